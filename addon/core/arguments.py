@@ -1,0 +1,82 @@
+"""Turns what users pass into checked arrays, or a ValueError naming the argument and the row."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+
+# Products of two such numbers still fit the tree's float32 boxes.
+MAX_MAGNITUDE = 1e15
+MAX_SHAPES = 100_000_000
+MAX_RAYS = 1_000_000_000
+
+
+def rows(name: str, value: ArrayLike, row_shape: tuple[int, ...] = ()) -> Array:
+    """A view of `value` as N rows of `row_shape`. A lone row gives N = 1."""
+    try:
+        array = np.asarray(value)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be a regular array of numbers: {error}") from None
+    if array.dtype.kind not in "biuf":
+        raise ValueError(f"{name} must hold real numbers, not {array.dtype.name} values")
+    if array.shape == row_shape:
+        return array[np.newaxis]
+    if array.shape == (0,):
+        return array.reshape((0, *row_shape))
+    if array.shape[1:] != row_shape:
+        one = f"have shape {row_shape}" if row_shape else "be a number"
+        many = ", ".join(map(str, row_shape))
+        raise ValueError(f"{name} must {one} or have shape (N, {many}), not {array.shape}")
+    return array
+
+
+def common_count(limit: int, noun: str, **arguments: Array) -> int:
+    """The row count that the arguments broadcast to, if it is within the limit."""
+    counts = {name: len(array) for name, array in arguments.items() if len(array) != 1}
+    if len(set(counts.values())) > 1:
+        found = ", ".join(f"{name} has {count}" for name, count in counts.items())
+        raise ValueError(f"arguments must have one row or the same number of rows, but {found}")
+    count = next(iter(counts.values()), 1)
+    require_within_limit(count, limit, noun)
+    return count
+
+
+def require_within_limit(count: int, limit: int, noun: str) -> None:
+    if count > limit:
+        raise ValueError(f"{count:,} {noun} is over the limit of {limit:,}")
+
+
+def require(name: str, array: Array, good: Array, demand: str, first_row: int = 0) -> None:
+    """Raises for the first row in which anything is not `good`."""
+    if not good.all():
+        row = int(np.argmin(good.reshape(len(good), -1).all(axis=1)))
+        raise ValueError(
+            f"{name} must {demand}, but row {first_row + row} is {array[row].tolist()}"
+        )
+
+
+def coordinates(name: str, array: Array, first_row: int = 0) -> Array:
+    """A float64 copy of finite numbers of a size that can be worked with."""
+    array = array.astype(np.float64)
+    demand = f"be finite and within {MAX_MAGNITUDE:g} of zero"
+    require(name, array, np.abs(array) <= MAX_MAGNITUDE, demand, first_row)
+    return array
+
+
+def sizes(name: str, array: Array) -> Array:
+    array = array.astype(np.float64)
+    good = (array >= 0) & (array <= MAX_MAGNITUDE)
+    require(name, array, good, f"be finite, not negative and at most {MAX_MAGNITUDE:g}")
+    return array
+
+
+def require_directions(name: str, array: Array, first_row: int = 0) -> None:
+    good = np.isfinite(array).all(axis=1) & array.any(axis=1)
+    require(name, array, good, "be finite and not zero", first_row)
+
+
+def flags(name: str, array: Array) -> Array:
+    require(name, array, (array == 0) | (array == 1), "be True or False")
+    return array.astype(bool)

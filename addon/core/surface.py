@@ -1,0 +1,87 @@
+"""A world-space ray against one record: where it crosses, and what the surface is like there."""
+
+from typing import NamedTuple
+
+from ..kernels.precision import EPSILON
+from ..kernels.shape import OPEN_ENDS, Crossing, first_crossing, shape_normal, shape_span
+from ..kernels.vector import (
+    Frame,
+    Vec3,
+    largest_part,
+    normal_to_world,
+    point_at,
+    scaled,
+    to_local,
+    unit_or,
+)
+from .arguments import Array
+from .records import RECORD_SIZE
+
+# Hit positions are moved outward by this many roundings, which puts them outside the surface.
+# A ray that leaves one outward then cannot meet the same shape.
+POSITION_ROUNDINGS = 8.0
+
+
+class Placed(NamedTuple):
+    """An unpacked record."""
+
+    frame: Frame
+    center: Vec3
+    extent: Vec3
+    kind: int
+    caps: bool
+
+
+def vector_at(table: Array, start: int) -> Vec3:
+    return Vec3(table[start], table[start + 1], table[start + 2])
+
+
+def put_vector(table: Array, start: int, v: Vec3) -> None:
+    table[start], table[start + 1], table[start + 2] = v.x, v.y, v.z
+
+
+def placed_shape(records: Array, index: int) -> Placed:
+    start = index * RECORD_SIZE
+    code = int(records[start + 15])
+    return Placed(
+        Frame(
+            vector_at(records, start), vector_at(records, start + 4), vector_at(records, start + 8)
+        ),
+        Vec3(records[start + 3], records[start + 7], records[start + 11]),
+        vector_at(records, start + 12),
+        code & (OPEN_ENDS - 1),
+        code < OPEN_ENDS,
+    )
+
+
+def local_point(shape: Placed, point: Vec3) -> Vec3:
+    return to_local(shape.frame, point_at(point, shape.center, -1.0))
+
+
+def cross_shape(shape: Placed, origin: Vec3, direction: Vec3, start: float) -> Crossing:
+    span = shape_span(
+        shape.kind, shape.extent, local_point(shape, origin), to_local(shape.frame, direction)
+    )
+    return first_crossing(span, shape.caps, start)
+
+
+def surface_at(
+    shape: Placed, origin: Vec3, direction: Vec3, crossing: Crossing
+) -> tuple[Vec3, Vec3]:
+    """The world position and unit outward normal of a crossing by a unit direction."""
+    frame = shape.frame
+    point = point_at(local_point(shape, origin), to_local(frame, direction), crossing.t)
+    local = shape_normal(shape.kind, shape.extent, point, crossing.face)
+    outward = normal_to_world(frame, local)
+    normal = unit_or(outward, scaled(direction, 1.0 if crossing.backface else -1.0))
+
+    # Each local coordinate is off by the roundings of what was summed to make it.
+    reach = largest_part(origin) + crossing.t + largest_part(shape.center)
+    size = largest_part(shape.extent)
+    error = (
+        abs(local.x) * (largest_part(frame.row_x) * reach + size)
+        + abs(local.y) * (largest_part(frame.row_y) * reach + size)
+        + abs(local.z) * (largest_part(frame.row_z) * reach + size)
+    )
+    margin = POSITION_ROUNDINGS * EPSILON * error / largest_part(outward) if error > 0.0 else 0.0
+    return point_at(point_at(origin, direction, crossing.t), normal, margin), normal

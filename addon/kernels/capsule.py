@@ -1,0 +1,58 @@
+"""The hull of a ball of `radius` at z = -half_length and one of `radius_top` at +half_length.
+
+The wall touches both balls. Its normal rises by an angle whose sine is
+(radius - radius_top) / (2 half_length).
+"""
+
+from math import sqrt
+
+from .precision import RESOLUTION
+from .span import HIGH_Z, LOW_Z, Span, is_empty, joined, no_span, overlap, shifted, slab_span
+from .sphere import ball_span
+from .vector import Vec3, lowered, point_at
+from .wall import closest_approach, wall_normal, wall_span
+
+
+def tangent_length(radius: float, radius_top: float, half_length: float) -> float:
+    """The length of the wall from ball to ball. Zero if one ball swallows the other."""
+    taper = abs(radius - radius_top)
+    slack = 2.0 * half_length - taper
+    return sqrt(slack * (2.0 * half_length + taper)) if slack > RESOLUTION * taper else 0.0
+
+
+def capsule_span(
+    origin: Vec3, direction: Vec3, radius: float, radius_top: float, half_length: float
+) -> Span:
+    widest = max(radius, radius_top)
+    shift = closest_approach(origin, direction, widest, half_length + widest)
+    start = point_at(origin, direction, shift)
+
+    span = no_span()
+    tangent = tangent_length(radius, radius_top, half_length)
+    if tangent > 0.0:
+        taper = radius - radius_top
+        waist = (radius + radius_top) * half_length / tangent
+        wall = wall_span(start, direction, waist, -taper / tangent)
+        if is_empty(wall):
+            return no_span()  # The endless wall holds both balls.
+        sine = 0.5 * taper / half_length
+        low_seam = radius * sine - half_length
+        high_seam = radius_top * sine + half_length
+        body = overlap(wall, slab_span(start.z, direction.z, low_seam, high_seam, LOW_Z))
+        if not is_empty(body):
+            span = body
+
+    # Taking the union, and not choosing a ball, leaves no crack at the seams.
+    span = joined(span, ball_span(lowered(start, -half_length), direction, radius, LOW_Z))
+    span = joined(span, ball_span(lowered(start, half_length), direction, radius_top, HIGH_Z))
+    return shifted(span, shift)
+
+
+def capsule_normal(
+    point: Vec3, face: int, radius: float, radius_top: float, half_length: float
+) -> Vec3:
+    tangent = tangent_length(radius, radius_top, half_length)
+    is_tip = tangent > 0.0 and (radius if face == LOW_Z else radius_top) == 0.0
+    if (face == LOW_Z or face == HIGH_Z) and not is_tip:
+        return lowered(point, -half_length if face == LOW_Z else half_length)
+    return wall_normal(point, tangent, radius - radius_top)

@@ -1,0 +1,60 @@
+"""Vectors, and the change between world space and a shape's own frame."""
+
+from math import sqrt
+from typing import NamedTuple
+
+
+class Vec3(NamedTuple):
+    x: float
+    y: float
+    z: float
+
+
+class Frame(NamedTuple):
+    """The rows of the matrix that takes world vectors into a shape's frame."""
+
+    row_x: Vec3
+    row_y: Vec3
+    row_z: Vec3
+
+
+def dot_product(a: Vec3, b: Vec3) -> float:
+    return a.x * b.x + a.y * b.y + a.z * b.z
+
+
+def scaled(v: Vec3, factor: float) -> Vec3:
+    return Vec3(v.x * factor, v.y * factor, v.z * factor)
+
+
+def point_at(origin: Vec3, direction: Vec3, t: float) -> Vec3:
+    return Vec3(origin.x + t * direction.x, origin.y + t * direction.y, origin.z + t * direction.z)
+
+
+def lowered(point: Vec3, height: float) -> Vec3:
+    """The point as seen from (0, 0, height)."""
+    return Vec3(point.x, point.y, point.z - height)
+
+
+def largest_part(v: Vec3) -> float:
+    return max(abs(v.x), max(abs(v.y), abs(v.z)))
+
+
+def unit_or(v: Vec3, fallback: Vec3) -> Vec3:
+    """`v` at unit length, however long or short it is. `fallback` if it is zero."""
+    largest = largest_part(v)
+    if largest == 0.0:
+        return fallback
+    tame = Vec3(v.x / largest, v.y / largest, v.z / largest)
+    return scaled(tame, 1.0 / sqrt(dot_product(tame, tame)))
+
+
+def to_local(frame: Frame, v: Vec3) -> Vec3:
+    return Vec3(
+        dot_product(frame.row_x, v), dot_product(frame.row_y, v), dot_product(frame.row_z, v)
+    )
+
+
+def normal_to_world(frame: Frame, normal: Vec3) -> Vec3:
+    """The inverse transpose keeps a normal outward under scale, shear and mirroring."""
+    partial = point_at(scaled(frame.row_x, normal.x), frame.row_y, normal.y)
+    return point_at(partial, frame.row_z, normal.z)

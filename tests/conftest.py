@@ -1,0 +1,3 @@
+from checkout import import_checkout
+
+import_checkout()

@@ -11,12 +11,13 @@ from numpy.typing import ArrayLike
 from . import arguments, engine
 from .arguments import MAX_RAYS, Array, rows
 from .bvh import build_bvh
-from .hits import Hits, Owners
+from .hits import Hit, Hits, Owners
 from .records import bounds, pack_records
 from .shapes import Shapes, concatenate
 from .traversal import Rays, Results, Tables, cast_rays, new_wave
 
 BATCH_NAMES = ("origins", "directions", "min_distance", "max_distance")
+SINGLE_NAMES = ("origin", "direction", "min_distance", "max_distance")
 EVERY_SHAPE = np.empty(0, bool)
 
 _cast_rays = engine.Routine(cast_rays)
@@ -56,6 +57,21 @@ class World:
         if device != "CPU":
             raise ValueError(f"device must be 'CPU', not {device!r}")
         return self.first_hits((origins, directions, min_distance, max_distance))
+
+    def first_hit(
+        self,
+        origin: ArrayLike,
+        direction: ArrayLike,
+        min_distance: float = 0.0,
+        max_distance: float = inf,
+        enabled: Array = EVERY_SHAPE,
+    ) -> Hit | None:
+        """`cast` for one ray. `enabled` is a flag for each shape, or empty for all."""
+        given = (origin, direction, min_distance, max_distance)
+        for name, value, row_shape in zip(SINGLE_NAMES, given, ((3,), (3,), (), ()), strict=True):
+            if len(rows(name, value, row_shape)) != 1:
+                raise ValueError(f"{name} must be for one ray, not have shape {np.shape(value)}")
+        return self.first_hits(given, SINGLE_NAMES, enabled)[0]
 
     def first_hits(
         self,

@@ -1,0 +1,449 @@
+/* Generated from addon/kernels by tools/emit_glsl.py. Do not edit. */
+
+/* ---- precision.py ---- */
+#define AP_EPSILON 1.1920929e-07
+#define AP_RESOLUTION 1e-05
+#define AP_FAR 1e+30
+
+/* ---- span.py ---- */
+#define AP_WALL 0
+#define AP_LOW_Z 1
+#define AP_HIGH_Z 2
+#define AP_LOW_X 3
+#define AP_HIGH_X 4
+#define AP_LOW_Y 5
+#define AP_HIGH_Y 6
+
+/* Parameters along origin + t * direction. A miss has entry > exit; -FAR and FAR are no end. */
+struct ApSpan {
+  float entry;
+  float exit;
+  int entry_face;
+  int exit_face;
+};
+
+ApSpan ap_make_span(float entry, float exit, int entry_face, int exit_face)
+{
+  ApSpan made;
+  made.entry = entry;
+  made.exit = exit;
+  made.entry_face = entry_face;
+  made.exit_face = exit_face;
+  return made;
+}
+
+ApSpan ap_no_span()
+{
+  return ap_make_span(AP_FAR, -AP_FAR, AP_WALL, AP_WALL);
+}
+
+ApSpan ap_endless_span()
+{
+  return ap_make_span(-AP_FAR, AP_FAR, AP_WALL, AP_WALL);
+}
+
+bool ap_is_empty(ApSpan span)
+{
+  return span.entry > span.exit;
+}
+
+/* Division that stops at -FAR and FAR. A zero denominator counts as positive. */
+float ap_quotient(float numerator, float denominator)
+{
+  if (abs(denominator) > abs(numerator) * (1.0 / AP_FAR)) {
+    return numerator / denominator;
+  }
+  return (numerator < 0.0) == (denominator < 0.0) ? AP_FAR : -AP_FAR;
+}
+
+/* Where one coordinate lies from `low` to `high`. */
+ApSpan ap_slab_span(float origin, float direction, float low, float high, int low_face)
+{
+  if (direction == 0.0) {
+    return low <= origin && origin <= high ? ap_endless_span() : ap_no_span();
+  }
+  float to_low = ap_quotient(low - origin, direction);
+  float to_high = ap_quotient(high - origin, direction);
+  int falling = direction < 0.0 ? 1 : 0;
+  return ap_make_span(min(to_low, to_high), max(to_low, to_high), low_face + falling, low_face + 1 -
+      falling);
+}
+
+/* The span of the intersection of two bodies. Ties go to the faces of `a`. */
+ApSpan ap_overlap(ApSpan a, ApSpan b)
+{
+  return ap_make_span(max(a.entry, b.entry), min(a.exit, b.exit), a.entry >= b.entry ? a.entry_face
+      : b.entry_face, a.exit <= b.exit ? a.exit_face : b.exit_face);
+}
+
+/* The span of two parts of one convex body. A miss must be given as `no_span()`. */
+ApSpan ap_joined(ApSpan a, ApSpan b)
+{
+  return ap_make_span(min(a.entry, b.entry), max(a.exit, b.exit), a.entry <= b.entry ? a.entry_face
+      : b.entry_face, a.exit >= b.exit ? a.exit_face : b.exit_face);
+}
+
+ApSpan ap_shifted(ApSpan span, float shift)
+{
+  return ap_make_span(span.entry + shift, span.exit + shift, span.entry_face, span.exit_face);
+}
+
+/* ---- vector.py ---- */
+
+/* The rows of the matrix that takes world vectors into a shape's frame. */
+struct ApFrame {
+  vec3 row_x;
+  vec3 row_y;
+  vec3 row_z;
+};
+
+ApFrame ap_make_frame(vec3 row_x, vec3 row_y, vec3 row_z)
+{
+  ApFrame made;
+  made.row_x = row_x;
+  made.row_y = row_y;
+  made.row_z = row_z;
+  return made;
+}
+
+float ap_dot_product(vec3 a, vec3 b)
+{
+  return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+/* The size of the terms of a dot product, which its rounding error is a share of. */
+float ap_dot_of_sizes(vec3 a, vec3 b)
+{
+  return abs(a.x * b.x) + abs(a.y * b.y) + abs(a.z * b.z);
+}
+
+vec3 ap_scaled(vec3 v, float factor)
+{
+  return vec3(v.x * factor, v.y * factor, v.z * factor);
+}
+
+vec3 ap_point_at(vec3 origin, vec3 direction, float t)
+{
+  return vec3(origin.x + t * direction.x, origin.y + t * direction.y, origin.z + t * direction.z);
+}
+
+/* The point as seen from (0, 0, height). */
+vec3 ap_lowered(vec3 point, float height)
+{
+  return vec3(point.x, point.y, point.z - height);
+}
+
+float ap_largest_part(vec3 v)
+{
+  return max(abs(v.x), max(abs(v.y), abs(v.z)));
+}
+
+/* `v` at unit length, however long or short it is. `fallback` if it is zero. */
+vec3 ap_unit_or(vec3 v, vec3 fallback)
+{
+  float largest = ap_largest_part(v);
+  if (largest == 0.0) {
+    return fallback;
+  }
+  vec3 tame = vec3(v.x / largest, v.y / largest, v.z / largest);
+  return ap_scaled(tame, 1.0 / sqrt(ap_dot_product(tame, tame)));
+}
+
+vec3 ap_to_local(ApFrame frame, vec3 v)
+{
+  return vec3(ap_dot_product(frame.row_x, v), ap_dot_product(frame.row_y, v),
+      ap_dot_product(frame.row_z, v));
+}
+
+/* The inverse transpose keeps a normal outward under scale, shear and mirroring. */
+vec3 ap_normal_to_world(ApFrame frame, vec3 normal)
+{
+  vec3 partial = ap_point_at(ap_scaled(frame.row_x, normal.x), frame.row_y, normal.y);
+  return ap_point_at(partial, frame.row_z, normal.z);
+}
+
+/* ---- box.py ---- */
+
+ApSpan ap_box_span(vec3 origin, vec3 direction, vec3 half_size)
+{
+  ApSpan along_x = ap_slab_span(origin.x, direction.x, -half_size.x, half_size.x, AP_LOW_X);
+  ApSpan along_y = ap_slab_span(origin.y, direction.y, -half_size.y, half_size.y, AP_LOW_Y);
+  ApSpan along_z = ap_slab_span(origin.z, direction.z, -half_size.z, half_size.z, AP_LOW_Z);
+  return ap_overlap(ap_overlap(along_x, along_y), along_z);
+}
+
+/* The normal of a box's face, or of a cap. */
+vec3 ap_flat_normal(int face)
+{
+  return vec3((face == AP_HIGH_X ? 1.0 : 0.0) - (face == AP_LOW_X ? 1.0 : 0.0), (face == AP_HIGH_Y ?
+      1.0 : 0.0) - (face == AP_LOW_Y ? 1.0 : 0.0), (face == AP_HIGH_Z ? 1.0 : 0.0) - (face ==
+      AP_LOW_Z ? 1.0 : 0.0));
+}
+
+/* ---- sphere.py ---- */
+
+ApSpan ap_ball_span(vec3 origin, vec3 direction, float radius, int face)
+{
+  float per_square = 1.0 / ap_dot_product(direction, direction);
+  float middle = -ap_dot_product(origin, direction) * per_square;
+  vec3 closest = ap_point_at(origin, direction, middle);
+  float room = radius * radius - ap_dot_product(closest, closest);
+  if (room < 0.0) {
+    return ap_no_span();
+  }
+  float half_chord = sqrt(room * per_square);
+  return ap_make_span(middle - half_chord, middle + half_chord, face, face);
+}
+
+/* ---- wall.py ---- */
+
+/* The ray parameter nearest the centre, with distance measured in the shape's proportions. */
+float ap_closest_approach(vec3 origin, vec3 direction, float radius, float half_length)
+{
+  float size = max(radius, half_length);
+  float across = size > 0.0 ? max(half_length / size, AP_RESOLUTION) : 1.0;
+  float along = size > 0.0 ? max(radius / size, AP_RESOLUTION) : 1.0;
+  vec3 weighted = vec3(direction.x * across * across, direction.y * across * across, direction.z *
+      along * along);
+  return -ap_dot_product(origin, weighted) / ap_dot_product(direction, weighted);
+}
+
+/* Solves x^2 + y^2 = (radius + slope * z)^2 as a t^2 + 2 b t + c = 0. */
+ApSpan ap_wall_span(vec3 origin, vec3 direction, float radius, float slope)
+{
+  float reach = radius + slope * origin.z;
+  float growth = slope * direction.z;
+  float a = direction.x * direction.x + direction.y * direction.y - growth * growth;
+  float b = origin.x * direction.x + origin.y * direction.y - reach * growth;
+  float c = origin.x * origin.x + origin.y * origin.y - reach * reach;
+  float moment = origin.x * direction.y - origin.y * direction.x;
+  float spread_x = reach * direction.x - growth * origin.x;
+  float spread_y = reach * direction.y - growth * origin.y;
+  float discriminant = b * b + abs(a * c) < moment * moment ? b * b - a * c : spread_x * spread_x +
+      spread_y * spread_y - moment * moment;
+  if (discriminant < 0.0 && a > 0.0) {
+    return ap_no_span();
+  }
+  float root = sqrt(max(discriminant, 0.0));
+  float signed_root = b >= 0.0 ? root : -root;
+  float large = -b - signed_root;
+  if (large == 0.0 && a == 0.0) {
+    return c <= 0.0 ? ap_endless_span() : ap_no_span();
+  }
+  bool apart = abs(a * c) < 0.25 * large * large;
+  float distant = ap_quotient(large, a);
+  float nearby = ap_quotient(apart ? c : signed_root - b, apart ? large : a);
+  float entry = b >= 0.0 ? distant : nearby;
+  float exit = b >= 0.0 ? nearby : distant;
+  bool steep = a < 0.0;
+  return ap_make_span(steep && growth < 0.0 ? -AP_FAR : entry, steep && growth > 0.0 ? AP_FAR :
+      exit, AP_WALL, AP_WALL);
+}
+
+ApSpan ap_infinite_cylinder_span(vec3 origin, vec3 direction, float radius)
+{
+  float sideways = max(abs(direction.x), abs(direction.y));
+  float speed = sideways > 0.0 ? sideways : 1.0;
+  ApSpan span = ap_wall_span(origin, vec3(direction.x / speed, direction.y / speed, 0.0), radius,
+      0.0);
+  if (ap_is_empty(span)) {
+    return ap_no_span();
+  }
+  return ap_make_span(ap_quotient(span.entry, speed), ap_quotient(span.exit, speed), AP_WALL,
+      AP_WALL);
+}
+
+/* The normal with these parts away from the axis and along it. Along the axis at a tip. */
+vec3 ap_wall_normal(vec3 point, float outward, float upward)
+{
+  float from_axis = sqrt(point.x * point.x + point.y * point.y);
+  float per_radius = from_axis > 0.0 ? outward / from_axis : 0.0;
+  return vec3(point.x * per_radius, point.y * per_radius, upward);
+}
+
+/* ---- capsule.py ---- */
+
+/* The length of the wall from ball to ball. Zero if one ball swallows the other. */
+float ap_tangent_length(float radius, float radius_top, float half_length)
+{
+  float taper = abs(radius - radius_top);
+  float slack = 2.0 * half_length - taper;
+  return sqrt(max(slack, 0.0) * (2.0 * half_length + taper));
+}
+
+ApSpan ap_capsule_span(vec3 origin, vec3 direction, float radius, float radius_top, float half_length)
+{
+  float widest = max(radius, radius_top);
+  float shift = ap_closest_approach(origin, direction, widest, half_length + widest);
+  vec3 start = ap_point_at(origin, direction, shift);
+  ApSpan span = ap_no_span();
+  float tangent = ap_tangent_length(radius, radius_top, half_length);
+  if (tangent > 0.0) {
+    float taper = radius - radius_top;
+    float waist = (radius + radius_top) * half_length / tangent;
+    ApSpan wall = ap_wall_span(start, direction, waist, -taper / tangent);
+    if (ap_is_empty(wall)) {
+      return ap_no_span();
+    }
+    float sine = 0.5 * taper / half_length;
+    float low_seam = radius * sine - half_length;
+    float high_seam = radius_top * sine + half_length;
+    ApSpan body = ap_overlap(wall, ap_slab_span(start.z, direction.z, low_seam, high_seam,
+        AP_LOW_Z));
+    if (!ap_is_empty(body)) {
+      span = body;
+    }
+  }
+  span = ap_joined(span, ap_ball_span(ap_lowered(start, -half_length), direction, radius,
+      AP_LOW_Z));
+  span = ap_joined(span, ap_ball_span(ap_lowered(start, half_length), direction, radius_top,
+      AP_HIGH_Z));
+  return ap_shifted(span, shift);
+}
+
+/* Goes by the point and not by `face`, which a rounding decides in a wide band at a seam. */
+vec3 ap_capsule_normal(vec3 point, int face, float radius, float radius_top, float half_length)
+{
+  float taper = radius - radius_top;
+  float tangent = ap_tangent_length(radius, radius_top, half_length);
+  if (tangent == 0.0) {
+    return ap_lowered(point, taper > 0.0 ? -half_length : half_length);
+  }
+  float seam = sqrt(point.x * point.x + point.y * point.y) * taper;
+  if ((point.z + half_length) * tangent < seam) {
+    return ap_lowered(point, -half_length);
+  }
+  if ((point.z - half_length) * tangent > seam) {
+    return ap_lowered(point, half_length);
+  }
+  return ap_wall_normal(point, tangent, taper);
+}
+
+/* ---- cone.py ---- */
+
+ApSpan ap_cone_span(vec3 origin, vec3 direction, float radius, float radius_top, float half_length)
+{
+  float widest = max(radius, radius_top);
+  float shift = ap_closest_approach(origin, direction, widest, half_length);
+  vec3 start = ap_point_at(origin, direction, shift);
+  float flare = 0.5 * (radius_top - radius);
+  bool is_disc = half_length <= AP_RESOLUTION * abs(flare);
+  ApSpan wall = ap_wall_span(start, direction, is_disc ? widest : 0.5 * (radius + radius_top),
+      is_disc ? 0.0 : flare / half_length);
+  ApSpan span = ap_overlap(ap_slab_span(start.z, direction.z, -half_length, half_length, AP_LOW_Z),
+      wall);
+  if (ap_is_empty(span)) {
+    return ap_no_span();
+  }
+  float narrowest = min(radius, radius_top);
+  if (flare != 0.0 && (is_disc || narrowest == 0.0)) {
+    vec3 point = ap_point_at(start, direction, span.entry);
+    if (point.x * point.x + point.y * point.y >= narrowest * narrowest) {
+      int narrow_end = flare > 0.0 ? AP_LOW_Z : AP_HIGH_Z;
+      span = ap_make_span(span.entry, span.exit, span.entry_face == narrow_end ? AP_WALL :
+          span.entry_face, span.exit_face == narrow_end ? AP_WALL : span.exit_face);
+    }
+  }
+  return ap_shifted(span, shift);
+}
+
+vec3 ap_cone_normal(vec3 point, int face, float radius, float radius_top, float half_length)
+{
+  if (face != AP_WALL) {
+    return ap_flat_normal(face);
+  }
+  if (radius == radius_top) {
+    return vec3(point.x, point.y, 0.0);
+  }
+  return ap_wall_normal(point, 2.0 * half_length, radius - radius_top);
+}
+
+/* ---- shape.py ---- */
+#define AP_CAPSULE 0
+#define AP_CYLINDER 1
+#define AP_INFINITE_CYLINDER 2
+#define AP_CONE 3
+#define AP_BOX 4
+#define AP_SPHERE 5
+#define AP_OPEN_ENDS 8
+#define AP_PARALLEL_ROUNDINGS 4.0
+
+/* Where a ray passes through a surface. A miss has t = FAR. */
+struct ApCrossing {
+  float t;
+  int face;
+  bool backface;
+};
+
+ApCrossing ap_make_crossing(float t, int face, bool backface)
+{
+  ApCrossing made;
+  made.t = t;
+  made.face = face;
+  made.backface = backface;
+  return made;
+}
+
+/* `to_local`, but a ray along an infinite cylinder stays along it and so never meets it. */
+vec3 ap_direction_in_frame(int kind, ApFrame frame, vec3 direction)
+{
+  vec3 local = ap_to_local(frame, direction);
+  if (kind == AP_INFINITE_CYLINDER) {
+    float noise_x = AP_PARALLEL_ROUNDINGS * AP_EPSILON * ap_dot_of_sizes(frame.row_x, direction);
+    float noise_y = AP_PARALLEL_ROUNDINGS * AP_EPSILON * ap_dot_of_sizes(frame.row_y, direction);
+    if (abs(local.x) <= noise_x && abs(local.y) <= noise_y) {
+      return vec3(0.0, 0.0, local.z);
+    }
+  }
+  return local;
+}
+
+ApSpan ap_shape_span(int kind, vec3 extent, vec3 origin, vec3 direction)
+{
+  if (kind == AP_CAPSULE) {
+    return ap_capsule_span(origin, direction, extent.x, extent.y, extent.z);
+  }
+  if (kind == AP_CYLINDER || kind == AP_CONE) {
+    return ap_cone_span(origin, direction, extent.x, extent.y, extent.z);
+  }
+  if (kind == AP_BOX) {
+    return ap_box_span(origin, direction, extent);
+  }
+  if (kind == AP_SPHERE) {
+    return ap_ball_span(origin, direction, extent.x, AP_WALL);
+  }
+  return ap_infinite_cylinder_span(origin, direction, extent.x);
+}
+
+/* The first surface at or after `start`. Without caps, only the wall is a surface. */
+ApCrossing ap_first_crossing(ApSpan span, bool caps, float start)
+{
+  if (ap_is_empty(span)) {
+    return ap_make_crossing(AP_FAR, AP_WALL, false);
+  }
+  if (span.entry >= start && (caps || span.entry_face == AP_WALL)) {
+    return ap_make_crossing(span.entry, span.entry_face, false);
+  }
+  if (span.exit >= start && (caps || span.exit_face == AP_WALL)) {
+    return ap_make_crossing(span.exit, span.exit_face, true);
+  }
+  return ap_make_crossing(AP_FAR, AP_WALL, false);
+}
+
+/* The outward normal at a point of a face, of any length. Zero on a shape of no width. */
+vec3 ap_shape_normal(int kind, vec3 extent, vec3 point, int face)
+{
+  if (kind == AP_CAPSULE) {
+    return ap_capsule_normal(point, face, extent.x, extent.y, extent.z);
+  }
+  if (kind == AP_CYLINDER || kind == AP_CONE) {
+    return ap_cone_normal(point, face, extent.x, extent.y, extent.z);
+  }
+  if (kind == AP_BOX) {
+    return ap_flat_normal(face);
+  }
+  if (kind == AP_SPHERE) {
+    return point;
+  }
+  return vec3(point.x, point.y, 0.0);
+}

@@ -197,7 +197,13 @@ ApSpan ap_ball_span(vec3 origin, vec3 direction, float radius, int face)
 
 /* ---- wall.py ---- */
 
-/* The ray parameter nearest the centre, with distance measured in the shape's proportions. */
+/* The point as seen from where a wall is best solved. From elsewhere, roundings blunt a tip. */
+vec3 ap_from_narrow_end(vec3 point, float radius, float radius_top, float half_length)
+{
+  return ap_lowered(point, radius_top < radius ? half_length : -half_length);
+}
+
+/* The ray parameter nearest (0, 0, 0), with distance measured in the shape's proportions. */
 float ap_closest_approach(vec3 origin, vec3 direction, float radius, float half_length)
 {
   float size = max(radius, half_length);
@@ -274,7 +280,8 @@ float ap_tangent_length(float radius, float radius_top, float half_length)
 ApSpan ap_capsule_span(vec3 origin, vec3 direction, float radius, float radius_top, float half_length)
 {
   float widest = max(radius, radius_top);
-  float shift = ap_closest_approach(origin, direction, widest, half_length + widest);
+  vec3 from_end = ap_from_narrow_end(origin, radius, radius_top, half_length);
+  float shift = ap_closest_approach(from_end, direction, widest, half_length + widest);
   vec3 start = ap_point_at(origin, direction, shift);
   ApSpan span = ap_no_span();
   float tangent = ap_tangent_length(radius, radius_top, half_length);
@@ -324,7 +331,8 @@ vec3 ap_capsule_normal(vec3 point, int face, float radius, float radius_top, flo
 ApSpan ap_cone_span(vec3 origin, vec3 direction, float radius, float radius_top, float half_length)
 {
   float widest = max(radius, radius_top);
-  float shift = ap_closest_approach(origin, direction, widest, half_length);
+  vec3 from_end = ap_from_narrow_end(origin, radius, radius_top, half_length);
+  float shift = ap_closest_approach(from_end, direction, widest, half_length);
   vec3 start = ap_point_at(origin, direction, shift);
   float flare = 0.5 * (radius_top - radius);
   bool is_disc = half_length <= AP_RESOLUTION * abs(flare);
@@ -446,4 +454,22 @@ vec3 ap_shape_normal(int kind, vec3 extent, vec3 point, int face)
     return point;
   }
   return vec3(point.x, point.y, 0.0);
+}
+
+/* `shape_normal`, but never zero. Where the point cannot tell the side, the ray does. */
+vec3 ap_normal_at_hit(int kind, vec3 extent, vec3 point, vec3 direction, ApCrossing hit)
+{
+  vec3 normal = ap_shape_normal(kind, extent, point, hit.face);
+  vec3 facing = ap_scaled(direction, hit.backface ? 1.0 : -1.0);
+  bool is_on_axis = point.x == 0.0 && point.y == 0.0 && (facing.x != 0.0 || facing.y != 0.0);
+  if (is_on_axis && kind != AP_SPHERE && (hit.face == AP_WALL || ap_largest_part(normal) == 0.0)) {
+    if (kind == AP_CAPSULE) {
+      float tangent = ap_tangent_length(extent.x, extent.y, extent.z);
+      normal = ap_wall_normal(facing, tangent, extent.x - extent.y);
+    }
+    else {
+      normal = ap_cone_normal(facing, AP_WALL, extent.x, extent.y, extent.z);
+    }
+  }
+  return ap_largest_part(normal) > 0.0 ? normal : facing;
 }

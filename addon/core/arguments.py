@@ -1,5 +1,6 @@
 """Turns what users pass into checked arrays, or a ValueError naming the argument and the row."""
 
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,9 @@ def rows(name: str, value: ArrayLike, row_shape: tuple[int, ...] = ()) -> Array:
     """A view of `value` as N rows of `row_shape`. A lone row gives N = 1."""
     try:
         array = np.asarray(value)
-    except (TypeError, ValueError) as error:
+        if array.dtype == object and all(isinstance(item, Real) for item in array.flat):
+            array = array.astype(np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name} must be a regular array of numbers: {error}") from None
     if array.dtype.kind not in "biuf":
         raise ValueError(f"{name} must hold real numbers, not {array.dtype.name} values")
@@ -27,8 +30,8 @@ def rows(name: str, value: ArrayLike, row_shape: tuple[int, ...] = ()) -> Array:
         return array.reshape((0, *row_shape))
     if array.shape[1:] != row_shape:
         one = f"have shape {row_shape}" if row_shape else "be a number"
-        many = ", ".join(map(str, row_shape))
-        raise ValueError(f"{name} must {one} or have shape (N, {many}), not {array.shape}")
+        many = str(("N", *row_shape)).replace("'", "")
+        raise ValueError(f"{name} must {one} or have shape {many}, not {array.shape}")
     return array
 
 

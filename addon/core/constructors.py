@@ -10,6 +10,9 @@ from . import arguments
 from .arguments import MAX_SHAPES, Array, coordinates, flags, rows, sizes
 from .shapes import Shapes, broadcast_shapes
 
+# A shorter vector loses digits when its parts are squared.
+SQUARES_UNDERFLOW = 1e-150
+
 
 def capsule(
     a: ArrayLike, b: ArrayLike, radius: ArrayLike, radius_b: ArrayLike | None = None
@@ -73,7 +76,8 @@ def box(center: ArrayLike, size: ArrayLike, rotation: Any = None) -> Shapes:
     `rotation` is a 3x3 matrix whose columns are the box's axes, or a `mathutils` rotation.
     """
     center = rows("center", center, (3,))
-    size = rows("size", (size,) * 3 if np.isscalar(size) else size, (3,))
+    is_cube = np.isscalar(size) or getattr(size, "shape", None) == ()
+    size = rows("size", np.repeat(size, 3) if is_cube else size, (3,))
     axes = rows("rotation", np.eye(3) if rotation is None else _as_matrices(rotation), (3, 3))
     count = _count(center=center, size=size, rotation=axes)
     center, extents = coordinates("center", center), 0.5 * sizes("size", size)
@@ -130,14 +134,21 @@ def _unit_axis(axis: Array) -> Array:
 def _unit_and_length(vectors: Array) -> tuple[Array, Array]:
     """A zero vector gives Z."""
     length = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-    is_zero = length == 0
-    unit = vectors / np.where(is_zero, 1.0, length)[:, None]
-    unit[is_zero] = (0.0, 0.0, 1.0)
+    is_tiny = length < SQUARES_UNDERFLOW
+    unit = vectors / np.where(is_tiny, 1.0, length)[:, None]
+    unit[is_tiny] = (0.0, 0.0, 1.0)
+    is_tiny[is_tiny] = vectors[is_tiny].any(axis=1)
+    if is_tiny.any():
+        unit[is_tiny] = _unit_axis(vectors[is_tiny])
     return unit, length
 
 
 def _as_matrices(rotation: Any) -> Any:
-    """Turns `mathutils` quaternions and Euler angles, alone or in a list, into matrices."""
+    """Turns `mathutils` rotations, alone or in a list, into 3x3 matrices."""
     if isinstance(rotation, list | tuple):
         return [_as_matrices(item) for item in rotation]
+    if hasattr(rotation, "to_3x3") and np.shape(rotation) == (4, 4):
+        return rotation if any(rotation.translation) else rotation.to_3x3()
+    if hasattr(rotation, "to_axis_angle") and any(rotation):
+        rotation = rotation.normalized()  # Any other length of quaternion would skew the box.
     return rotation.to_matrix() if hasattr(rotation, "to_matrix") else rotation

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from ..kernels.shape import BOX, CAPSULE, INFINITE_CYLINDER, SPHERE
 from . import arguments
-from .arguments import MAX_SHAPES, Array
+from .arguments import MAX_MAGNITUDE, MAX_SHAPES, Array
 
 # In the order of the kernels' codes.
 KINDS = ("CAPSULE", "CYLINDER", "INFINITE_CYLINDER", "CONE", "BOX", "SPHERE")
@@ -45,7 +45,7 @@ class Shapes:
 
     def __getitem__(self, index: Any) -> Shapes:
         """The shapes at an integer, a slice, a list of integers or a mask."""
-        if isinstance(index, tuple) or np.ndim(index) > 1:
+        if index is None or isinstance(index, tuple) or np.ndim(index) > 1:
             raise IndexError("shapes take one index: an integer, a slice, integers or a mask")
         if not isinstance(index, slice) and np.ndim(index) == 0:
             index = [index]
@@ -99,9 +99,11 @@ class Shapes:
         """The shapes under an affine 4x4 matrix, or under one matrix each."""
         given = arguments.rows("matrix", matrix, (4, 4))
         count = arguments.common_count(MAX_SHAPES, "shapes", shapes=self.codes, matrix=given)
-        given = arguments.coordinates("matrix", given)
-        is_affine = np.abs(given[:, 3] - (0, 0, 0, 1)) <= AFFINE_TOLERANCE
-        arguments.require("matrix", given, is_affine, "be affine, with a last row of 0, 0, 0, 1")
+        given = given.astype(np.float64)
+        good = np.abs(given) <= MAX_MAGNITUDE
+        good[:, 3] = np.abs(given[:, 3] - (0, 0, 0, 1)) <= AFFINE_TOLERANCE
+        demand = f"be finite, within {MAX_MAGNITUDE:g} of zero and affine (ending in 0, 0, 0, 1)"
+        arguments.require("matrix", given, good, demand)
         linear = given[:, :3, :3]
         center = np.einsum("...ij,...j->...i", linear, self.center) + given[:, :3, 3]
         return broadcast_shapes(

@@ -3,7 +3,14 @@
 from typing import NamedTuple
 
 from ..kernels.precision import EPSILON
-from ..kernels.shape import OPEN_ENDS, Crossing, first_crossing, shape_normal, shape_span
+from ..kernels.shape import (
+    OPEN_ENDS,
+    Crossing,
+    direction_in_frame,
+    first_crossing,
+    normal_at_hit,
+    shape_span,
+)
 from ..kernels.vector import (
     Frame,
     Vec3,
@@ -20,6 +27,8 @@ from .records import RECORD_SIZE
 # Hit positions are moved outward by this many roundings, which puts them outside the surface.
 # A ray that leaves one outward then cannot meet the same shape.
 POSITION_ROUNDINGS = 8.0
+# Keeps that move above zero when every coordinate is zero. Its square must not underflow.
+LEAST_REACH = 1e-90
 
 
 class Placed(NamedTuple):
@@ -59,9 +68,8 @@ def local_point(shape: Placed, point: Vec3) -> Vec3:
 
 
 def cross_shape(shape: Placed, origin: Vec3, direction: Vec3, start: float) -> Crossing:
-    span = shape_span(
-        shape.kind, shape.extent, local_point(shape, origin), to_local(shape.frame, direction)
-    )
+    heading = direction_in_frame(shape.kind, shape.frame, direction)
+    span = shape_span(shape.kind, shape.extent, local_point(shape, origin), heading)
     return first_crossing(span, shape.caps, start)
 
 
@@ -70,18 +78,20 @@ def surface_at(
 ) -> tuple[Vec3, Vec3]:
     """The world position and unit outward normal of a crossing by a unit direction."""
     frame = shape.frame
-    point = point_at(local_point(shape, origin), to_local(frame, direction), crossing.t)
-    local = shape_normal(shape.kind, shape.extent, point, crossing.face)
+    heading = to_local(frame, direction)
+    point = point_at(local_point(shape, origin), heading, crossing.t)
+    local = normal_at_hit(shape.kind, shape.extent, point, heading, crossing)
     outward = normal_to_world(frame, local)
     normal = unit_or(outward, scaled(direction, 1.0 if crossing.backface else -1.0))
 
     # Each local coordinate is off by the roundings of what was summed to make it.
-    reach = largest_part(origin) + crossing.t + largest_part(shape.center)
+    reach = largest_part(origin) + crossing.t + largest_part(shape.center) + LEAST_REACH
     size = largest_part(shape.extent)
     error = (
         abs(local.x) * (largest_part(frame.row_x) * reach + size)
         + abs(local.y) * (largest_part(frame.row_y) * reach + size)
         + abs(local.z) * (largest_part(frame.row_z) * reach + size)
     )
-    margin = POSITION_ROUNDINGS * EPSILON * error / largest_part(outward) if error > 0.0 else 0.0
+    steepness = largest_part(outward)
+    margin = POSITION_ROUNDINGS * EPSILON * error / steepness if steepness > 0.0 else 0.0
     return point_at(point_at(origin, direction, crossing.t), normal, margin), normal

@@ -6,25 +6,25 @@ The wall touches both balls. Its normal rises by an angle whose sine is
 
 from math import sqrt
 
-from .precision import RESOLUTION
 from .span import HIGH_Z, LOW_Z, Span, is_empty, joined, no_span, overlap, shifted, slab_span
 from .sphere import ball_span
 from .vector import Vec3, lowered, point_at
-from .wall import closest_approach, wall_normal, wall_span
+from .wall import closest_approach, from_narrow_end, wall_normal, wall_span
 
 
 def tangent_length(radius: float, radius_top: float, half_length: float) -> float:
     """The length of the wall from ball to ball. Zero if one ball swallows the other."""
     taper = abs(radius - radius_top)
     slack = 2.0 * half_length - taper
-    return sqrt(slack * (2.0 * half_length + taper)) if slack > RESOLUTION * taper else 0.0
+    return sqrt(max(slack, 0.0) * (2.0 * half_length + taper))
 
 
 def capsule_span(
     origin: Vec3, direction: Vec3, radius: float, radius_top: float, half_length: float
 ) -> Span:
     widest = max(radius, radius_top)
-    shift = closest_approach(origin, direction, widest, half_length + widest)
+    from_end = from_narrow_end(origin, radius, radius_top, half_length)
+    shift = closest_approach(from_end, direction, widest, half_length + widest)
     start = point_at(origin, direction, shift)
 
     span = no_span()
@@ -51,8 +51,15 @@ def capsule_span(
 def capsule_normal(
     point: Vec3, face: int, radius: float, radius_top: float, half_length: float
 ) -> Vec3:
+    """Goes by the point and not by `face`, which a rounding decides in a wide band at a seam."""
+    taper = radius - radius_top
     tangent = tangent_length(radius, radius_top, half_length)
-    is_tip = tangent > 0.0 and (radius if face == LOW_Z else radius_top) == 0.0
-    if (face == LOW_Z or face == HIGH_Z) and not is_tip:
-        return lowered(point, -half_length if face == LOW_Z else half_length)
-    return wall_normal(point, tangent, radius - radius_top)
+    if tangent == 0.0:
+        return lowered(point, -half_length if taper > 0.0 else half_length)
+    # A ball takes over where the direction from its centre tilts past the wall's normal.
+    seam = sqrt(point.x * point.x + point.y * point.y) * taper
+    if (point.z + half_length) * tangent < seam:
+        return lowered(point, -half_length)
+    if (point.z - half_length) * tangent > seam:
+        return lowered(point, half_length)
+    return wall_normal(point, tangent, taper)

@@ -7,14 +7,15 @@ from .box import flat_normal
 from .precision import RESOLUTION
 from .span import HIGH_Z, LOW_Z, WALL, Span, is_empty, no_span, overlap, shifted, slab_span
 from .vector import Vec3, point_at
-from .wall import closest_approach, wall_normal, wall_span
+from .wall import closest_approach, from_narrow_end, wall_normal, wall_span
 
 
 def cone_span(
     origin: Vec3, direction: Vec3, radius: float, radius_top: float, half_length: float
 ) -> Span:
     widest = max(radius, radius_top)
-    shift = closest_approach(origin, direction, widest, half_length)
+    from_end = from_narrow_end(origin, radius, radius_top, half_length)
+    shift = closest_approach(from_end, direction, widest, half_length)
     start = point_at(origin, direction, shift)
     flare = 0.5 * (radius_top - radius)
 
@@ -29,9 +30,10 @@ def cone_span(
     span = overlap(slab_span(start.z, direction.z, -half_length, half_length, LOW_Z), wall)
     if is_empty(span):
         return no_span()
-    if is_disc and flare != 0.0:
+    # A tip is wall too, or it would be a hole in an open cone.
+    narrowest = min(radius, radius_top)
+    if flare != 0.0 and (is_disc or narrowest == 0.0):
         point = point_at(start, direction, span.entry)
-        narrowest = min(radius, radius_top)
         if point.x * point.x + point.y * point.y >= narrowest * narrowest:
             narrow_end = LOW_Z if flare > 0.0 else HIGH_Z
             span = Span(

@@ -7,13 +7,13 @@ unit length, so a ray keeps its world parameter in every frame.
 from typing import NamedTuple
 
 from .box import box_span, flat_normal
-from .capsule import capsule_normal, capsule_span
+from .capsule import capsule_normal, capsule_span, tangent_length
 from .cone import cone_normal, cone_span
-from .precision import FAR
+from .precision import EPSILON, FAR
 from .span import WALL, Span, is_empty
 from .sphere import ball_span
-from .vector import Vec3
-from .wall import infinite_cylinder_span
+from .vector import Frame, Vec3, dot_of_sizes, largest_part, scaled, to_local
+from .wall import infinite_cylinder_span, wall_normal
 
 CAPSULE = 0
 CYLINDER = 1
@@ -25,6 +25,9 @@ SPHERE = 5
 # Tables hold a shape's kind in one number, with OPEN_ENDS added if it has no caps.
 OPEN_ENDS = 8
 
+# Turning a ray that is parallel to the axis into the shape's frame tilts it by up to this much.
+PARALLEL_ROUNDINGS = 4.0
+
 
 class Crossing(NamedTuple):
     """Where a ray passes through a surface. A miss has t = FAR."""
@@ -34,10 +37,21 @@ class Crossing(NamedTuple):
     backface: bool
 
 
+def direction_in_frame(kind: int, frame: Frame, direction: Vec3) -> Vec3:
+    """`to_local`, but a ray along an infinite cylinder stays along it and so never meets it."""
+    local = to_local(frame, direction)
+    if kind == INFINITE_CYLINDER:
+        noise_x = PARALLEL_ROUNDINGS * EPSILON * dot_of_sizes(frame.row_x, direction)
+        noise_y = PARALLEL_ROUNDINGS * EPSILON * dot_of_sizes(frame.row_y, direction)
+        if abs(local.x) <= noise_x and abs(local.y) <= noise_y:
+            return Vec3(0.0, 0.0, local.z)
+    return local
+
+
 def shape_span(kind: int, extent: Vec3, origin: Vec3, direction: Vec3) -> Span:
     if kind == CAPSULE:
         return capsule_span(origin, direction, extent.x, extent.y, extent.z)
-    if kind == CYLINDER or kind == CONE:
+    if kind in (CYLINDER, CONE):
         return cone_span(origin, direction, extent.x, extent.y, extent.z)
     if kind == BOX:
         return box_span(origin, direction, extent)
@@ -61,10 +75,25 @@ def shape_normal(kind: int, extent: Vec3, point: Vec3, face: int) -> Vec3:
     """The outward normal at a point of a face, of any length. Zero on a shape of no width."""
     if kind == CAPSULE:
         return capsule_normal(point, face, extent.x, extent.y, extent.z)
-    if kind == CYLINDER or kind == CONE:
+    if kind in (CYLINDER, CONE):
         return cone_normal(point, face, extent.x, extent.y, extent.z)
     if kind == BOX:
         return flat_normal(face)
     if kind == SPHERE:
         return point
     return Vec3(point.x, point.y, 0.0)
+
+
+def normal_at_hit(kind: int, extent: Vec3, point: Vec3, direction: Vec3, hit: Crossing) -> Vec3:
+    """`shape_normal`, but never zero. Where the point cannot tell the side, the ray does."""
+    normal = shape_normal(kind, extent, point, hit.face)
+    facing = scaled(direction, 1.0 if hit.backface else -1.0)
+    # A wall that is thinner than a rounding, at a tip or all along, has its points on the axis.
+    is_on_axis = point.x == 0.0 and point.y == 0.0 and (facing.x != 0.0 or facing.y != 0.0)
+    if is_on_axis and kind != SPHERE and (hit.face == WALL or largest_part(normal) == 0.0):
+        if kind == CAPSULE:
+            tangent = tangent_length(extent.x, extent.y, extent.z)
+            normal = wall_normal(facing, tangent, extent.x - extent.y)
+        else:
+            normal = cone_normal(facing, WALL, extent.x, extent.y, extent.z)
+    return normal if largest_part(normal) > 0.0 else facing

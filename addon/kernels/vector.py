@@ -22,6 +22,11 @@ def dot_product(a: Vec3, b: Vec3) -> float:
     return a.x * b.x + a.y * b.y + a.z * b.z
 
 
+def dot_of_sizes(a: Vec3, b: Vec3) -> float:
+    """The size of the terms of a dot product, which its rounding error is a share of."""
+    return abs(a.x * b.x) + abs(a.y * b.y) + abs(a.z * b.z)
+
+
 def scaled(v: Vec3, factor: float) -> Vec3:
     return Vec3(v.x * factor, v.y * factor, v.z * factor)
 

@@ -2,16 +2,18 @@
 
 from math import sqrt
 
-from .precision import EPSILON, FAR, RESOLUTION
-from .span import WALL, Span, endless_span, no_span, quotient
-from .vector import Vec3, dot_product
+from .precision import FAR, RESOLUTION
+from .span import WALL, Span, endless_span, is_empty, no_span, quotient
+from .vector import Vec3, dot_product, lowered
 
-# Turning a ray that is parallel to the axis into the shape's frame tilts it by about this much.
-PARALLEL_ROUNDINGS = 4.0
+
+def from_narrow_end(point: Vec3, radius: float, radius_top: float, half_length: float) -> Vec3:
+    """The point as seen from where a wall is best solved. From elsewhere, roundings blunt a tip."""
+    return lowered(point, half_length if radius_top < radius else -half_length)
 
 
 def closest_approach(origin: Vec3, direction: Vec3, radius: float, half_length: float) -> float:
-    """The ray parameter nearest the centre, with distance measured in the shape's proportions.
+    """The ray parameter nearest (0, 0, 0), with distance measured in the shape's proportions.
 
     That is near the axis of a needle and near the plane of a wafer, so a solve from there
     resolves the thin dimension.
@@ -73,9 +75,12 @@ def wall_span(origin: Vec3, direction: Vec3, radius: float, slope: float) -> Spa
 
 def infinite_cylinder_span(origin: Vec3, direction: Vec3, radius: float) -> Span:
     sideways = max(abs(direction.x), abs(direction.y))
-    if sideways <= PARALLEL_ROUNDINGS * EPSILON * abs(direction.z):
-        return wall_span(origin, Vec3(0.0, 0.0, direction.z), radius, 0.0)
-    return wall_span(origin, direction, radius, 0.0)
+    # Solving for the sideways travel keeps the squares of a slight tilt from underflowing.
+    speed = sideways if sideways > 0.0 else 1.0
+    span = wall_span(origin, Vec3(direction.x / speed, direction.y / speed, 0.0), radius, 0.0)
+    if is_empty(span):
+        return no_span()
+    return Span(quotient(span.entry, speed), quotient(span.exit, speed), WALL, WALL)
 
 
 def wall_normal(point: Vec3, outward: float, upward: float) -> Vec3:

@@ -7,7 +7,7 @@ import numpy as np
 from .arguments import Array
 from .clustering import BinaryTree, cluster, surface_area
 from .lanes import WIDTH
-from .records import ENDLESS, aligned_empty
+from .records import ENDLESS, aligned_copy, aligned_empty
 
 # A node's boxes are six rows of eight (192 bytes): low x, y, z, then high x, y, z.
 NODE_SIZE = 6 * WIDTH
@@ -51,7 +51,7 @@ def build_bvh(low: Array, high: Array, indices: Array) -> Bvh:
     for row in range(6):
         side = np.where(members < 0, np.float32(ENDLESS), binary.boxes[row].take(members))
         wide[:, row] = side if row < 3 else -side
-    return Bvh(origin, wide, children.astype(np.int32), len(levels))
+    return Bvh(origin, wide, aligned_copy(children.astype(np.int32)), len(levels))
 
 
 def _wide_levels(binary: BinaryTree, leaf_count: int) -> list[Array]:

@@ -2,34 +2,50 @@
 
 import hashlib
 import inspect
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from types import FunctionType
 from typing import Any
 
 import numba
-from numba.extending import register_jitable
+from numba.core.compiler_lock import global_compiler_lock
+from numba.extending import overload
 from numba.misc.appdirs import user_cache_dir
 
-from . import lanes, vector_lanes  # noqa: F401  (importing vector_lanes registers it)
+from ..kernels.shape import first_crossing
+from . import lanes, vector_lanes
 
 # Nothing compiled allocates, so reference counting (_nrt) would only cost time.
 OPTIONS = {"error_model": "numpy", "_nrt": False}
+# LLVM merges several returns of a tuple that holds a bool into a value that it cannot vectorise.
+# Inlining before LLVM sees the function avoids that.
+INLINED_EARLY = (first_crossing,)
 
 _registered: set[Callable[..., Any]] = set()
+_dispatchers: list[Any] = []  # They own the machine code.
 
 
 def compile_for(function: FunctionType, example: tuple[Any, ...], cache: Path | None) -> Any:
     """`function` as machine code for arguments like `example`, from the cache if it is there."""
-    _register_callees(function)
+    with global_compiler_lock:
+        _register_callees(function)
+        dispatcher = _caching_dispatcher(function, cache)
+        _dispatchers.append(dispatcher)
+        # Numba's dispatch is bypassed: it is slow for tuples, and after a reload of the add-on it
+        # takes the new tuple classes for the old ones.
+        return dispatcher.compile(tuple(map(numba.typeof, example)))
+
+
+def _caching_dispatcher(function: FunctionType, cache: Path | None) -> Any:
     root = numba.config.CACHE_DIR or cache or user_cache_dir("analytic_primitives", False)
-    users_choice, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(Path(root, _source_key()))
+    folder = Path(root, _source_key())
+    users_choice, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        compiled = numba.njit(cache=True, nogil=True, **OPTIONS)(function)
+        jit = numba.njit(cache=_is_writable(folder), nogil=True, no_cfunc_wrapper=True, **OPTIONS)
+        return jit(function)
     finally:
         numba.config.CACHE_DIR = users_choice
-    compiled.compile(tuple(map(numba.typeof, example)))
-    return compiled
 
 
 def _register_callees(function: FunctionType) -> None:
@@ -37,9 +53,29 @@ def _register_callees(function: FunctionType) -> None:
         callee = function.__globals__.get(name)
         is_new = inspect.isfunction(callee) and callee not in _registered
         if is_new and callee.__module__ != lanes.__name__:
-            _registered.add(callee)
-            register_jitable(forceinline=True, **OPTIONS)(callee)
+            _register(callee)
             _register_callees(callee)
+
+
+def _register(function: FunctionType) -> None:
+    _registered.add(function)
+    twin = FunctionType(function.__code__, {**function.__globals__, "sqrt": vector_lanes.sqrt})
+    overload(
+        function,
+        jit_options={"forceinline": True, **OPTIONS},
+        strict=False,
+        inline="always" if function in INLINED_EARLY else "never",
+    )(lambda *_arguments, **_keywords: twin)
+
+
+def _is_writable(folder: Path) -> bool:
+    """Where it is not, Numba would write beside the source, under a key that can go stale."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return False
+    return True
 
 
 def _source_key() -> str:

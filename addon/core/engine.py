@@ -2,23 +2,35 @@
 
 import os
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
-# From this many rays, a batch waits for the compiler. Once smaller ones add up to it, the
-# compiler starts in the background and they carry on uncompiled until it is done.
-WORTH_COMPILING = 256
+# From this many rays, a batch waits for the compiler. Uncompiled it would take as long as
+# loading the machine code from the cache does.
+WORTH_COMPILING = 2048
+# Once smaller jobs add up to this share of that, the compiler starts in the background and they
+# carry on uncompiled until it is done.
+HEAD_START = 1 / 8
 # Rays a piece of work: long enough to hide the hand-over, short enough to stay in the cache.
 CHUNK = 16_384
 
 # Where machine code is kept between runs. None is the user's cache folder.
 cache_folder: Path | None = None
 
+_starting = Lock()
+_compilations: list[Future[Any]] = []
+if hasattr(os, "register_at_fork"):
+    # A forked process has no compiler thread, and would wait for its result for ever.
+    os.register_at_fork(before=lambda: wait(_compilations))
+
 
 class Routine:
-    """A function of tuples of flat arrays, which runs compiled when that is ready or worth it."""
+    """A function of named tuples of flat arrays, run compiled when that is ready or worth it.
+
+    The arrays must be contiguous, and have the same dtypes in every call: that is not checked.
+    """
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
@@ -27,22 +39,31 @@ class Routine:
 
     def __call__(self, job_size: int, *groups: Any) -> Any:
         self.rays_seen += job_size
-        if self.compiled is None and self.rays_seen >= WORTH_COMPILING:
-            self.compiled = _compiler_thread().submit(_compile, self.function, groups)
-        if self.compiled and (self.compiled.done() or job_size >= WORTH_COMPILING):
+        if self.compiled is None and self.rays_seen >= HEAD_START * WORTH_COMPILING:
+            self._start_compiling(groups)
+        if self.compiled and (job_size >= WORTH_COMPILING or self.compiled.done()):
             machine_code = self.compiled.result()
             if machine_code:
                 return machine_code(*groups)
         # A memoryview yields Python numbers, which are several times faster than NumPy's.
         return self.function(*(group._make(map(memoryview, group)) for group in groups))
 
+    def _start_compiling(self, example: tuple[Any, ...]) -> None:
+        with _starting:
+            if self.compiled is None:
+                thread = ThreadPoolExecutor(1)
+                self.compiled = thread.submit(_compile, self.function, example)
+                _compilations.append(self.compiled)
+                thread.shutdown(wait=False)
+
 
 def for_each_chunk(count: int, work: Callable[[slice], None]) -> None:
     """Calls `work` on every core with slices that cover `count` rows. Errors come in row order."""
-    if count <= CHUNK:
-        work(slice(0, count))
-        return
     chunks = (slice(start, min(start + CHUNK, count)) for start in range(0, count, CHUNK))
+    if count <= CHUNK or thread_count() == 1:
+        for chunk in chunks:
+            work(chunk)
+        return
     with ThreadPoolExecutor(thread_count()) as pool:
         for _ in pool.map(work, chunks):
             pass
@@ -54,14 +75,9 @@ def thread_count() -> int:
     return int(os.environ.get("NUMBA_NUM_THREADS", usable or 1))
 
 
-@cache
-def _compiler_thread() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(1)
-
-
 def _compile(function: Any, example: tuple[Any, ...]) -> Callable[..., Any] | None:
     try:
         from .compiler import compile_for
     except ImportError:  # Numba is optional, and refuses to load beside a NumPy that is too new.
         return None
-    return compile_for(function, example, cache_folder)  # type: ignore[no-any-return]
+    return compile_for(function, example, cache_folder)

@@ -1,12 +1,47 @@
-"""Operations on eight numbers at once. `vector_lanes` gives Numba an instruction for each."""
+"""What the traversal needs of the processor, each with its meaning in plain Python.
 
-from collections.abc import Sequence
+`vector_lanes` gives Numba the machine form of each.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from .arguments import Array
 
 WIDTH = 8
 
 Lanes = Sequence[float]
+Group = TypeVar("Group")
+
+
+def unchecked(group: Group) -> Group:
+    """A tuple of arrays that will only be indexed, and never from the end.
+
+    No array that the calling function writes to may overlap another of its arguments.
+    """
+    return group
+
+
+def prefetch(table: Array, place: int) -> None:
+    """Says that table[place] will soon be read. The place need not exist."""
+
+
+def each_in(queue: Array, start: int, count: int, work: Callable[..., None], shared: Any) -> None:
+    """Calls work(place, queue[place], *shared) for `count` places from `start`, several at once.
+
+    Compiled, it also repeats the first item in up to WIDTH places past the last.
+    """
+    for place in range(start, start + count):
+        work(place, queue[place], *shared)
+
+
+def lanes_at(table: Array, start: int) -> Lanes:
+    return list(table[start : start + WIDTH])
+
+
+def leading_lanes(count: int, value: float) -> Lanes:
+    """`value` in the first `count` lanes, and -1 in the rest."""
+    return [value if lane < count else -1.0 for lane in range(WIDTH)]
 
 
 def scaled_lanes(table: Array, start: int, factor: float, offset: float) -> Lanes:
@@ -27,10 +62,11 @@ def push_descending(
 ) -> int:
     """Pushes the keys that are within their limits, largest first, beside items[start + lane].
 
-    Keys must not be negative. Returns the new top; WIDTH places from `top` may be overwritten.
+    Keys must not be negative, and may be rounded down. Returns the new top; WIDTH places from
+    `top` may be overwritten.
     """
-    kept = [(keys[lane], lane) for lane in range(WIDTH) if keys[lane] <= limits[lane]]
-    for key, lane in sorted(kept, reverse=True):
-        key_stack[top], stack[top] = key * (1.0 - 2.0**-23), items[start + lane]
+    kept = [(keys[at], items[start + at]) for at in range(WIDTH) if keys[at] <= limits[at]]
+    for key, item in sorted(kept, reverse=True):
+        key_stack[top], stack[top] = key * (1.0 - 2.0**-23), item
         top += 1
     return top

@@ -79,3 +79,9 @@ def aligned_empty(shape: tuple[int, ...], dtype: type) -> Array:
     raw = np.empty(size + line, np.uint8)
     start = -raw.ctypes.data % line
     return raw[start : start + size].view(dtype).reshape(shape)
+
+
+def aligned_copy(array: Array) -> Array:
+    copy = aligned_empty(array.shape, array.dtype.type)
+    copy[...] = array
+    return copy

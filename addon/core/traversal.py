@@ -1,250 +1,151 @@
-"""Walks rays through the tree. The same source runs compiled and uncompiled.
+"""Walks a wave of rays through the tree. The same source runs compiled and uncompiled.
 
-A wave of rays advances together, one step each in turn. Steps of different rays do not depend on
-each other, so the processor overlaps them, and sorting the rays into those at a node and those at
-a shape leaves it almost no branch to guess. All arrays are flat.
+Each ray takes one step in turn. Steps of different rays do not depend on each other, so the
+processor overlaps them, fetches their nodes ahead of time, and has almost no branch to guess.
 """
 
-from math import inf
-from typing import NamedTuple
-
-import numpy as np
-
-from ..kernels.precision import FAR
-from ..kernels.shape import Crossing
-from ..kernels.vector import Vec3, largest_part, point_at, unit_or
-from .arguments import MAX_MAGNITUDE, Array
+from ..kernels.vector import Vec3, largest_part, point_at
 from .bvh import NODE_SIZE, PADDING, WORLD_PADDING
-from .lanes import WIDTH, greatest, least, push_descending, scaled_lanes
-from .surface import cross_shape, placed_shape, put_vector, surface_at, vector_at
+from .lanes import (
+    WIDTH,
+    greatest,
+    lanes_at,
+    leading_lanes,
+    least,
+    prefetch,
+    push_descending,
+    scaled_lanes,
+)
+from .wave import ROW, Tables, Walk
 
-WAVE = 128
 # Lies under each ray's stack. No node has the root as a child, so the number is free.
 DONE = 0
+ROOT = 0
 # Smaller parts of a direction are raised to this, so that the slab test needs no infinity.
 LEAST_PART = 1e-18
 # The largest distance that the float32 box test is given.
 BOX_REACH = 1e38
+# How many places down the queue nodes are fetched.
+LOOK_AHEAD = 8
 
-# A ray's entry in Wave.slabs: for each axis 1 / direction and the offsets to the near and far
+# The rows of Walk.slabs: for each axis 1 / direction, and the offsets to the near and the far
 # planes; then the range of distances still wanted.
-SLAB_SIZE = 16
-NEAR_OFFSET = 3
-FAR_OFFSET = 6
-FROM = 9
-TO = 10
+NEAR_OFFSET = 3 * ROW
+FAR_OFFSET = 6 * ROW
+FROM = 9 * ROW
+TO = 10 * ROW
 
 
-class Tables(NamedTuple):
-    origin: Array
-    boxes: Array
-    children: Array
-    records: Array
-    enabled: Array  # a flag for each shape, or empty for all
-
-
-class Rays(NamedTuple):
-    origins: Array
-    directions: Array
-    min_distance: Array
-    max_distance: Array
-
-
-class Results(NamedTuple):
-    hit: Array
-    distance: Array
-    position: Array
-    normal: Array
-    backface: Array
-    shape: Array
-
-
-class Wave(NamedTuple):
-    """Working memory, with an entry or a run of entries for each ray of a wave."""
-
-    directions: Array  # at unit length
-    slabs: Array
-    near_rows: Array  # for each axis, where a node keeps the planes that the ray meets first
-    faces: Array
-    tops: Array  # the ray's next node or shape is at stack[top]
-    stack: Array
-    stack_distances: Array
-    at_nodes: Array
-    at_shapes: Array
-    following: Array  # the next node or shape of each ray of the queue in hand
-
-
-def new_wave(ray_count: int, tree_depth: int) -> Wave:
-    count = min(ray_count, WAVE)
-    # An odd number of cache lines a stack keeps the stacks out of each other's cache sets.
-    stack_size = (((WIDTH - 1) * tree_depth + WIDTH + 2) // 16 + 1 | 1) * 16
-    return Wave(
-        np.empty(3 * count),
-        np.empty(SLAB_SIZE * count, np.float32),
-        np.empty(4 * count, np.uint8),
-        np.empty(count, np.uint8),
-        np.empty(count, np.uint32),
-        np.empty(stack_size * count, np.int32),
-        np.empty(stack_size * count, np.float32),
-        np.empty(count + 1, np.uint32),
-        np.empty(count + 1, np.uint32),
-        np.empty(count, np.int32),
-    )
-
-
-def cast_rays(tables: Tables, rays: Rays, results: Results, wave: Wave) -> bool:
-    """Fills in the first hit of every ray. Stops and returns False at a ray that is not valid."""
-    total = len(results.hit)
-    for first in range(0, total, WAVE):
-        count = min(WAVE, total - first)
-        for slot in range(count):
-            if not _start(tables, rays, results, wave, first + slot, slot):
-                return False
-
-        node_count = count
-        while node_count > 0:
-            for place in range(node_count):
-                wave.following[place] = _visit_node(tables, wave, wave.at_nodes[place])
-            node_count, shape_count = _requeue(wave, wave.at_nodes, node_count, 0)
-            while shape_count > 0:
-                for place in range(shape_count):
-                    slot = wave.at_shapes[place]
-                    _visit_shape(tables, rays, results, wave, first + slot, slot)
-                    wave.following[place] = wave.stack[wave.tops[slot]]
-                node_count, shape_count = _requeue(wave, wave.at_shapes, shape_count, node_count)
-
-        for slot in range(count):
-            _finish(tables, rays, results, wave, first + slot, slot)
-    return True
-
-
-def _stack_bottom(wave: Wave, slot: int) -> int:
-    return slot * (len(wave.stack) // len(wave.tops))
-
-
-def _start(tables: Tables, rays: Rays, results: Results, wave: Wave, ray: int, slot: int) -> bool:
-    origin, given = vector_at(rays.origins, 3 * ray), vector_at(rays.directions, 3 * ray)
-    start, stop = rays.min_distance[ray], rays.max_distance[ray]
-    for axis in range(3):
-        if not (abs(origin[axis]) <= MAX_MAGNITUDE and abs(given[axis]) < inf):
-            return False
-    if not (largest_part(given) > 0.0 and 0.0 <= start < inf and start <= stop):
-        return False
-
-    direction = unit_or(given, given)
-    put_vector(wave.directions, 3 * slot, direction)
-    relative = point_at(origin, vector_at(tables.origin, 0), -1.0)
+def aim(walk: Walk, slot: int, middle: Vec3, origin: Vec3, direction: Vec3, start: float) -> None:
+    """Readies a ray with a unit direction for the boxes, which are measured from `middle`."""
+    relative = point_at(origin, middle, -1.0)
     padding = PADDING * largest_part(relative) + WORLD_PADDING * largest_part(origin)
-    slab = SLAB_SIZE * slot
-    for axis in range(3):
-        falling = direction[axis] < 0.0
-        steepness = 1.0 / max(abs(direction[axis]), LEAST_PART)
-        factor = -steepness if falling else steepness
-        wave.slabs[slab + axis] = factor
-        wave.slabs[slab + NEAR_OFFSET + axis] = -relative[axis] * factor - padding * steepness
-        wave.slabs[slab + FAR_OFFSET + axis] = -relative[axis] * factor + padding * steepness
-        wave.near_rows[4 * slot + axis] = WIDTH * (axis + 3 * falling)
-    wave.slabs[slab + FROM] = min(start, BOX_REACH) * (1.0 - PADDING)
-    _look_no_further(wave, slot, stop)
-
-    bottom = _stack_bottom(wave, slot)
-    wave.stack[bottom], wave.stack[bottom + 1] = DONE, 0
-    wave.tops[slot] = bottom + 1
-    wave.at_nodes[slot] = slot
-    results.distance[ray], results.shape[ray] = min(stop, 0.5 * FAR), -1
-    return True
+    _aim_axis(walk, slot, 0, relative.x, direction.x, padding)
+    _aim_axis(walk, slot, 1, relative.y, direction.y, padding)
+    _aim_axis(walk, slot, 2, relative.z, direction.z, padding)
+    walk.slabs[FROM + slot] = min(start, BOX_REACH) * (1.0 - PADDING)
 
 
-def _look_no_further(wave: Wave, slot: int, distance: float) -> None:
-    wave.slabs[SLAB_SIZE * slot + TO] = min(distance, BOX_REACH) * (1.0 + PADDING)
+def _aim_axis(
+    walk: Walk, slot: int, axis: int, origin: float, direction: float, padding: float
+) -> None:
+    falling = direction < 0.0
+    steepness = 1.0 / max(abs(direction), LEAST_PART)
+    factor = -steepness if falling else steepness
+    place = axis * ROW + slot
+    walk.slabs[place] = factor
+    walk.slabs[NEAR_OFFSET + place] = -origin * factor - padding * steepness
+    walk.slabs[FAR_OFFSET + place] = -origin * factor + padding * steepness
+    walk.near_rows[place] = WIDTH * (axis + 3 * falling)
 
 
-def _requeue(wave: Wave, queue: Array, length: int, node_count: int) -> tuple[int, int]:
-    """Lines rays up for their next step. Returns how many wait at nodes and at shapes.
+def look_no_further(walk: Walk, slot: int, distance: float) -> None:
+    walk.slabs[TO + slot] = min(distance, BOX_REACH) * (1.0 + PADDING)
+
+
+def start_at_root(walk: Walk, count: int, stack_size: int) -> None:
+    for slot in range(count):
+        walk.node_slots[slot], walk.nodes[slot] = slot, ROOT
+        walk.node_tops[slot] = slot * stack_size + 1
+
+
+def walk_to_shapes(tables: Tables, walk: Walk, node_count: int, shape_count: int) -> int:
+    """Steps the rays at nodes until each is done or at a shape. Returns how many are at shapes."""
+    while node_count > 0:
+        for place in range(node_count):
+            coming = walk.nodes[place + LOOK_AHEAD]
+            prefetch(tables.boxes, NODE_SIZE * coming)
+            prefetch(tables.boxes, NODE_SIZE * coming + 2 * WIDTH)
+            prefetch(tables.boxes, NODE_SIZE * coming + 4 * WIDTH)
+            prefetch(tables.children, WIDTH * coming)
+            walk.node_tops[place] = _visit_node(
+                tables, walk, walk.node_slots[place], walk.nodes[place], walk.node_tops[place]
+            )
+        node_count, shape_count = _requeue(walk, node_count, shape_count)
+    return shape_count
+
+
+def leave_shapes(walk: Walk, count: int) -> tuple[int, int]:
+    """Moves the rays at shapes on. Returns how many then wait at nodes and at shapes."""
+    for place in range(count):
+        slot = walk.shape_slots[place]
+        walk.node_slots[place], walk.node_tops[place] = slot, walk.tops[slot]
+    return _requeue(walk, count, 0)
+
+
+def drop_beyond(walk: Walk, slot: int, distance: float, stack_size: int) -> None:
+    """Clears what lies beyond a hit from the ray's stack, so that no step has to check."""
+    look_no_further(walk, slot, distance)
+    start = kept = slot * stack_size + 1
+    end = walk.tops[slot] + 1
+    while True:
+        keys = lanes_at(walk.stack_distances, start)
+        limits = leading_lanes(end - start, walk.slabs[TO + slot])
+        kept = push_descending(
+            keys, limits, walk.stack, start, walk.stack_distances, walk.stack, kept
+        )
+        start += WIDTH
+        if start >= end:
+            break
+    walk.tops[slot] = kept - 1
+
+
+def _requeue(walk: Walk, length: int, shape_count: int) -> tuple[int, int]:
+    """Sorts the node queue by what each ray meets next. Returns the two queues' lengths.
 
     This is a loop of its own because loads can be held up by an earlier store whose address is
     not known yet, which would chain each ray's step to the one before.
     """
-    shape_count = 0
+    node_count = 0
     for place in range(length):
-        slot, following = queue[place], wave.following[place]
-        wave.at_nodes[node_count], wave.at_shapes[shape_count] = slot, slot
-        node_count += following > DONE
-        shape_count += following < DONE
+        slot, top = walk.node_slots[place], walk.node_tops[place]
+        child = walk.stack[top]
+        walk.node_slots[node_count], walk.node_tops[node_count] = slot, top
+        walk.nodes[node_count] = child
+        walk.shape_slots[shape_count], walk.shape_tops[shape_count] = slot, top
+        node_count += child > DONE
+        shape_count += child < DONE
     return node_count, shape_count
 
 
-def _visit_node(tables: Tables, wave: Wave, slot: int) -> int:
-    """Replaces the node on top of the stack with the children that the ray meets, nearest last."""
-    top = wave.tops[slot]
-    node = wave.stack[top]
-    boxes, slabs = tables.boxes, wave.slabs
-    start, slab = NODE_SIZE * node, SLAB_SIZE * slot
-    row_x, row_y = wave.near_rows[4 * slot], wave.near_rows[4 * slot + 1]
-    row_z = wave.near_rows[4 * slot + 2]
-    x, y, z = slabs[slab], slabs[slab + 1], slabs[slab + 2]
+def _visit_node(tables: Tables, walk: Walk, slot: int, node: int, top: int) -> int:
+    """Replaces the node at stack[top] with the children that the ray meets. Returns the new top."""
+    boxes, slabs, start = tables.boxes, walk.slabs, NODE_SIZE * node
+    x, y, z = slot, ROW + slot, 2 * ROW + slot
+    row_x, row_y, row_z = walk.near_rows[x], walk.near_rows[y], walk.near_rows[z]
     entries = greatest(
-        scaled_lanes(boxes, start + row_x, x, slabs[slab + NEAR_OFFSET]),
-        scaled_lanes(boxes, start + row_y, y, slabs[slab + NEAR_OFFSET + 1]),
-        scaled_lanes(boxes, start + row_z, z, slabs[slab + NEAR_OFFSET + 2]),
-        slabs[slab + FROM],
+        scaled_lanes(boxes, start + row_x, slabs[x], slabs[NEAR_OFFSET + x]),
+        scaled_lanes(boxes, start + row_y, slabs[y], slabs[NEAR_OFFSET + y]),
+        scaled_lanes(boxes, start + row_z, slabs[z], slabs[NEAR_OFFSET + z]),
+        slabs[FROM + slot],
     )
     exits = least(
-        scaled_lanes(boxes, start + 3 * WIDTH - row_x, x, slabs[slab + FAR_OFFSET]),
-        scaled_lanes(boxes, start + 5 * WIDTH - row_y, y, slabs[slab + FAR_OFFSET + 1]),
-        scaled_lanes(boxes, start + 7 * WIDTH - row_z, z, slabs[slab + FAR_OFFSET + 2]),
-        slabs[slab + TO],
+        scaled_lanes(boxes, start + 3 * WIDTH - row_x, slabs[x], slabs[FAR_OFFSET + x]),
+        scaled_lanes(boxes, start + 5 * WIDTH - row_y, slabs[y], slabs[FAR_OFFSET + y]),
+        scaled_lanes(boxes, start + 7 * WIDTH - row_z, slabs[z], slabs[FAR_OFFSET + z]),
+        slabs[TO + slot],
     )
     end = push_descending(
-        entries, exits, tables.children, WIDTH * node, wave.stack_distances, wave.stack, top
+        entries, exits, tables.children, WIDTH * node, walk.stack_distances, walk.stack, top
     )
-    wave.tops[slot] = end - 1
-    return int(wave.stack[np.uint32(end - 1)])
-
-
-def _visit_shape(
-    tables: Tables, rays: Rays, results: Results, wave: Wave, ray: int, slot: int
-) -> None:
-    top = wave.tops[slot]
-    index = ~wave.stack[top]
-    wave.tops[slot] = top - 1
-    if len(tables.enabled) > 0 and not tables.enabled[index]:
-        return
-    crossing = cross_shape(
-        placed_shape(tables.records, index),
-        vector_at(rays.origins, 3 * ray),
-        vector_at(wave.directions, 3 * slot),
-        rays.min_distance[ray],
-    )
-    # The lowest index wins a tie, so that the answer does not depend on the tree.
-    best = results.distance[ray]
-    if crossing.t > best or (crossing.t == best and 0 <= results.shape[ray] < index):
-        return
-    results.distance[ray], results.shape[ray] = crossing.t, index
-    results.backface[ray], wave.faces[slot] = crossing.backface, crossing.face
-    _look_no_further(wave, slot, crossing.t)
-
-    # Drop what lies beyond the hit now, so that no step has to check.
-    kept = _stack_bottom(wave, slot) + 1
-    for place in range(kept, top):
-        distance = wave.stack_distances[place]
-        wave.stack[kept], wave.stack_distances[kept] = wave.stack[place], distance
-        kept += distance <= wave.slabs[SLAB_SIZE * slot + TO]
-    wave.tops[slot] = kept - 1
-
-
-def _finish(tables: Tables, rays: Rays, results: Results, wave: Wave, ray: int, slot: int) -> None:
-    index = results.shape[ray]
-    results.hit[ray] = index >= 0
-    if index < 0:
-        results.distance[ray], results.backface[ray] = inf, False
-        position, normal = Vec3(0.0, 0.0, 0.0), Vec3(0.0, 0.0, 0.0)
-    else:
-        position, normal = surface_at(
-            placed_shape(tables.records, index),
-            vector_at(rays.origins, 3 * ray),
-            vector_at(wave.directions, 3 * slot),
-            Crossing(results.distance[ray], int(wave.faces[slot]), results.backface[ray]),
-        )
-    put_vector(results.position, 3 * ray, position)
-    put_vector(results.normal, 3 * ray, normal)
+    return end - 1

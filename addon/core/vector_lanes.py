@@ -7,10 +7,13 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import lower_builtin, models, register_model, type_callable
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from . import lanes
 from .lanes import WIDTH
+
+# How many float64 items `each_in` works on at once: one AVX register, or two of NEON's.
+GROUP = 4
 
 INT = ir.IntType(32)
 FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
@@ -37,7 +40,7 @@ class LanesModel(models.PrimitiveModel):
 def lowers(function: Callable[..., Any], result: Any) -> Callable[[Any], Any]:
     """Compiles calls of `function` with `emit(builder, *arguments)`.
 
-    Arrays arrive as pointers to their data, and floats as float32 in every lane.
+    Arrays must be `unchecked`. Integers arrive as int64, and floats as float32 in every lane.
     """
 
     def register(emit: Callable[..., Any]) -> Callable[..., Any]:
@@ -50,12 +53,8 @@ def lowers(function: Callable[..., Any], result: Any) -> Callable[[Any], Any]:
         @lower_builtin(function, types.VarArg(types.Any))
         def lower(context: Any, builder: Any, call: Any, values: Sequence[Any]) -> Any:
             def converted(kind: Any, value: Any) -> Any:
-                if isinstance(kind, types.Array):
-                    return context.make_array(kind)(context, builder, value).data
                 if isinstance(kind, types.Float):
-                    single = context.cast(builder, value, kind, types.float32)
-                    first = builder.insert_element(FLOATS(None), single, INT(0))
-                    return builder.shuffle_vector(first, first, INTS([0] * WIDTH))
+                    return _splat(builder, context.cast(builder, value, kind, types.float32))
                 if isinstance(kind, types.Integer):
                     return context.cast(builder, value, kind, types.int64)
                 return value
@@ -67,6 +66,11 @@ def lowers(function: Callable[..., Any], result: Any) -> Callable[[Any], Any]:
     return register
 
 
+def _splat(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(ir.VectorType(value.type, WIDTH)(None), value, INT(0))
+    return builder.shuffle_vector(first, first, INTS([0] * WIDTH))
+
+
 def _address(builder: Any, data: Any, start: Any, vector: Any) -> Any:
     return builder.bitcast(builder.gep(data, [start]), vector.as_pointer())
 
@@ -75,9 +79,98 @@ def _extreme(builder: Any, comparison: str, a: Any, b: Any) -> Any:
     return builder.select(builder.fcmp_ordered(comparison, a, b), a, b)
 
 
+@intrinsic
+def sqrt(_typing: Any, _value: Any) -> Any:
+    """Stands in for `math.sqrt`, a library call that would keep its loop from being vectorised."""
+
+    def emit(_context: Any, builder: Any, _call: Any, values: Sequence[Any]) -> Any:
+        return builder.call(builder.module.declare_intrinsic("llvm.sqrt", [values[0].type]), values)
+
+    return types.float64(types.float64), emit
+
+
+@type_callable(lanes.unchecked)
+def _type_unchecked(_typing: Any) -> Any:
+    def typer(group: Any) -> Any:
+        # Numba cannot read through a pointer to a boolean.
+        items = [types.uint8 if array.dtype == types.boolean else array.dtype for array in group]
+        return types.BaseTuple.from_types(list(map(types.CPointer, items)), group.instance_class)
+
+    return typer
+
+
+@lower_builtin(lanes.unchecked, types.BaseNamedTuple)
+def _unchecked(context: Any, builder: Any, call: Any, values: Sequence[Any]) -> Any:
+    for argument in builder.function.args:
+        if isinstance(argument.type, ir.PointerType):
+            argument.add_attribute("noalias")
+    arrays = zip(call.args[0], cgutils.unpack_tuple(builder, values[0]), strict=True)
+    data = [context.make_array(kind)(context, builder, array).data for kind, array in arrays]
+    return context.make_tuple(builder, call.return_type, data)
+
+
+@lowers(lanes.prefetch, types.none)
+def _prefetch(builder: Any, table: Any, place: Any) -> Any:
+    address = builder.bitcast(builder.gep(table, [place]), cgutils.voidptr_t)
+    kind = ir.FunctionType(ir.VoidType(), [address.type, INT, INT, INT])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    for_reading, into_every_cache, as_data = INT(0), INT(3), INT(1)
+    builder.call(function, [address, for_reading, into_every_cache, as_data])
+    return cgutils.voidptr_t(None)
+
+
+@type_callable(lanes.each_in)
+def _type_each_in(_typing: Any) -> Any:
+    return lambda queue, start, count, work, shared: types.none
+
+
+@lower_builtin(lanes.each_in, types.VarArg(types.Any))
+def _each_in(context: Any, builder: Any, call: Any, values: Sequence[Any]) -> Any:
+    queue, start, count, _, shared = values
+    queue_type, _, _, work_type, shared_types = call.args
+    argument_types = (types.int64, queue_type.dtype, *map(types.unliteral, shared_types))
+    work_call = context.typing_context.resolve_function_type(work_type, argument_types, {})
+    work = context.get_function(work_type, work_call)
+
+    # With whole groups only, the compiler needs no second copy of the loop for the last few.
+    fillers = _splat(builder, builder.load(builder.gep(queue, [start])))
+    end = _address(builder, queue, builder.add(start, count), fillers.type)
+    builder.store(fillers, end, align=4)
+    padded = builder.and_(builder.add(count, count.type(GROUP - 1)), count.type(-GROUP))
+
+    with cgutils.for_range(builder, padded) as loop:
+        header = loop.index.parent
+        place = builder.add(start, loop.index)
+        item = builder.load(builder.gep(queue, [place]))
+        work(builder, [place, item, *cgutils.unpack_tuple(builder, shared)])
+    back_edge = header.instructions[0].incomings[-1][1].terminator
+    back_edge.set_metadata("llvm.loop", _vector_width_hint(builder.module))
+    return context.get_dummy_value()
+
+
+def _vector_width_hint(module: Any) -> Any:
+    """Overrules LLVM's cost model, which does not count the branches that vectors do away with."""
+    width = module.add_metadata(["llvm.loop.vectorize.width", INT(GROUP)])
+    hint = ir.MDValue(module, [], name=str(len(module.metadata)))
+    hint.operands = (hint, width)  # A loop's metadata starts with itself.
+    return hint
+
+
+@lowers(lanes.lanes_at, LANES)
+def _lanes_at(builder: Any, table: Any, start: Any) -> Any:
+    return builder.load(_address(builder, table, start, FLOATS), align=4)
+
+
+@lowers(lanes.leading_lanes, LANES)
+def _leading_lanes(builder: Any, count: Any, value: Any) -> Any:
+    counts = _splat(builder, builder.trunc(count, INT))
+    is_leading = builder.icmp_signed("<", INTS([*range(WIDTH)]), counts)
+    return builder.select(is_leading, value, FLOATS([-1.0] * WIDTH))
+
+
 @lowers(lanes.scaled_lanes, LANES)
 def _scaled_lanes(builder: Any, table: Any, start: Any, factor: Any, offset: Any) -> Any:
-    values = builder.load(_address(builder, table, start, FLOATS), align=4)
+    values = _lanes_at(builder, table, start)
     return builder.fadd(
         builder.fmul(values, factor, flags=["contract"]), offset, flags=["contract"]
     )

@@ -1,0 +1,132 @@
+"""The arrays that the traversal reads and writes. All are flat.
+
+A wave is a run of rays that advance together. A ray's place in its wave is its slot.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .arguments import Array
+from .lanes import WIDTH
+from .records import aligned_empty
+from .shapes import KINDS
+
+WAVE = 256
+# A row has an entry for each slot, or for each place in a queue. The extra entries take what
+# spills over a queue's end, and keep the rows out of each other's cache sets.
+ROW = WAVE + 16
+KIND_COUNT = len(KINDS)
+
+
+class Tables(NamedTuple):
+    origin: Array
+    boxes: Array
+    children: Array
+    records: Array
+    enabled: Array  # a flag for each shape, or empty for all
+
+
+class Rays(NamedTuple):
+    origins: Array
+    directions: Array
+    min_distance: Array
+    max_distance: Array
+
+
+class Results(NamedTuple):
+    hit: Array
+    distance: Array
+    position: Array
+    normal: Array
+    backface: Array
+    shape: Array
+
+
+class Walk(NamedTuple):
+    """Where the rays of a wave are in the tree."""
+
+    slabs: Array  # by slot: the rows that `traversal` names
+    near_rows: Array  # by slot, a row an axis: where a node keeps the planes that are met first
+    stack: Array  # a run for each slot: the children still to visit, nearest last
+    stack_distances: Array
+    tops: Array  # by slot, for a ray that waits at a shape: its place in `stack`
+    # The queue of rays at nodes.
+    node_slots: Array
+    node_tops: Array
+    nodes: Array
+    # The queue of rays at shapes.
+    shape_slots: Array
+    shape_tops: Array
+
+
+class Trials(NamedTuple):
+    """The rays of a wave against the shapes that they have reached."""
+
+    directions: Array  # by slot, a row an axis, at unit length
+    shapes: Array  # by slot: the shape to try
+    best_sides: Array  # by slot: the side of the nearest crossing yet
+    # A queue for each kind of shape, in a row of its own.
+    counts: Array
+    slots: Array
+    distances: Array
+    sides: Array  # twice the face, plus one for a back face
+    # The queue of hits.
+    winners: Array
+    surfaces: Array  # three rows of positions, then three of normals
+
+
+class Wave(NamedTuple):
+    """Working memory, for one thread at a time."""
+
+    walk: Walk
+    trials: Trials
+
+
+_spare_waves: list[Wave] = []
+
+
+def borrow_wave(tree_depth: int) -> Wave:
+    # An odd number of cache lines a stack keeps the stacks out of each other's cache sets.
+    stack_size = (((WIDTH - 1) * tree_depth + WIDTH + 2) // 16 + 1 | 1) * 16
+    try:
+        wave = _spare_waves.pop()
+    except IndexError:
+        return _new_wave(stack_size)
+    return wave if len(wave.walk.stack) >= stack_size * ROW else _new_wave(stack_size)
+
+
+def return_wave(wave: Wave) -> None:
+    _spare_waves.append(wave)
+
+
+def _new_wave(stack_size: int) -> Wave:
+    def rows(count: int, dtype: type = np.int32) -> Array:
+        array = aligned_empty((count * ROW,), dtype)
+        array.fill(0)
+        return array
+
+    walk = Walk(
+        slabs=rows(11, np.float32),
+        near_rows=rows(3, np.int8),
+        stack=rows(stack_size),
+        stack_distances=rows(stack_size, np.float32),
+        tops=rows(1),
+        node_slots=rows(1),
+        node_tops=rows(1),
+        nodes=rows(1),
+        shape_slots=rows(1),
+        shape_tops=rows(1),
+    )
+    trials = Trials(
+        directions=rows(3, np.float64),
+        shapes=rows(1),
+        best_sides=rows(1),
+        counts=np.zeros(KIND_COUNT, np.int64),
+        slots=rows(KIND_COUNT),
+        distances=rows(KIND_COUNT, np.float64),
+        sides=rows(KIND_COUNT),
+        winners=rows(1),
+        surfaces=rows(6, np.float64),
+    )
+    return Wave(walk, trials)

@@ -1,5 +1,10 @@
-"""Exact capsules, cylinders, boxes, cones and spheres for Blender, with fast ray casts."""
+"""Exact capsules, cylinders, boxes, cones and spheres for Blender, with fast ray casts.
 
+`Primitive`, `add_object`, `draw_image`, `pick` and `ray_cast` are here too, and need Blender.
+"""
+
+from .addon.api import World, register, unregister
+from .addon.api import blender_name as __getattr__  # noqa: F401
 from .addon.core.constructors import (
     box,
     capsule,
@@ -11,4 +16,20 @@ from .addon.core.constructors import (
 )
 from .addon.core.hits import Hit, Hits
 from .addon.core.shapes import Shapes, concatenate
-from .addon.core.world import World
+
+__all__ = [
+    "Hit",
+    "Hits",
+    "Shapes",
+    "World",
+    "box",
+    "capsule",
+    "concatenate",
+    "cone",
+    "cone_from_apex",
+    "cylinder",
+    "infinite_cylinder",
+    "register",
+    "sphere",
+    "unregister",
+]

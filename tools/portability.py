@@ -22,7 +22,7 @@ RESERVED_NAMES = NOT_PORTABLE | frozenset(_GLSL_FUNCTIONS.split())
 _TYPE = r"(?:void|bool|u?int|float|[iub]?vec[234]|mat[234]|Ap\w+)"
 _RULES = {
     "an #include": r"#\s*include",
-    "infinity or NaN": r"\bis(?:inf|nan)\b|/\s*0(?:\.0*)?(?![\w.])|intBitsToFloat",
+    "infinity or NaN": r"\bis(?:inf|nan)\b|/\s*0(?:\.0*)?(?![\w.])|0x[7fF][fF][8cC]00000",
     "a struct constructor": r"\bAp\w+\s*\(",
     "a global const": r"^const\b",
     "an array constructor or assignment": r"\[\w*\]\s*\(|" + _TYPE + r"\s+\w+\[\w*\]\s*=",

@@ -1,0 +1,1 @@
+"""Draws exact surfaces through `gpu`, in the viewport or into an image."""

@@ -1,0 +1,100 @@
+"""Sorts the mirror's rows into layers and gives them their colours. No GPU calls."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..core.arguments import Array
+from ..scene import stored_format as stored
+from ..scene.name_color import random_colors
+from ..scene.rows import BOUNDS, NO_MATERIAL, TEXTURED, WIRE, placers, shapes_of
+from ..scene.viewport import xray_alpha
+from .lighting import linear
+from .packing import ACTIVE_LINE, COLOR_TEXEL, FINISH_TEXEL, NO_LINE, SELECTED_LINE, pack_shapes
+
+
+class Style(NamedTuple):
+    """The viewport settings that decide how rows look."""
+
+    color_type: str = "MATERIAL"
+    single_color: tuple[float, ...] = (0.8, 0.8, 0.8)
+    alpha: float = 1.0
+    all_wire: bool = False
+    wire_color_type: str = "THEME"
+    wire_color: tuple[float, ...] = (0.0, 0.0, 0.0)
+    shows_wires: bool = True
+    shows_outlines: bool = False
+
+    @classmethod
+    def of_viewport(cls, context: Any) -> "Style":
+        shading, overlay = context.space_data.shading, context.space_data.overlay
+        all_wire = shading.type == "WIREFRAME"
+        return cls(
+            shading.color_type,
+            shading.single_color[:],
+            xray_alpha(shading),
+            all_wire,
+            shading.wireframe_color_type,
+            linear(context.preferences.themes[0].view_3d.wire),
+            overlay.show_overlays or all_wire,
+            overlay.show_overlays and overlay.show_outline_selected,
+        )
+
+
+class LayerKind(NamedTuple):
+    """Layers are drawn in the order in which these sort."""
+
+    in_front: bool
+    translucent: bool
+
+
+def selection_lines(table: Array, view_layer: Any) -> Array:
+    """The line colour that each row's selection asks for."""
+    selected = view_layer.objects.selected
+    uids = np.empty(len(selected), np.int32)
+    selected.foreach_get("session_uid", uids)
+    owners, active = placers(table), view_layer.objects.active
+    lines = np.where(np.isin(owners, uids), SELECTED_LINE, NO_LINE)
+    if active:
+        lines[(owners == active.session_uid) & (lines != NO_LINE)] = (
+            ACTIVE_LINE if active.mode == "OBJECT" else NO_LINE
+        )
+    return lines
+
+
+def layered_texels(table: Array, shown: Array, lines: Array, style: Style) -> dict[LayerKind, Array]:
+    """The texels of each layer that has any."""
+    segments = table["description"][:, stored.HEADER_ROW, 2]
+    texels, is_regular = pack_shapes(shapes_of(table), segments)
+    is_wire = (table["display"] == WIRE) | style.all_wire
+    shown = shown & is_regular & (table["display"] != BOUNDS) & (~is_wire | style.shows_wires)
+    if style.color_type == "TEXTURE":  # Only the stand-in has UVs.
+        shown &= is_wire | ~(table["has_image"] & (table["display"] == TEXTURED))
+
+    color, finish = texels[:, COLOR_TEXEL], texels[:, FINISH_TEXEL]
+    color[:] = _colors(table, style.color_type, style.single_color)
+    color[:, 3] *= style.alpha
+    color[is_wire] = _colors(table[is_wire], style.wire_color_type, style.wire_color) * (1, 1, 1, 0)
+    uses_material = style.color_type in ("MATERIAL", "TEXTURE")
+    roughness, metallic = table["material"][:, 4:].T if uses_material else NO_MATERIAL[4:]
+    finish[:, 0], finish[:, 1] = np.sqrt(roughness), metallic
+    finish[:, 2], finish[:, 3] = lines * (is_wire | style.shows_outlines), is_wire
+
+    layers = {}
+    for in_front in (False, True):
+        for translucent in (False, True):
+            members = shown & (table["in_front"] == in_front) & ((color[:, 3] < 1) == translucent)
+            if members.any():
+                layers[LayerKind(in_front, translucent)] = texels[members]
+    return layers
+
+
+def _colors(table: Array, color_type: str, fallback: tuple[float, ...]) -> Array:
+    match color_type:
+        case "MATERIAL" | "TEXTURE":
+            return table["material"][:, :4]
+        case "OBJECT" | "VERTEX":
+            return table["color"]
+        case "RANDOM":
+            return np.column_stack([random_colors(table["name_hash"]), table["color"][:, 3]])
+    return np.tile((*fallback, 1.0), (len(table), 1))

@@ -1,0 +1,43 @@
+"""Packs shapes and their looks into the texture that `shaders/table.glsl` reads."""
+
+import numpy as np
+
+from ..core.arguments import Array
+from ..core.records import pack_records
+from ..core.shapes import Shapes
+from ..kernels.shape import BOX, CAPSULE, SPHERE
+
+# A shape's record takes the first four texels.
+STAND_IN_TEXEL = 4  # segments, core
+COLOR_TEXEL = 5  # linear colour, alpha
+FINISH_TEXEL = 6  # roughness, metallic, line colour, whether it is a wire
+TEXELS_PER_SHAPE = 7
+# This keeps the texture within the 16,384 texels a side that every supported GPU has.
+SHAPES_PER_LINE = 2048
+MAX_DRAWN = SHAPES_PER_LINE * 16_384
+
+# Places in the list of line colours. The first is Solid mode's dark outline, which all share.
+NO_LINE, SELECTED_LINE, ACTIVE_LINE = range(3)
+
+
+def pack_shapes(shapes: Shapes, segments: Array) -> tuple[Array, Array]:
+    """(N, TEXELS_PER_SHAPE, 4) texels with no looks yet, and a mask of those that can be seen.
+
+    `segments` are those of each shape's stand-in, or zero for none.
+    """
+    texels = np.zeros((len(shapes), TEXELS_PER_SHAPE, 4), np.float32)
+    texels[:, :4], is_regular = pack_records(shapes)
+    is_faceted = (segments > 0) & (shapes.codes != BOX)
+    core = np.cos(np.pi / np.where(is_faceted, segments, np.inf))
+    has_rings = (shapes.codes == CAPSULE) | (shapes.codes == SPHERE)
+    texels[:, STAND_IN_TEXEL, 0] = segments
+    texels[:, STAND_IN_TEXEL, 1] = np.where(has_rings, core * core, core)
+    return texels, is_regular
+
+
+def as_lines(texels: Array) -> Array:
+    """The texels as a (height, width, 4) image."""
+    per_line = min(len(texels), SHAPES_PER_LINE)
+    lines = np.zeros((-(-len(texels) // per_line), per_line * TEXELS_PER_SHAPE, 4), np.float32)
+    lines.reshape(-1, TEXELS_PER_SHAPE, 4)[: len(texels)] = texels
+    return lines

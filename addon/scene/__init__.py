@@ -1,0 +1,1 @@
+"""Primitives as Blender objects, and the mirror that turns the evaluated scene into arrays."""

@@ -1,0 +1,42 @@
+"""Says why an object with our modifier is not drawn and hit as an exact shape."""
+
+from typing import Any
+
+import numpy as np
+
+from ..core.records import pack_records
+from .parameters import PARAMETERS, checked
+from .primitive import Primitive
+from .rows import ROW, read_row, shapes_of
+from .stand_in import describe_object
+from .stored_format import FRAME_VERTICES
+
+
+def why_not_exact(obj: Any, depsgraph: Any) -> str:
+    """A sentence for the object's panel. Empty if all is well."""
+    evaluated = obj.evaluated_get(depsgraph)
+    try:
+        modifier = Primitive(obj).modifier
+        values = Primitive(evaluated)
+        values = {name: getattr(values, name) for name, item in PARAMETERS.items() if values.kind in item.kinds}
+    except ValueError as error:
+        return str(error)
+    if not obj.visible_get():
+        return ""
+    if (description := describe_object(evaluated)) is not None:
+        _, is_regular = pack_records(shapes_of(np.array([read_row(evaluated, description)], ROW)))
+        return "" if is_regular[0] else "Not hit by rays: its transform is flat or not finite"
+    if not modifier.show_viewport:
+        return "Treated as a mesh: its modifier is off in the viewport"
+    try:
+        for name, value in values.items():
+            if PARAMETERS[name].socket in ("Float", "Vector"):
+                checked(name, value)
+    except ValueError as error:
+        return f"Not shown: {error}"
+    if len(obj.data.vertices) > len(FRAME_VERTICES) or obj.mode == "EDIT":
+        return "Treated as a mesh: geometry was added to it"
+    others = [item.name for item in obj.modifiers if item != modifier and item.show_viewport]
+    if others:
+        return f"Treated as a mesh: its geometry is changed by {', '.join(others)}"
+    return "Treated as a mesh: its geometry is not that of its parameters"

@@ -1,0 +1,121 @@
+"""Keeps the primitives of an evaluated scene in one table, which drawing and queries share."""
+
+from itertools import count
+from typing import Any, TypeVar
+
+import bpy
+import numpy as np
+
+from ..core.arguments import Array
+from ..core.world import World
+from .identity import TableOwners, find_object
+from .instances import may_instance_primitives, read_instances
+from .rows import ROW, read_row, shapes_of
+from .stand_in import describe_object
+from .stored_format import file_has_primitives
+
+AnyWorld = TypeVar("AnyWorld", bound=World)
+
+_revisions = count(1)
+
+
+class Mirror:
+    """`note_updates` only records what changed. `refresh` reads it, when someone needs the table."""
+
+    def __init__(self) -> None:
+        self.table = np.empty(0, ROW)  # objects, then instances
+        # Revisions are never reused, also between mirrors, so caches can be keyed on them alone.
+        self.revision = next(_revisions)
+        self.scene_revision = next(_revisions)  # of selection and per-viewport visibility
+        self.others_in_front: set[int] = set()
+        self._is_awake = False  # Nothing is tracked while the file has no primitive.
+        self._row_of: dict[int, int] = {}
+        self._shown: set[int] = set()
+        self._instancers: set[int] = set()
+        self._sources: set[int] = set()
+        self._changed: dict[int, bool] = {}  # whether the geometry changed too
+        self._scene_changed = True
+        self._collections_changed = False
+        self._world: World | None = None
+
+    def note_updates(self, depsgraph: Any) -> None:
+        if not self._is_awake:
+            return
+        for update in depsgraph.updates:
+            block = update.id
+            if isinstance(block, bpy.types.Object):
+                uid = block.original.session_uid
+                self._changed[uid] = update.is_updated_geometry or self._changed.get(uid, False)
+            elif isinstance(block, bpy.types.Scene):
+                self._scene_changed = True
+            elif isinstance(block, bpy.types.Collection):
+                self._collections_changed = True
+
+    def refresh(self, depsgraph: Any) -> None:
+        self._is_awake = self._is_awake or file_has_primitives()
+        if not (self._is_awake and (self._changed or self._scene_changed or self._collections_changed)):
+            return
+        changed, gone = self._changed, set[int]()
+        # Updates name neither deleted objects nor hidden ones.
+        if self._scene_changed or self._collections_changed:
+            shown = {obj.original.session_uid for obj in depsgraph.objects}
+            changed.update(dict.fromkeys(shown - self._shown, True))
+            gone, self._shown = self._shown - shown, shown
+            self.scene_revision = next(_revisions)
+        old_instancers = set(self._instancers)
+        rows = {uid: self._read(uid, depsgraph, changed[uid]) for uid in changed.keys() & self._shown}
+        self._instancers -= gone
+        self.others_in_front -= gone
+
+        instances = None
+        watched = old_instancers | self._instancers | self._sources
+        if watched and (self._collections_changed or not watched.isdisjoint([*changed, *gone])):
+            instances = read_instances(depsgraph) if self._instancers else np.empty(0, ROW)
+            self._sources = set(np.unique(instances["object"]).tolist())
+        self._store(rows | dict.fromkeys(gone), instances)
+        self._changed, self._scene_changed, self._collections_changed = {}, False, False
+
+    def world(self) -> World:
+        """The table's shapes, in its order."""
+        if self._world is None:
+            self._world = world_of(self.table, World)
+        return self._world
+
+    def _read(self, uid: int, depsgraph: Any, geometry_changed: bool) -> tuple[Any, ...] | None:
+        evaluated = find_object(uid).evaluated_get(depsgraph)
+        row = self._row_of.get(uid)
+        description = None if row is None else self.table["description"][row]
+        if geometry_changed:
+            description = describe_object(evaluated)
+        if geometry_changed or evaluated.is_instancer:
+            _put(self._instancers, uid, may_instance_primitives(evaluated))
+        _put(self.others_in_front, uid, description is None and evaluated.show_in_front)
+        return None if description is None else read_row(evaluated, description)
+
+    def _store(self, rows: dict[int, tuple[Any, ...] | None], instances: Array | None) -> None:
+        """Takes the new row of each object, or None if it has none, and any new instances."""
+        row_of = self._row_of
+        removed = [row_of[uid] for uid, row in rows.items() if row is None and uid in row_of]
+        added = np.array([row for uid, row in rows.items() if row and uid not in row_of], ROW)
+        edited = {row_of[uid]: row for uid, row in rows.items() if row and uid in row_of}
+        places, edits = list(edited), np.array(list(edited.values()), ROW)
+        is_edited = self.table[places].tobytes() != edits.tobytes()
+        self.table[places] = edits
+        is_resized = bool(removed) or len(added) > 0 or instances is not None
+        if is_resized:
+            objects = np.concatenate([np.delete(self.table[: len(row_of)], removed), added])
+            rest = self.table[len(row_of) :] if instances is None else instances
+            self.table = np.concatenate([objects, rest])
+            self._row_of = {uid: row for row, uid in enumerate(objects["object"].tolist())}
+        if is_edited or is_resized:
+            self.revision, self._world = next(_revisions), None
+
+
+def world_of(table: Array, kind: type[AnyWorld]) -> AnyWorld:
+    world = kind(shapes_of(table))
+    world.owners = TableOwners(table)
+    return world
+
+
+def _put(members: set[int], uid: int, belongs: bool) -> None:
+    (members.add if belongs else members.discard)(uid)

@@ -1,0 +1,113 @@
+"""Writes Geometry Nodes trees as expressions."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any
+
+COLUMN_WIDTH = 220
+ROW_HEIGHT = 260
+
+
+class Value:
+    """An output socket. Arithmetic on it adds Math or Vector Math nodes."""
+
+    def __init__(self, builder: NodeBuilder, socket: Any) -> None:
+        self.builder, self.socket = builder, socket
+
+    def _apply(self, operation: str, *operands: Any) -> Value:
+        is_vector = any(isinstance(o, Value) and o.socket.type == "VECTOR" for o in operands)
+        return (self.builder.vector_math if is_vector else self.builder.math)(operation, *operands)
+
+    def __add__(self, other: Any) -> Value:
+        return self._apply("ADD", self, other)
+
+    def __sub__(self, other: Any) -> Value:
+        return self._apply("SUBTRACT", self, other)
+
+    def __rsub__(self, other: Any) -> Value:
+        return self._apply("SUBTRACT", other, self)
+
+    def __mul__(self, other: Any) -> Value:
+        return self._apply("MULTIPLY", self, other)
+
+    def __truediv__(self, other: Any) -> Value:
+        """Division by zero gives zero."""
+        return self._apply("DIVIDE", self, other)
+
+    def __lt__(self, other: Any) -> Value:
+        return self._apply("LESS_THAN", self, other)
+
+    def __gt__(self, other: Any) -> Value:
+        return self._apply("GREATER_THAN", self, other)
+
+
+class NodeBuilder:
+    def __init__(self, tree: Any) -> None:
+        self.tree = tree
+        self.columns: dict[str, int] = {}
+        self.heights: Counter[int] = Counter()
+
+    def node(self, kind: str, inputs: dict[Any, Any] | None = None, **settings: Any) -> Any:
+        """A node with settings, and inputs by name or position. A list feeds a multi-input."""
+        node = self.tree.nodes.new(kind)
+        for name, setting in settings.items():
+            setattr(node, name, setting)
+        self.connect(node, inputs or {})
+        return node
+
+    def connect(self, node: Any, inputs: dict[Any, Any]) -> None:
+        column = 0
+        for key, given in inputs.items():
+            socket = node.inputs[key]
+            # The last link to a multi-input comes first.
+            for value in reversed(given) if isinstance(given, list) else [given]:
+                if isinstance(value, Value):
+                    self.tree.links.new(value.socket, socket)
+                    column = max(column, self.columns[value.socket.node.name] + 1)
+                else:
+                    is_spread = socket.type == "VECTOR" and not isinstance(value, tuple)
+                    socket.default_value = (value,) * 3 if is_spread else value
+        self.columns[node.name] = column
+        node.location = (COLUMN_WIDTH * column, -ROW_HEIGHT * self.heights[column])
+        self.heights[column] += 1
+
+    def output(self, node: Any, key: str | int = 0) -> Value:
+        return Value(self, node.outputs[key])
+
+    def value(self, kind: str, inputs: dict[Any, Any] | None = None, **settings: Any) -> Value:
+        """The first output of a new node."""
+        return self.output(self.node(kind, inputs, **settings))
+
+    def math(self, operation: str, *operands: Any) -> Value:
+        return self.value("ShaderNodeMath", dict(enumerate(operands)), operation=operation)
+
+    def vector_math(self, operation: str, *operands: Any) -> Value:
+        node = self.node("ShaderNodeVectorMath", dict(enumerate(operands)), operation=operation)
+        return self.output(node, "Value" if operation == "DOT_PRODUCT" else "Vector")
+
+    def vector(self, *parts: Any) -> Value:
+        return self.value("ShaderNodeCombineXYZ", dict(enumerate(parts)))
+
+    def parts(self, vector: Value) -> list[Value]:
+        node = self.node("ShaderNodeSeparateXYZ", {0: vector})
+        return [self.output(node, axis) for axis in range(3)]
+
+    def switch(self, kind: str, condition: Value, chosen: Any, otherwise: Any) -> Value:
+        inputs = {"Switch": condition, "True": chosen, "False": otherwise}
+        return self.value("GeometryNodeSwitch", inputs, input_type=kind)
+
+    def pick(self, kind: str, index: Value, options: list[Any]) -> Value:
+        node = self.tree.nodes.new("GeometryNodeIndexSwitch")
+        node.data_type = kind
+        while len(node.index_switch_items) < len(options):
+            node.index_switch_items.new()
+        self.connect(node, dict(enumerate([index, *options])))
+        return self.output(node)
+
+    def moved(self, geometry: Value, position: Value) -> Value:
+        return self.value("GeometryNodeSetPosition", {"Geometry": geometry, "Position": position})
+
+    def stored(self, geometry: Value, name: str, value: Value, kind: str, domain: str) -> Value:
+        inputs = {"Geometry": geometry, "Name": name, "Value": value}
+        return self.value("GeometryNodeStoreNamedAttribute", inputs, data_type=kind, domain=domain)

@@ -1,0 +1,82 @@
+"""Makes primitive objects."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ..core.shapes import KINDS, Shapes
+from . import stored_format as stored
+from .node_group import node_group
+from .parameters import PARAMETERS
+from .primitive import Primitive
+
+# Axes that location, rotation and scale give back this closely have no shear, in float32.
+SHEAR_TOLERANCE = 1e-6
+
+
+def add_object(shape: Shapes, name: str | None = None) -> Any:
+    """Adds one shape to the active collection as an object, and returns the object."""
+    if not isinstance(shape, Shapes) or len(shape) != 1:
+        raise ValueError(f"shape must be exactly one shape, not {shape!r}")
+    if not isinstance(name, str | None):
+        raise ValueError(f"name must be text, not {name!r}")
+    kind = KINDS[shape.codes[0]]
+    values = {
+        "radius": shape.radius[0],
+        "taper": shape.radius[0] != shape.radius_top[0],
+        "radius_top": shape.radius_top[0],
+        "length": shape.length[0],
+        "size": shape.size[0],
+        "caps": shape.caps[0],
+    }
+    values = {key: value for key, value in values.items() if kind in PARAMETERS[key].kinds}
+    if kind == "INFINITE_CYLINDER":
+        values["length"] = 4 * values["radius"]
+    collection = bpy.context.collection
+    if not collection.is_editable or collection.override_library:
+        raise ValueError(f"the active collection, {collection.name!r}, is linked from another file")
+
+    obj = bpy.data.objects.new(name or label_of(kind), frame_mesh(name or label_of(kind)))
+    try:
+        make_primitive(obj, kind=kind, **values)
+    except ValueError:
+        bpy.data.batch_remove([obj, obj.data])
+        raise
+    place(obj, shape.matrix[0])
+    collection.objects.link(obj)
+    return obj
+
+
+def label_of(kind: str) -> str:
+    return stored.KIND_LABELS[KINDS.index(kind)]
+
+
+def frame_mesh(name: str) -> Any:
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata(stored.FRAME_VERTICES, (), ())
+    marks = mesh.attributes.new(stored.FRAME_ATTRIBUTE, "BOOLEAN", "POINT")
+    marks.data.foreach_set("value", [True] * len(stored.FRAME_VERTICES))
+    mesh.uv_layers.new(name=stored.UV_MAP)  # This makes the stand-in's map the one that renders.
+    return mesh
+
+
+def make_primitive(obj: Any, **values: Any) -> Primitive:
+    """Gives an object whose mesh is a frame its modifier and parameters."""
+    modifier = obj.modifiers.new(stored.GROUP_NAME, "NODES")
+    modifier.node_group = node_group()
+    modifier.show_group_selector = False
+    primitive = Primitive(obj)
+    primitive.update(**values)
+    return primitive
+
+
+def place(obj: Any, matrix: Any) -> None:
+    """Puts a new object at a 4x4 array. The frame takes what an object's transform cannot."""
+    axes = matrix[:3, :3]
+    obj.matrix_world = Matrix(matrix.tolist())
+    kept = np.array(obj.matrix_basis)[:3, :3]
+    if not (np.abs(kept - axes) <= SHEAR_TOLERANCE * np.abs(axes).max(axis=0)).all():
+        obj.matrix_world = Matrix.Translation(matrix[:3, 3])
+        obj.data.transform(Matrix(axes.tolist()).to_4x4())

@@ -1,0 +1,68 @@
+"""Finds the primitive that a viewport shows at a pixel."""
+
+from typing import Any
+
+import bpy
+from numpy.typing import ArrayLike
+
+from ..core import arguments
+from ..core.arguments import Array
+from ..core.hits import Hit
+from .mesh_casts import cast_at_meshes
+from .tracking import mirror_of
+from .viewport import View, shown_rows, xray_alpha
+
+
+def pick(context: Any, location: ArrayLike, *, selectable: bool = False) -> Hit | None:
+    """The primitive at (x, y) in the pixels of the context's 3D viewport, or None.
+
+    An ordinary mesh in front hides it. The distance is from the eye, or from the near plane of
+    an orthographic view. With `selectable`, primitives that cannot be selected are passed through.
+    """
+    pixels = arguments.coordinates("location", arguments.rows("location", location, (2,)))
+    if len(pixels) != 1:
+        raise ValueError(f"location must be one (x, y) pair, not {len(pixels)}")
+    space, region_data = context.space_data, getattr(context, "region_data", None)
+    if not isinstance(region_data, bpy.types.RegionView3D):
+        raise ValueError("context must be that of a 3D viewport's main region")
+    depsgraph = context.evaluated_depsgraph_get()
+    mirror = mirror_of(depsgraph)
+    origin, direction, (start, stop) = View.of_region(context.region, region_data).ray(pixels[0])
+    if start > stop:
+        return None
+    table, shading = mirror.table, space.shading
+    shown = shown_rows(table, space, context.view_layer)
+    if selectable:
+        shown &= table["selectable"] & space.show_object_select_mesh
+    is_culling = shading.type == "SOLID" and shading.show_backface_culling
+
+    def nearest(enabled: Array) -> Hit | None:
+        while enabled.any():
+            hit = mirror.world().first_hit(origin, direction, start, stop, enabled)
+            if not (hit and hit.backface and is_culling):
+                return hit
+            enabled[hit.index] = False
+        return None
+
+    def is_hidden(distance: float, in_front: bool) -> bool:
+        def hides(hit: Hit) -> bool:
+            placer = hit.instancer or hit.object
+            return (
+                placer.visible_get(view_layer=context.view_layer, viewport=space)
+                and {placer.display_type, hit.object.display_type}.isdisjoint(("WIRE", "BOUNDS"))
+                and not (hit.backface and is_culling)
+                and (hit.object.show_in_front or not in_front)
+            )
+
+        reach = (start, distance)
+        return cast_at_meshes(mirror, depsgraph, origin, direction, reach, hides) is not None
+
+    front_hit = nearest(shown & table["in_front"])
+    hit = front_hit or nearest(shown)
+    if hit is None or xray_alpha(shading) < 1.0:
+        return hit
+    if is_hidden(hit.distance, front_hit is not None):
+        return None
+    if not front_hit and mirror.others_in_front and is_hidden(stop, True):
+        return None
+    return hit

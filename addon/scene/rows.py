@@ -1,0 +1,82 @@
+"""The mirror's table: one row for each primitive that the evaluated scene shows."""
+
+from typing import Any
+
+import numpy as np
+
+from ..core.arguments import MAX_MAGNITUDE, Array
+from ..core.shapes import Shapes
+from ..kernels.shape import OPEN_ENDS
+from . import stored_format as stored
+from .name_color import name_hash
+
+DISPLAY_TYPES = ("BOUNDS", "WIRE", "SOLID", "TEXTURED")
+BOUNDS, WIRE, SOLID, TEXTURED = range(4)
+
+# What Solid mode gives a mesh with no material: colour, alpha, roughness and metallic.
+NO_MATERIAL = (0.8, 0.8, 0.8, 1.0, 0.4, 0.0)
+
+ROW = np.dtype(
+    [
+        ("description", "f4", (stored.DESCRIPTION_ROWS, 3)),
+        ("matrix", "f4", (4, 4)),
+        ("object", "i8"),  # session ids, which last through undo and renaming
+        ("instancer", "i8"),  # 0 for none
+        ("color", "f4", 4),
+        ("material", "f4", len(NO_MATERIAL)),
+        ("has_image", "?"),
+        ("name_hash", "u4"),
+        ("display", "u1"),
+        ("in_front", "?"),
+        ("selectable", "?"),
+    ]
+)
+
+
+def read_row(evaluated: Any, description: Array, instancer: Any = None) -> tuple[Any, ...]:
+    """The row of an evaluated object, or of an instance that `instancer` places."""
+    original = evaluated.original
+    material = evaluated.material_slots[0].material if evaluated.material_slots else None
+    return (
+        description,
+        matrix_rows(evaluated.matrix_world),
+        original.session_uid,
+        instancer.session_uid if instancer else 0,
+        evaluated.color[:],
+        (*material.diffuse_color, material.roughness, material.metallic) if material else NO_MATERIAL,
+        bool(material) and _has_image(material),
+        name_hash(original),
+        DISPLAY_TYPES.index(evaluated.display_type),
+        evaluated.show_in_front,
+        not (instancer or original).hide_select,
+    )
+
+
+def matrix_rows(matrix: Any) -> tuple[Any, ...]:
+    """NumPy reads plain tuples several times faster than a `Matrix`."""
+    return matrix[0][:], matrix[1][:], matrix[2][:], matrix[3][:]
+
+
+def placers(table: Array) -> Array:
+    """For each row, the object that is selected and hidden for it: its instancer, or itself."""
+    return np.where(table["instancer"] != 0, table["instancer"], table["object"])
+
+
+def shapes_of(table: Array) -> Shapes:
+    """The rows in world space. A row whose transform is not finite is made singular."""
+    description, matrix = table["description"].astype(np.float64), table["matrix"].astype(np.float64)
+    linear = matrix[:, :3, :3]
+    with np.errstate(invalid="ignore"):
+        axes = linear @ description[:, stored.AXES_ROWS].transpose(0, 2, 1)
+        center = np.einsum("nij,nj->ni", linear, description[:, stored.CENTER_ROW]) + matrix[:, :3, 3]
+    is_sound = (np.abs(axes) <= MAX_MAGNITUDE).all(axis=(1, 2))
+    is_sound &= (np.abs(center) <= MAX_MAGNITUDE).all(axis=1)
+    axes[~is_sound], center[~is_sound] = 0.0, 0.0
+    code = description[:, stored.HEADER_ROW, 1].astype(np.uint8)
+    extents = description[:, stored.EXTENT_ROW].copy()
+    return Shapes(code % OPEN_ENDS, extents, code < OPEN_ENDS, center, axes)
+
+
+def _has_image(material: Any) -> bool:
+    tree = material.node_tree
+    return bool(tree) and any(node.type == "TEX_IMAGE" and node.image for node in tree.nodes)

@@ -1,0 +1,49 @@
+"""What a .blend file holds of a primitive. docs/file-format.md describes it."""
+
+from typing import Any
+
+import bpy
+
+FORMAT_VERSION = 1
+
+GROUP_NAME = "Analytic Primitive"
+# A custom property of the node group, which marks it as ours and gives its format.
+FORMAT_PROPERTY = "analytic_primitives_format"
+
+# The base mesh is six loose vertices that carry the shape's own frame through Apply Transforms
+# and Set Origin. They are symmetric so that Origin to Geometry finds the shape's centre.
+FRAME_VERTICES = ((1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1))
+FRAME_ATTRIBUTE = ".analytic_frame"
+
+# The stand-in describes itself in the first vectors of a point attribute, since an instance may
+# have no modifier to ask. A copy of its positions shows whether anything has changed it since.
+DESCRIPTION_ATTRIBUTE = ".analytic_description"
+POSITION_ATTRIBUTE = ".analytic_position"
+HEADER_ROW = 0  # format version, kind + OPEN_ENDS, segments
+EXTENT_ROW = 1
+CENTER_ROW = 2
+AXES_ROWS = slice(3, 6)
+COUNTS_ROW = 6  # vertices, face corners, unused
+DESCRIPTION_ROWS = 7
+
+# The Kind menu, in the order of the kernels' codes.
+KIND_LABELS = ("Capsule", "Cylinder", "Infinite Cylinder", "Cone", "Box", "Sphere")
+UV_MAP = "UVMap"
+
+
+def group_format(group: Any) -> int:
+    """The format version of a node group, or 0 if it is not ours."""
+    version = group.get(FORMAT_PROPERTY) if group else None
+    return version if isinstance(version, int) else 0
+
+
+def our_modifier(obj: Any) -> Any:
+    """The modifier that makes an object a primitive, of any format, or None."""
+    for modifier in obj.modifiers:
+        if modifier.type == "NODES" and group_format(modifier.node_group):
+            return modifier
+    return None
+
+
+def file_has_primitives() -> bool:
+    return any(map(group_format, bpy.data.node_groups))

@@ -1,0 +1,58 @@
+"""Everything that differs between the supported versions of Blender."""
+
+from typing import Any
+
+import bpy
+
+# From 5.2 a modifier's inputs are RNA properties. Before, they are custom properties.
+HAS_TYPED_INPUTS = bpy.app.version >= (5, 2, 0)
+
+
+def input_property(modifier: Any, identifier: str) -> tuple[Any, str]:
+    """The owner and the property name of a Geometry Nodes input, for layouts and keyframes."""
+    if HAS_TYPED_INPUTS:
+        return getattr(modifier.properties.inputs, identifier), "value"
+    return modifier, f'["{identifier}"]'
+
+
+def get_input(modifier: Any, identifier: str, menu: tuple[str, ...] = ()) -> Any:
+    """An input's value. With the names of a `menu`, the index of the chosen one."""
+    if not HAS_TYPED_INPUTS:
+        return modifier[identifier]
+    value = input_property(modifier, identifier)[0].value
+    return menu.index(value) if menu else value
+
+
+def set_input(modifier: Any, identifier: str, value: Any, menu: tuple[str, ...] = ()) -> None:
+    if HAS_TYPED_INPUTS:
+        input_property(modifier, identifier)[0].value = menu[value] if menu else value
+    elif isinstance(value, tuple):
+        modifier[identifier][:] = value  # Assigning anew would drop the unit and the limits.
+    else:
+        modifier[identifier] = value
+    modifier.id_data.update_tag()
+
+
+def input_path(modifier: Any, identifier: str) -> str:
+    """The data path from the object to an input, as F-curves and drivers name it."""
+    tail = f".properties.inputs.{identifier}.value" if HAS_TYPED_INPUTS else f'["{identifier}"]'
+    return f'modifiers["{bpy.utils.escape_identifier(modifier.name)}"]{tail}'
+
+
+def start_gpu() -> None:
+    """Gives a Blender with no window a GPU context."""
+    import gpu
+
+    if hasattr(gpu, "init"):
+        gpu.init()
+        return
+    # Before 5.2 only a render makes one.
+    scene = bpy.data.scenes.new("GPU Context")
+    lens = bpy.data.cameras.new(scene.name)
+    camera = bpy.data.objects.new(scene.name, lens)
+    scene.camera, scene.render.engine = camera, "BLENDER_WORKBENCH"
+    scene.render.resolution_x = scene.render.resolution_y = 8
+    try:
+        bpy.ops.render.render(scene=scene.name)
+    finally:
+        bpy.data.batch_remove([scene, camera, lens])

@@ -1,0 +1,81 @@
+"""The panel of parameters, in the Properties editor and the sidebar, and the last ray's result."""
+
+import textwrap
+from typing import Any
+
+import bpy
+
+from ..drawing import matcaps, viewport
+from ..scene.diagnosis import why_not_exact
+from ..scene.primitive import Primitive
+from ..scene.stored_format import our_modifier
+from .parameter_layout import draw_parameters
+
+# About how wide a letter is, in pixels at a UI scale of one.
+LETTER_WIDTH = 7
+
+
+class PrimitivePanel:
+    bl_label = "Analytic Primitive"
+    layout: Any
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(context.object and our_modifier(context.object))
+
+    def draw(self, context: Any) -> None:
+        obj = context.object
+        if viewport.failure:
+            _draw_warning(self.layout, context, f"Only stand-in meshes are shown. {viewport.failure}")
+        if context.area.type == "VIEW_3D" and matcaps.is_unreadable(context.space_data.shading):
+            _draw_warning(self.layout, context, matcaps.UNREADABLE)
+        if reason := why_not_exact(obj, context.view_layer.depsgraph):
+            _draw_warning(self.layout, context, reason)
+        try:
+            primitive = Primitive(obj)
+            draw_parameters(self.layout, primitive, primitive.layout_property)
+        except ValueError:
+            return  # The warning has said why.
+
+
+class ANALYTIC_PT_data(PrimitivePanel, bpy.types.Panel):
+    bl_space_type = "PROPERTIES"
+    bl_region_type = "WINDOW"
+    bl_context = "data"
+
+
+class ANALYTIC_PT_item(PrimitivePanel, bpy.types.Panel):
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Item"
+
+
+class ANALYTIC_PT_rays(bpy.types.Panel):
+    bl_label = "Rays"
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Analytic"
+
+    def draw(self, context: Any) -> None:
+        row = self.layout.row(align=True)
+        row.operator("analytic.pick", text="Pick", icon="EYEDROPPER")
+        row.operator("analytic.ray_cast", icon="PIVOT_CURSOR")
+        result = context.window_manager.analytic_hit
+        if not result.hit:
+            self.layout.label(text="No hit")
+            return
+        column = self.layout.column()
+        column.use_property_split, column.use_property_decorate = True, False
+        column.label(text=result.object_name, icon="OBJECT_DATA", translate=False)
+        for name in ("distance", "position", "normal", "backface"):
+            column.prop(result, name)
+
+
+def _draw_warning(layout: Any, context: Any, text: str) -> None:
+    letters = int(context.region.width / (LETTER_WIDTH * context.preferences.system.ui_scale)) - 8
+    column = layout.box().column(align=True)
+    for number, line in enumerate(textwrap.wrap(text, max(letters, 16))):
+        column.label(text=line, icon="BLANK1" if number else "ERROR", translate=False)
+
+
+CLASSES = (ANALYTIC_PT_data, ANALYTIC_PT_item, ANALYTIC_PT_rays)

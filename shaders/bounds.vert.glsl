@@ -1,0 +1,107 @@
+/* Covers each shape with one rectangle on the screen, turned to lie along the shape's axis. */
+
+/* A stand-in that strays less than this many pixels from the surface has edges as good as ours. */
+#define AP_FINE_PIXELS 0.4
+/* Covers the roundings in the bounds and the rasterizer's snapping. */
+#define AP_PADDING_PIXELS 0.25
+
+/* Every shape is the hull of its sections across Z: balls, discs or rectangles. This is how far
+ * the section of a radius reaches along a linear function of the shape's frame. */
+float ap_section_reach(ApShape shape, float radius, vec3 gradient)
+{
+  if (shape.kind == AP_BOX) {
+    return dot(abs(gradient.xy), shape.extent.xy);
+  }
+  return radius * length(ap_has_balls(shape) ? gradient : vec3(gradient.xy, 0.0));
+}
+
+float ap_radius_at(ApShape shape, float z)
+{
+  float half_length = shape.extent.z;
+  if (shape.kind == AP_INFINITE_CYLINDER || half_length == 0.0) {
+    return max(shape.extent.x, shape.extent.y);
+  }
+  return mix(shape.extent.x, shape.extent.y, 0.5 + 0.5 * z / half_length);
+}
+
+/* A linear function of view space, (gradient, value at zero), as one of the shape's frame. */
+vec4 ap_in_frame(vec4 linear, mat3 axes, vec3 center)
+{
+  return vec4(linear.xyz * axes, dot(linear.xyz, center) + linear.w);
+}
+
+/* The part of the axis whose sections may reach the positive side of a plane. */
+ApSpan ap_axis_within(ApShape shape, vec4 plane)
+{
+  float reach = ap_section_reach(shape, max(shape.extent.x, shape.extent.y), plane.xyz);
+  return ap_slab_span(plane.w + reach, plane.z, 0.0, AP_FAR, AP_LOW_Z);
+}
+
+/* The middle and half the width of what the section at z covers of the screen coordinate
+ * `across / w`. The width is endless if the section comes close to the eye's plane. */
+vec2 ap_section_cover(ApShape shape, float z, vec4 across, vec4 w)
+{
+  float radius = ap_radius_at(shape, z);
+  float middle_w = w.w + w.z * z;
+  float nearest_w = middle_w - ap_section_reach(shape, radius, w.xyz);
+  if (nearest_w <= 0.01 * abs(middle_w)) {
+    return vec2(0.0, AP_FAR);
+  }
+  float middle = (across.w + across.z * z) / middle_w;
+  return vec2(middle, ap_section_reach(shape, radius, across.xyz - middle * w.xyz) / nearest_w);
+}
+
+void main()
+{
+  int row = gl_InstanceID;
+  ApShape shape = ap_shape(row);
+  vec3 center = ap_point_to_view(shape.center);
+  float tame = 1.0 / ap_largest_part(abs(shape.frame.row_x) + abs(shape.frame.row_y));
+  vec3 x = ap_vector_to_view(shape.frame.row_x) * tame;
+  vec3 y = ap_vector_to_view(shape.frame.row_y) * tame;
+  vec3 z = ap_vector_to_view(shape.frame.row_z) * tame;
+  mat3 axes = mat3(cross(y, z), cross(z, x), cross(x, y)) * (tame / dot(x, cross(y, z)));
+
+  /* Pixels from the middle of the screen are screen_x / w and screen_y / w. */
+  vec2 half_screen = 0.5 * u_view.screen.xy;
+  mat4 rows = transpose(u_view.projection);
+  vec4 screen_x = ap_in_frame(rows[0] * half_screen.x, axes, center);
+  vec4 screen_y = ap_in_frame(rows[1] * half_screen.y, axes, center);
+  vec4 w = ap_in_frame(rows[3], axes, center);
+  vec4 depth = ap_in_frame(vec4(0.0, 0.0, -1.0, 0.0), axes, center);
+
+  float half_length = shape.kind == AP_INFINITE_CYLINDER ? AP_FAR : shape.extent.z;
+  ApSpan seen = ap_make_span(-half_length, half_length, AP_WALL, AP_WALL);
+  seen = ap_overlap(seen, ap_axis_within(shape, depth - vec4(0.0, 0.0, 0.0, u_view.screen.z)));
+  seen = ap_overlap(seen, ap_axis_within(shape, vec4(0.0, 0.0, 0.0, u_view.screen.w) - depth));
+  seen = ap_overlap(seen, ap_axis_within(shape, w * half_screen.x + screen_x));
+  seen = ap_overlap(seen, ap_axis_within(shape, w * half_screen.x - screen_x));
+  seen = ap_overlap(seen, ap_axis_within(shape, w * half_screen.y + screen_y));
+  seen = ap_overlap(seen, ap_axis_within(shape, w * half_screen.y - screen_y));
+  v_id = 0;
+  gl_Position = vec4(0.0, 0.0, 2.0, 1.0);
+  if (ap_is_empty(seen)) {
+    return;
+  }
+
+  vec2 heading = vec2(screen_x.z, screen_y.z) * w.w - vec2(screen_x.w, screen_y.w) * w.z;
+  vec2 side = ap_unit_or(vec3(heading, 0.0), vec3(1.0, 0.0, 0.0)).xy;
+  vec2 pixel = vec2(0.0);
+  float widest = 0.0;
+  for (int i = 0; i < 2; i++) {
+    vec4 across = screen_x * side.x + screen_y * side.y;
+    vec2 low = ap_section_cover(shape, seen.entry, across, w);
+    vec2 high = ap_section_cover(shape, seen.exit, across, w);
+    float outward = corner[i];
+    float edge = max(outward * low.x + low.y, outward * high.x + high.y) + AP_PADDING_PIXELS;
+    float screen_edge = dot(abs(side), half_screen) + 1.0;
+    pixel += side * outward * clamp(edge, -screen_edge, screen_edge);
+    widest = max(widest, max(low.y, high.y));
+    side = vec2(-side.y, side.x);
+  }
+
+  bool is_coarse = shape.segments == 0.0 || shape.kind == AP_INFINITE_CYLINDER ||
+                   widest * (1.0 - shape.core) > AP_FINE_PIXELS;
+  v_id = int(uint(row + 1) << AP_ROW_SHIFT | (is_coarse ? AP_COARSE_BIT : 0u));
+  gl_Position = vec4(pixel / half_screen, 0.0, 1.0);
+}

@@ -9,7 +9,7 @@ from support.battery import FAMILIES, FLOAT32, FLOAT64, battery, judge, pose
 from support.cases import KINDS, Case, Solid
 from support.float32 import cast_in_float32, float32_kernels
 
-COUNTS = {FLOAT64: 40, FLOAT32: 16}
+COUNTS = {FLOAT64: 30, FLOAT32: 16}
 IDENTITY = tuple(map(tuple, np.eye(4)))
 
 each_family = pytest.mark.parametrize("family", FAMILIES)

@@ -23,20 +23,17 @@ MENDED = {
     "out by the tip of an open cone": Case(
         Solid("CONE", (1.0, 0.0, 1.0), caps=False), stretch(), (0, 0, -5), UP
     ),
-    "leaving a tip along the slant": Case(
-        Solid("CONE", (0.0, 0.75, 0.5)), stretch(), (2.0**-46, 0, -0.5), (3, 2.0**-27, 4)
-    ),
     "almost along an infinite cylinder": Case(
         Solid("INFINITE_CYLINDER", (1.0, 1.0, 0.0)), stretch(), (0.5, 0, 0), (2.0**-52, 0, 1)
     ),
     "tilted in an infinite cylinder that is squashed along its axis": Case(
         Solid("INFINITE_CYLINDER", (1.0, 1.0, 0.0)), stretch(z=2.0**-14), ORIGIN, (2.0**-8, 0, 1)
     ),
-    "beside a capsule's seam": Case(
-        Solid("CAPSULE", (1.0, 1.0, 1.0)), stretch(), (-5, 0, 1 - 2.0**-12), (1, 0, 0)
-    ),
-    "onto a ball that barely pokes out of the other": Case(
-        Solid("CAPSULE", (1.0, 0.5, 0.25 + 2.0**-19)), stretch(), (2.0**-9, 0, 2), DOWN
+    "beside the seam of a needle": Case(
+        Solid("CAPSULE", (5.006284482078627e-05, 5.255575888440944e-05, 0.7311773896217346)),
+        stretch(),
+        (-3.6600689782062545e-05, -9.206209506373852e-05, -2.895949602127075),
+        (9.680738912720699e-06, 2.0559360564220697e-05, 1.0),
     ),
     "across a capsule of no width": Case(
         Solid("CAPSULE", (0.0, 0.0, 1.0)), stretch(), (3, 0, 4), (-3, 0, -4)
@@ -62,6 +59,12 @@ def test_mended_rays_in_float32(name):
 def test_a_wall_thinner_than_a_rounding_has_a_wall_normal(make, each_mode):
     hit = ap.World(make(ORIGIN, UP, 1e-4, 0)).cast((1e5, 0, 1 - 1e-9), (-1, 0, 0))[0]
     np.testing.assert_allclose(hit.normal, (1, 0, 1e-4), atol=1e-8)
+
+
+def test_rays_that_pass_just_over_a_tip_along_the_slant_miss(each_mode):
+    world = ap.World(ap.cone((0, 0, -0.5), (0, 0, 0.5), 0, 0.75))
+    directions = [(3 + 2.0**-40, 2.0**-power, 4) for power in range(4, 30)]
+    assert not world.cast((2.0**-46, 0, -0.5), directions).hit.any()
 
 
 def test_a_ray_along_the_axis_of_an_infinite_cylinder_never_meets_it(each_mode):

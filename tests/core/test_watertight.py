@@ -54,8 +54,8 @@ def test_rays_aimed_at_rims_edges_and_tips_find_the_way_out(solids, compiled):
 
 
 @pytest.mark.parametrize("solids", CREASED | OTHERS)
-def test_a_ray_leaving_a_hit_outward_does_not_hit_again(solids, compiled, seed=2):
-    draw, hit_count = Draw(seed), 0
+def test_a_ray_leaving_a_hit_outward_does_not_hit_again(solids, compiled):
+    draw, hit_count = Draw(2), 0
     for place in PLACEMENTS * 3:
         solid = (CREASED | OTHERS)[solids](draw)
         matrix = place(draw, solid)

@@ -31,6 +31,8 @@ __all__ = ["FAMILIES", "FLOAT32", "FLOAT64", "battery", "judge", "pose"]
 ROUNDINGS = 4
 # World coordinates have a grain of their own, and hit positions are moved outward by several.
 POSITION_ROUNDINGS = 64
+# They are moved even when the ray starts at the world's origin, on a shape that is a point.
+FINEST_GRAIN = 1e-100
 # How far the documentation promises to follow an infinite cylinder.
 HORIZON = 1e17
 
@@ -141,6 +143,7 @@ def _implausibility(question, found):
         return f"{found} has a normal that is not of unit length"
 
     grain = precision.epsilon * np.abs([case.origin, np.array(case.matrix)[:3, 3]]).max()
+    grain = max(grain, FINEST_GRAIN)
     slack = precision.distance_tolerance * (found.distance + case.size)
     slack += POSITION_ROUNDINGS * grain
     on_ray = along(reference.world_origin, reference.world_direction, float(found.distance))

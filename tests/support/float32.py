@@ -1,6 +1,6 @@
 """The kernels run on NumPy's float32 scalars, as a stand-in for a GPU.
 
-Needs NumPy 2, in which a Python float does not widen a float32.
+That is faithful on NumPy 2. On NumPy 1 a Python constant widens whatever it meets to float64.
 """
 
 import sys

@@ -1,5 +1,7 @@
 """The eight-wide tree of float32 boxes that rays walk."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +9,7 @@ import numpy as np
 from .arguments import Array
 from .clustering import BinaryTree, cluster, surface_area
 from .lanes import WIDTH
-from .records import ENDLESS, aligned_copy, aligned_empty
+from .records import BLOCK, ENDLESS, aligned_empty
 
 # A node's boxes are six rows of eight (192 bytes): low x, y, z, then high x, y, z.
 NODE_SIZE = 6 * WIDTH
@@ -16,6 +18,8 @@ NODE_SIZE = 6 * WIDTH
 PADDING = 2.0**-21
 # The same for the float64 roundings of a shape's bounds, which grow with the world's origin.
 WORLD_PADDING = 2.0**-48
+# Float32 numbers much smaller than this lose digits.
+LEAST_PADDING = 1e-30
 # The most boxes that are looked at to find the middle of a scene.
 MIDDLE_SAMPLE = 1024
 
@@ -25,33 +29,39 @@ class Bvh(NamedTuple):
 
     origin: Array  # (3,) boxes are measured from here, where float32 is finest
     boxes: Array  # (nodes, 6, WIDTH)
-    children: Array  # (nodes, WIDTH) a node's number, or ~index for a shape
+    children: Array  # (nodes, WIDTH) a node's number, or ~label for a shape
     depth: int
 
 
-def build_bvh(low: Array, high: Array, indices: Array) -> Bvh:
-    """The tree over boxes with (3, N) corners, whose leaves name the shapes at `indices`."""
-    if not len(indices):
-        boxes = np.repeat(np.float32([ENDLESS] * 3 + [-ENDLESS] * 3), WIDTH).reshape(1, 6, WIDTH)
+def build_bvh(low: Array, high: Array, labels: Array) -> Bvh:
+    """The tree over boxes with (3, N) corners, and a label below 2**31 for each."""
+    if not len(labels):
+        boxes = np.array([ENDLESS, -ENDLESS], np.float32).repeat(3 * WIDTH).reshape(1, 6, WIDTH)
         return Bvh(np.zeros(3), boxes, np.zeros((1, WIDTH), np.int32), 1)
-    low, high = np.clip(low, -ENDLESS, ENDLESS), np.clip(high, -ENDLESS, ENDLESS)
+    # A box cut short could hide a hit. One that holds every ray's origin cannot.
+    is_endless = (low.min(axis=0) <= -ENDLESS) | (high.max(axis=0) >= ENDLESS)
+    if is_endless.any():
+        low, high = np.where(is_endless, -ENDLESS, low), np.where(is_endless, ENDLESS, high)
     centers = 0.5 * (low + high)
-    origin = np.median(centers[:, :: len(indices) // MIDDLE_SAMPLE + 1], axis=1)
-    boxes = np.concatenate([low - origin[:, None], origin[:, None] - high]).astype(np.float32)
-    boxes -= np.abs(boxes).max(axis=0) * PADDING + np.float32(np.abs(origin).max() * WORLD_PADDING)
+    origin = np.median(centers[:, :: len(labels) // MIDDLE_SAMPLE + 1], axis=1)
+    boxes = np.empty((6, len(labels)), np.float32)
+    np.subtract(low, origin[:, None], out=boxes[:3])
+    np.subtract(origin[:, None], high, out=boxes[3:])
+    shared_padding = np.float32(np.abs(origin).max() * WORLD_PADDING + LEAST_PADDING)
+    boxes -= np.abs(boxes).max(axis=0) * PADDING + shared_padding
     binary = cluster(boxes, centers)
 
-    levels = _wide_levels(binary, len(indices))
+    levels = _wide_levels(binary, len(labels))
     members = np.concatenate(levels)
-    is_node = members >= len(indices)
-    children = np.where(
-        is_node, np.cumsum(is_node).reshape(members.shape), ~indices.take(members, mode="clip")
-    )
+    children = aligned_empty(members.shape, np.int32)
+    children[...] = ~labels.take(members, mode="clip")
+    inner = np.flatnonzero(members >= len(labels))
+    children.put(inner, np.arange(1, len(members)))
     wide = aligned_empty((len(members), 6, WIDTH), np.float32)
-    for row in range(6):
-        side = np.where(members < 0, np.float32(ENDLESS), binary.boxes[row].take(members))
+    for row, sides in enumerate(binary.boxes):
+        side = np.append(sides, np.float32(ENDLESS)).take(members)
         wide[:, row] = side if row < 3 else -side
-    return Bvh(origin, wide, aligned_copy(children.astype(np.int32)), len(levels))
+    return Bvh(origin, wide, children, len(levels))
 
 
 def _wide_levels(binary: BinaryTree, leaf_count: int) -> list[Array]:
@@ -60,20 +70,20 @@ def _wide_levels(binary: BinaryTree, leaf_count: int) -> list[Array]:
     The choice minimises the total area of the wide nodes, which is the expected number that a
     ray visits (Ylitie, Karras and Laine).
     """
-    costs = _costs(binary)
+    shares = _best_shares(binary)
     levels = []
     roots = np.array([binary.boxes.shape[1] - 1])
     while len(roots):
-        members = np.full(len(roots) * WIDTH, -1)
+        members = np.full(len(roots) * WIDTH, -1, np.int32)
         # Each pending binary node has a run of `places` in `members` to share out.
         nodes, starts = roots, np.arange(len(roots)) * WIDTH
         places = np.full(len(roots), WIDTH)
         while len(nodes):
-            settled = (places == 1) | (nodes < leaf_count)
-            members[starts[settled]] = nodes[settled]
-            nodes, starts, places = nodes[~settled], starts[~settled], places[~settled]
+            members[starts] = nodes  # A node that is opened gives way to its left child.
+            pending = np.flatnonzero((places > 1) & (nodes >= leaf_count))
+            nodes, starts, places = nodes[pending], starts[pending], places[pending]
             left, right = binary.children.take(nodes, axis=1)
-            share = _best_share(costs, left, right, places)
+            share = shares[places, nodes]
             nodes = np.concatenate([left, right])
             starts = np.concatenate([starts, starts + share])
             places = np.concatenate([share, places - share])
@@ -82,24 +92,26 @@ def _wide_levels(binary: BinaryTree, leaf_count: int) -> list[Array]:
     return levels
 
 
-def _costs(binary: BinaryTree) -> Array:
-    """costs[k, node] is the least area of wide nodes that fits a subtree into k places."""
+def _best_shares(binary: BinaryTree) -> Array:
+    """shares[k, node] is how many of its k places a node should give its left child."""
+    # costs[k, node] is the least area of wide nodes that fits a subtree into k places.
     costs = np.zeros((WIDTH, binary.boxes.shape[1]), np.float32)
-    for start, end in zip(binary.rounds, binary.rounds[1:], strict=False):
+    shares = np.empty((WIDTH + 1, binary.boxes.shape[1]), np.int8)
+    for start, end in _blocks(binary.rounds):
         left, right = (costs.take(side, axis=1) for side in binary.children[:, start:end])
-        shared = np.full((WIDTH + 1, end - start), np.inf, np.float32)
+        # A key is a cost's bits with the lowest replaced by the share: one minimum finds both.
+        keys = np.full((WIDTH + 1, end - start), np.iinfo(np.int32).max, np.int32)
         for share in range(1, WIDTH):
-            rest = shared[share + 1 :]
-            np.minimum(rest, left[share] + right[1 : WIDTH + 1 - share], out=rest)
+            totals = (left[share] + right[1 : WIDTH + 1 - share]).view(np.int32) & -WIDTH | share
+            np.minimum(keys[share + 1 :], totals, out=keys[share + 1 :])
+        shares[:, start:end] = keys & WIDTH - 1
+        split = (keys & -WIDTH).view(np.float32)
         # Scaled so that the areas of endless boxes add up within float32.
-        shared[1] = shared[WIDTH] + surface_area(binary.boxes[:, start:end]) * 2.0**-32
-        costs[1:, start:end] = shared[1:WIDTH]
-    return costs
+        costs[1, start:end] = split[WIDTH] + surface_area(binary.boxes[:, start:end]) * 2.0**-32
+        costs[2:, start:end] = split[2:WIDTH]
+    return shares
 
 
-def _best_share(costs: Array, left: Array, right: Array, places: Array) -> Array:
-    """How many of its places each node should give its left child."""
-    shares = np.arange(1, WIDTH)[:, None]
-    rest = places - shares
-    totals = costs[1:].take(left, axis=1) + costs[np.maximum(rest, 0), right]
-    return np.asarray(np.where(rest > 0, totals, np.inf).argmin(axis=0) + 1)
+def _blocks(rounds: list[int]) -> Iterator[tuple[int, int]]:
+    for start, end in pairwise(rounds):
+        yield from pairwise([*range(start, end, BLOCK), end])

@@ -5,6 +5,8 @@ Rays that have reached a shape are queued by its kind, so that one kernel runs o
 
 from math import inf
 
+import numpy as np
+
 from ..kernels.precision import FAR
 from ..kernels.shape import BOX, CAPSULE, CONE, CYLINDER, INFINITE_CYLINDER, SPHERE, Crossing
 from ..kernels.vector import Vec3, unit_or
@@ -22,12 +24,13 @@ from .traversal import (
 )
 from .wave import KIND_COUNT, ROW, WAVE, Rays, Results, Tables, Trials, Walk
 
+# The low bits of a leaf's label hold its kind, so that queueing a ray need not wait for a record.
 KIND_BITS = 3
 
 
 def leaf_labels(indices: Array, kinds: Array) -> Array:
     """What the tree calls each shape: its index, then the kind whose kernel it runs."""
-    return indices << KIND_BITS | kinds + (kinds == CYLINDER) * (CONE - CYLINDER)
+    return indices << KIND_BITS | np.where(kinds == CYLINDER, CONE, kinds)
 
 
 def cast_rays(
@@ -161,6 +164,7 @@ def _write_misses(results: Results, hit_slots: Array, first: int, count: int) ->
     for ray in range(first, first + count):
         is_hit, distance = results.shape[ray] >= 0, results.distance[ray]
         results.hit[ray], results.backface[ray] = is_hit, False
+        # A plain choice would become a masked store, which is slow on some processors.
         results.distance[ray] = max(distance, -inf if is_hit else inf)
     for place in range(3 * first, 3 * (first + count)):
         results.position[place], results.normal[place] = 0.0, 0.0

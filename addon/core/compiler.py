@@ -1,7 +1,6 @@
 """Compiles the traversal and the kernels with Numba, leaving the plain functions as they are."""
 
 import hashlib
-import inspect
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -51,8 +50,9 @@ def _caching_dispatcher(function: FunctionType, cache: Path | None) -> Any:
 def _register_callees(function: FunctionType) -> None:
     for name in function.__code__.co_names:
         callee = function.__globals__.get(name)
-        is_new = inspect.isfunction(callee) and callee not in _registered
-        if is_new and callee.__module__ != lanes.__name__:
+        if not isinstance(callee, FunctionType) or callee.__module__ == lanes.__name__:
+            continue
+        if callee not in _registered:
             _register(callee)
             _register_callees(callee)
 

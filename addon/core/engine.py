@@ -46,7 +46,7 @@ class Routine:
             if machine_code:
                 return machine_code(*groups)
         # A memoryview yields Python numbers, which are several times faster than NumPy's.
-        return self.function(*(group._make(map(memoryview, group)) for group in groups))
+        return self.function(*(group._make(array.data for array in group) for group in groups))
 
     def _start_compiling(self, example: tuple[Any, ...]) -> None:
         with _starting:

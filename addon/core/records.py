@@ -1,5 +1,8 @@
 """The flat form of shapes that the CPU's queries and the GPU's shaders both read."""
 
+from collections.abc import Iterator
+from math import prod
+
 import numpy as np
 
 from ..kernels.shape import BOX, CAPSULE, INFINITE_CYLINDER, OPEN_ENDS, SPHERE
@@ -16,15 +19,19 @@ WELL_SPREAD = 1e-2
 SHORTEST_AXIS = 1e-30
 # How far the box about an infinite cylinder reaches.
 ENDLESS = 1e3 * MAX_MAGNITUDE
+# Shapes are worked on this many at a time, which keeps NumPy's temporaries in the cache.
+BLOCK = 8192
 
 
 def pack_records(shapes: Shapes) -> tuple[Array, Array]:
     """(N, 4, 4) records, and a mask of the shapes that can be hit: those that are not singular."""
     records = aligned_empty((len(shapes), 4, 4), np.float64)
-    records[:, :3, :3], is_regular = inverse_axes(shapes.axes)
-    records[:, :3, 3] = shapes.center
-    records[:, 3, :3] = shapes.extents
-    records[:, 3, 3] = np.where(shapes.caps, shapes.codes, shapes.codes + OPEN_ENDS)
+    is_regular = np.empty(len(shapes), bool)
+    for block, part in _in_blocks(shapes):
+        records[block, :3, :3], is_regular[block] = inverse_axes(part.axes)
+        records[block, :3, 3] = part.center
+        records[block, 3, :3] = part.extents
+        records[block, 3, 3] = np.where(part.caps, part.codes, part.codes + OPEN_ENDS)
     return records, is_regular
 
 
@@ -52,6 +59,19 @@ def inverse_axes(axes: Array) -> tuple[Array, Array]:
 
 def bounds(shapes: Shapes) -> tuple[Array, Array]:
     """The low and high corners, each (3, N), of the tightest boxes along the world's axes."""
+    low, high = np.empty((2, 3, len(shapes)))
+    for block, part in _in_blocks(shapes):
+        low[:, block], high[:, block] = _corners(part)
+    return low, high
+
+
+def _in_blocks(shapes: Shapes) -> Iterator[tuple[slice, Shapes]]:
+    for start in range(0, len(shapes), BLOCK):
+        block = slice(start, start + BLOCK)
+        yield block, shapes[block]
+
+
+def _corners(shapes: Shapes) -> tuple[Array, Array]:
     x, y, z = np.ascontiguousarray(shapes.axes.transpose(2, 1, 0))
     radius, radius_top, half_length = np.ascontiguousarray(shapes.extents.T)
     codes = shapes.codes
@@ -75,7 +95,7 @@ def bounds(shapes: Shapes) -> tuple[Array, Array]:
 def aligned_empty(shape: tuple[int, ...], dtype: type) -> Array:
     """An array that starts on a cache line, so that no record or node straddles an extra one."""
     line = 64
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    size = prod(shape) * np.dtype(dtype).itemsize
     raw = np.empty(size + line, np.uint8)
     start = -raw.ctypes.data % line
     return raw[start : start + size].view(dtype).reshape(shape)

@@ -16,6 +16,7 @@ from .lanes import (
     push_descending,
     scaled_lanes,
 )
+from .records import ENDLESS
 from .wave import ROW, Tables, Walk
 
 # Lies under each ray's stack. No node has the root as a child, so the number is free.
@@ -25,6 +26,8 @@ ROOT = 0
 LEAST_PART = 1e-18
 # The largest distance that the float32 box test is given.
 BOX_REACH = 1e38
+# No ray has left an endless box by this distance.
+LATEST_START = 0.5 * ENDLESS
 # How many places down the queue nodes are fetched.
 LOOK_AHEAD = 8
 
@@ -43,7 +46,7 @@ def aim(walk: Walk, slot: int, middle: Vec3, origin: Vec3, direction: Vec3, star
     _aim_axis(walk, slot, 0, relative.x, direction.x, padding)
     _aim_axis(walk, slot, 1, relative.y, direction.y, padding)
     _aim_axis(walk, slot, 2, relative.z, direction.z, padding)
-    walk.slabs[FROM + slot] = min(start, BOX_REACH) * (1.0 - PADDING)
+    walk.slabs[FROM + slot] = min(start, LATEST_START) * (1.0 - PADDING)
 
 
 def _aim_axis(

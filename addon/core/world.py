@@ -138,7 +138,7 @@ def _new_results(count: int) -> Results:
 
 def _as_compiled(array: Array, dtype: type) -> Array:
     """The array, flat, as the one type that the traversal is compiled for."""
-    flat = np.asarray(array, dtype).ravel()
+    flat: Array = np.asarray(array, dtype).ravel()
     return flat if flat.flags.carray else flat.copy()
 
 

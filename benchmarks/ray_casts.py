@@ -133,6 +133,25 @@ def print_builds(rows: list[Row]) -> None:
     )
 
 
+def print_extremes() -> None:
+    """A very large build and very small casts, which the peers are not made for."""
+    shapes = scenes.cloud(1_000_000).shapes
+    build = min(seconds(partial(ap.World, shapes)) for _ in range(REPEATS))
+    scene = scenes.cloud(10_000)
+    world, count = ap.World(scene.shapes), 1000
+    origins, directions = (part.tolist() for part in scenes.random_rays(scene, count))
+    calls = min(
+        seconds(lambda: list(map(world.first_hit, origins, directions))) for _ in range(REPEATS)
+    )
+    print_table(
+        ["Job", "Time"],
+        [
+            ["Building a cloud of a million shapes", f"{build:.2f} s"],
+            ["`World.first_hit` in the cloud of 10,000", f"{1e6 * calls / count:.0f} µs"],
+        ],
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--all", action="store_true", help="every scene, size and kind of ray")
@@ -145,13 +164,18 @@ def main() -> None:
     peer_types = available_peers()
     cases = list(product(SCENES, SIZES)) if options.all else [DEFAULT_ROW[:2]]
     ray_kinds = list(RAYS) if options.all else [DEFAULT_ROW[2]]
-    rows = [row for case in cases for row in measure(*case, ray_kinds, peer_types, options.threads)]
+    rows = [
+        row
+        for name, size in cases
+        for row in measure(name, size, ray_kinds, peer_types, options.threads)
+    ]
 
     print_casts(rows, options.threads)
     if options.all:
         mean = geometric_mean(row.lead for row in rows)
         print(f"The geometric mean is {mean:.2f} times the fastest peer.\n")
         print_builds(rows)
+        print_extremes()
     default = next(row for row in rows if row[:3] == DEFAULT_ROW)
     if default.speeds[OURS] <= default.speeds["Open3D"]:
         sys.exit("World.cast is not faster than Open3D on the default row")

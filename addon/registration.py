@@ -11,6 +11,7 @@ from .drawing import viewport
 from .scene import tracking
 
 PACKAGE = __name__.removesuffix(".addon.registration")
+IS_EXTENSION = PACKAGE.startswith("bl_ext.")
 PARTS = (tracking, viewport, ui)
 
 _is_registered = False
@@ -20,11 +21,14 @@ def register() -> None:
     global _is_registered
     if _is_registered:
         return
-    if PACKAGE.startswith("bl_ext."):
+    if IS_EXTENSION:
         engine.cache_folder = Path(bpy.utils.extension_path_user(PACKAGE, path="numba"))
     else:
         # The bpy module hangs on exit while a handler keeps it alive.
         atexit.register(unregister)
+        # The glTF exporter takes hooks only from what the preferences list.
+        if bpy.app.background and PACKAGE not in bpy.context.preferences.addons:
+            bpy.context.preferences.addons.new().module = PACKAGE
     for part in PARTS:
         part.register()
     _is_registered = True
@@ -35,6 +39,9 @@ def unregister() -> None:
     if not _is_registered:
         return
     atexit.unregister(unregister)
+    addons = bpy.context.preferences.addons
+    if not IS_EXTENSION and PACKAGE in addons:
+        addons.remove(addons[PACKAGE])
     for part in reversed(PARTS):
         part.unregister()
     _is_registered = False

@@ -41,7 +41,7 @@ ApPaint ap_paint(uint id, vec2 pixel)
   if (!hit.found) {
     return paint;
   }
-  vec3 outward = ap_vector_to_view(ap_world_normal(shape, hit));
+  vec3 outward = ap_vector_to_view(ap_world_normal(shape, ray, hit));
   vec3 normal = hit.backface ? -outward : outward;
   vec3 to_eye = normalize(vec3(-ap_line(pixel).slope, 1.0));
 
@@ -59,7 +59,7 @@ ApPaint ap_paint(uint id, vec2 pixel)
     }
   }
   for (int i = 0; i < surfaces; i++) {
-    vec3 shaded = i == 1 ? ap_vector_to_view(ap_world_normal(shape, ap_exit(hit, ray))) :
+    vec3 shaded = i == 1 ? ap_vector_to_view(ap_world_normal(shape, ray, ap_exit(hit, ray))) :
                   u_pass == AP_TRANSLUCENT ? outward : normal;
     paint.color += vec4(ap_lit_color(row, shaded, to_eye), 1.0) * alpha;
   }
@@ -88,6 +88,16 @@ vec3 ap_as_overlay(vec3 color)
   vec3 curved = 1.055 * pow(max(color, 1e-6), vec3(1.0 / 2.4)) - 0.055;
   vec3 shown = mix(12.92 * color, curved, step(0.0031308, color));
   return pow(clamp(shown, 1e-6, 1.0), vec3(2.2));
+}
+
+bool ap_is_on_marker(vec2 pixel)
+{
+  bool is_on = false;
+  for (int i = 0; i < u_view.marker_count.x; i++) {
+    float away = distance(pixel, u_view.markers[i].xy);
+    is_on = is_on || (away >= u_view.markers[i].z && away <= u_view.markers[i].w);
+  }
+  return is_on;
 }
 
 void main()
@@ -153,6 +163,9 @@ void main()
       is_backed = is_backed && share == 0.0;
       depth = is_beyond_in_front && share > 0.0 ? beyond.lifted_depth : depth;
     }
+  }
+  if (!is_backed) {
+    is_backed = ap_is_on_marker(gl_FragCoord.xy);
   }
   if (color.a == 0.0 || is_backed != (u_pass == AP_UNDER)) {
     discard;

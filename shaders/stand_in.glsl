@@ -27,7 +27,9 @@ bool ap_is_backed(ApShape shape, ApRay ray, ApHit hit)
   vec3 extent = max(ap_core_extent(shape) - margin, vec3(0.0));
   ApSpan span = ap_shape_span(finite.kind, extent, ray.origin, ray.direction);
   ApCrossing crossing = ap_first_crossing(span, finite.caps, ray.start);
-  return shape.segments > 0.0 && crossing.t < AP_FAR && crossing.backface == hit.backface;
+  /* From within an infinite cylinder, a ray can leave the core and still miss the short tube. */
+  bool is_beyond = shape.kind == AP_INFINITE_CYLINDER && abs(hit.point.z) > extent.z;
+  return shape.segments > 0.0 && !is_beyond && crossing.t < AP_FAR && crossing.backface == hit.backface;
 }
 
 /* The span within one ring of facets, which lies on normal . (radius, z) = offset. */

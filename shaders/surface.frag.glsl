@@ -8,6 +8,7 @@ void main()
     return;
   }
   ApShape shape = ap_shape(ap_row_of(id));
-  ApHit hit = ap_trace(shape, ap_ray(shape, gl_FragCoord.xy));
-  out_color = vec4(ap_world_normal(shape, hit), hit.depth);
+  ApRay ray = ap_ray(shape, gl_FragCoord.xy);
+  ApHit hit = ap_trace(shape, ray);
+  out_color = vec4(ap_world_normal(shape, ray, hit), hit.depth);
 }

@@ -28,7 +28,8 @@ ApRay ap_ray(ApShape shape, vec2 pixel)
   vec2 range = ap_depth_range(line) + center.z;
   ApRay ray;
   ray.origin = ap_to_local(shape.frame, ap_vector_from_view(vec3(offset, 0.0)));
-  ray.direction = ap_to_local(shape.frame, ap_vector_from_view(vec3(line.slope, -1.0)));
+  ray.direction = ap_direction_in_frame(shape.kind, shape.frame,
+                                        ap_vector_from_view(vec3(line.slope, -1.0)));
   ray.depth = -center.z;
   ray.start = range.x;
   ray.stop = range.y;
@@ -77,6 +78,7 @@ ApHit ap_exit(ApHit hit, ApRay ray)
   ApHit leaving = hit;
   leaving.point = ap_point_at(ray.origin, ray.direction, hit.span.exit);
   leaving.face = hit.span.exit_face;
+  leaving.backface = true;
   return leaving;
 }
 
@@ -87,8 +89,9 @@ uint ap_patch_bits(ApShape shape, ApHit hit)
 }
 
 /* The outward unit normal in world space. */
-vec3 ap_world_normal(ApShape shape, ApHit hit)
+vec3 ap_world_normal(ApShape shape, ApRay ray, ApHit hit)
 {
-  vec3 local = ap_shape_normal(shape.kind, shape.extent, hit.point, hit.face);
+  ApCrossing crossing = ap_make_crossing(0.0, hit.face, hit.backface);
+  vec3 local = ap_normal_at_hit(shape.kind, shape.extent, hit.point, ray.direction, crossing);
   return ap_unit_or(ap_normal_to_world(shape.frame, local), u_view.axes[2].xyz);
 }

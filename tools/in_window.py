@@ -35,7 +35,12 @@ def main() -> int:
             *("xvfb-run", "--auto-servernum", f"--server-args=-screen 0 {options.size}x24"),
             *(options.blender, "--factory-startup", "--enable-event-simulate"),
             *("--gpu-backend", options.backend, "-p", "0", "0", *options.size.split("x")),
-            *("--python-exit-code", "1", "--python", str(Path(__file__).with_name("window_start.py"))),
+            *(
+                "--python-exit-code",
+                "1",
+                "--python",
+                str(Path(__file__).with_name("window_start.py")),
+            ),
             *("--", *options.command),
         ]
         return subprocess.run(command, env=environment, check=False).returncode

@@ -45,5 +45,7 @@ def serve() -> float:
 def enable_extension() -> Iterator[None]:
     """Also makes `import analytic_primitives` give the installed extension."""
     bpy.ops.preferences.addon_enable(module=EXTENSION)
-    sys.modules["analytic_primitives"] = sys.modules[EXTENSION]
+    for name, module in list(sys.modules.items()):
+        if name.startswith(EXTENSION):
+            sys.modules[name.replace(EXTENSION, "analytic_primitives")] = module
     yield

@@ -15,7 +15,7 @@ from .uniforms import FLAT, MATCAP, STUDIO
 DARK_OUTLINE = 1.0
 DARK_OUTLINE_ALPHA = 0.33
 THIN_SELECTION = 0.9
-THICK_SELECTION = 1.9
+THICK_SELECTION = 1.6
 WIRE = 0.5
 
 
@@ -25,7 +25,10 @@ def set_lights(block: Array, light: Any, *, highlights: bool, to_view: Array | N
     block["ambient"][:3] = light.light_ambient
     for place, lamp in enumerate(light.solid_lights):
         direction = np.array(lamp.direction)
-        block["light_directions"][place] = (*(direction if to_view is None else to_view @ direction), lamp.smooth)
+        block["light_directions"][place] = (
+            *(direction if to_view is None else to_view @ direction),
+            lamp.smooth,
+        )
         if lamp.use:
             block["light_diffuse"][place, :3] = lamp.diffuse_color
             block["light_specular"][place, :3] = lamp.specular_color

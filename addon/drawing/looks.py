@@ -62,7 +62,9 @@ def selection_lines(table: Array, view_layer: Any) -> Array:
     return lines
 
 
-def layered_texels(table: Array, shown: Array, lines: Array, style: Style) -> dict[LayerKind, Array]:
+def layered_texels(
+    table: Array, shown: Array, lines: Array, style: Style
+) -> dict[LayerKind, Array]:
     """The texels of each layer that has any."""
     segments = table["description"][:, stored.HEADER_ROW, 2]
     texels, is_regular = pack_shapes(shapes_of(table), segments)

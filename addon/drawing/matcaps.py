@@ -9,7 +9,9 @@ import numpy as np
 
 from .renderer import upload
 
-UNREADABLE = "MatCap shading shows the stand-in meshes, because this Blender has no OpenImageIO module"
+UNREADABLE = (
+    "MatCap shading shows the stand-in meshes, because this Blender has no OpenImageIO module"
+)
 
 
 def is_unreadable(shading: Any) -> bool:

@@ -51,7 +51,7 @@ class Renderer:
         with self.id_target.bind(), _state("NONE", "LESS", writes_depth=True):
             self.id_target.clear(depth=1.0)
             self.ids.clear(format="UINT", value=(0,))
-            _rectangle().draw_instanced(self._bound(sources.IDS), instance_count=layer.count)
+            rectangle().draw_instanced(self._bound(sources.IDS), instance_count=layer.count)
 
     def paint(self, which: int, *, tests_depth: bool) -> None:
         """Paints the pixels of one pass into the active framebuffer."""
@@ -59,13 +59,15 @@ class Renderer:
         program.uniform_sampler("u_matcap", self.matcap or self.layer.texture)
         program.uniform_int("u_pass", which)
         test = "LESS_EQUAL" if tests_depth else "NONE"
-        with _state("ALPHA_PREMULT", test, writes_depth=tests_depth and which != sources.TRANSLUCENT):
-            _rectangle().draw(program)
+        with _state(
+            "ALPHA_PREMULT", test, writes_depth=tests_depth and which != sources.TRANSLUCENT
+        ):
+            rectangle().draw(program)
 
     def write_surface(self) -> None:
         """Writes the world normal and the depth into the active framebuffer."""
         with _state("NONE", "NONE", writes_depth=False):
-            _rectangle().draw(self._bound(sources.SURFACE))
+            rectangle().draw(self._bound(sources.SURFACE))
 
     def _bound(self, program: sources.Program) -> Any:
         compiled = shader(program)
@@ -79,7 +81,7 @@ class Renderer:
 
 def release() -> None:
     _id_buffer.cache_clear()
-    _rectangle.cache_clear()
+    rectangle.cache_clear()
 
 
 @contextmanager
@@ -106,7 +108,7 @@ def _id_buffer(width: int, height: int) -> tuple[Any, Any, Any]:
 
 
 @cache
-def _rectangle() -> Any:
+def rectangle() -> Any:
     layout = gpu.types.GPUVertFormat()
     layout.attr_add(id="corner", comp_type="F32", len=2, fetch_mode="FLOAT")
     corners = gpu.types.GPUVertBuf(layout, 4)

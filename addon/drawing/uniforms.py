@@ -6,6 +6,7 @@ from ..core.arguments import Array
 from ..scene.viewport import View
 
 LIGHT_COUNT = 4
+MARKER_COUNT = 16
 FLAT, STUDIO, MATCAP = range(3)
 
 BLOCK = np.dtype(
@@ -23,6 +24,8 @@ BLOCK = np.dtype(
         ("light_specular", "f4", (LIGHT_COUNT, 4)),
         ("line_colors", "f4", (3, 4)),  # the dark outline, premultiplied; selected; active
         ("line_widths", "f4", 4),  # half widths: dark, selection, wire; how far to look for edges
+        ("markers", "f4", (MARKER_COUNT, 4)),  # rings to leave be: x, y, inner and outer radius
+        ("marker_count", "i4", 4),
     ]
 )
 

@@ -7,9 +7,10 @@ import gpu
 
 from ..scene.mirror import Mirror
 from ..scene.tracking import mirror_of
-from ..scene.viewport import View, shown_rows
+from ..scene.viewport import View, has_own_visibility, shown_rows
 from . import lighting, matcaps, renderer, sources
 from .looks import LayerKind, Style, layered_texels, selection_lines
+from .markers import set_markers
 from .renderer import Layer, Renderer
 from .shaders import ShaderError
 from .uniforms import view_block
@@ -43,16 +44,20 @@ def _draw() -> None:
         return
     style = Style.of_viewport(context)
     layers = _layers_for(context, mirror, style)
-    block = view_block(View.of_region(context.region, context.region_data))
+    view = View.of_region(context.region, context.region_data)
+    block = view_block(view)
+    set_markers(block, view, context)
     matcap = lighting.set_viewport_lighting(block, shading) if shading.type == "SOLID" else None
     lighting.set_lines(block, context)
     drawing = Renderer(block, matcap)
+    # Only Blender can make these effects, or knows what hides what among things In Front. There
+    # the stand-in's own pixels stay, and we paint only around them.
+    has_effects = shading.show_shadows or shading.show_cavity
     try:
         for kind, layer in layers.items():
             tests_depth = style.alpha == 1.0 and not kind.in_front
             drawing.find(layer)
-            # In front, only Blender knows what hides what, so the stand-in's own pixels stay.
-            if tests_depth and not kind.translucent:
+            if tests_depth and not (kind.translucent or has_effects):
                 with render_target.bind():
                     drawing.paint(sources.UNDER, tests_depth=True)
             which = sources.TRANSLUCENT if kind.translucent else sources.OVER
@@ -63,13 +68,13 @@ def _draw() -> None:
 
 def _layers_for(context: Any, mirror: Mirror, style: Style) -> dict[LayerKind, Layer]:
     space, view_layer = context.space_data, context.view_layer
-    is_local = bool(space.local_view or space.use_local_collections)
-    look = (id(mirror), style, space.show_object_viewport_mesh, is_local and space.as_pointer())
+    types_shown = space.show_object_viewport_mesh, space.show_object_viewport_empty
+    look = (id(mirror), style, types_shown, has_own_visibility(space) and space.as_pointer())
     revisions = mirror.revision, mirror.scene_revision
     made_at, layers = _layers.pop(look, (None, {}))
     if made_at != revisions:
         table = mirror.table
-        shown, lines = shown_rows(table, space, view_layer), selection_lines(table, view_layer)
+        shown, lines = shown_rows(mirror, space, view_layer), selection_lines(table, view_layer)
         texels = layered_texels(table, shown, lines, style)
         layers = {kind: Layer(members) for kind, members in texels.items()}
     _layers[look] = revisions, layers

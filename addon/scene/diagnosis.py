@@ -2,13 +2,10 @@
 
 from typing import Any
 
-import numpy as np
-
 from ..core.records import pack_records
 from .parameters import PARAMETERS, checked
 from .primitive import Primitive
-from .rows import ROW, read_row, shapes_of
-from .stand_in import describe_object
+from .rows import shape_of_object
 from .stored_format import FRAME_VERTICES
 
 
@@ -17,14 +14,13 @@ def why_not_exact(obj: Any, depsgraph: Any) -> str:
     evaluated = obj.evaluated_get(depsgraph)
     try:
         modifier = Primitive(obj).modifier
-        values = Primitive(evaluated)
-        values = {name: getattr(values, name) for name, item in PARAMETERS.items() if values.kind in item.kinds}
+        values = Primitive(evaluated).values()
     except ValueError as error:
         return str(error)
     if not obj.visible_get():
         return ""
-    if (description := describe_object(evaluated)) is not None:
-        _, is_regular = pack_records(shapes_of(np.array([read_row(evaluated, description)], ROW)))
+    if (shape := shape_of_object(evaluated)) is not None:
+        _, is_regular = pack_records(shape)
         return "" if is_regular[0] else "Not hit by rays: its transform is flat or not finite"
     if not modifier.show_viewport:
         return "Treated as a mesh: its modifier is off in the viewport"

@@ -34,4 +34,6 @@ class TableOwners:
 
     def owner(self, index: int) -> Owner:
         instancer = int(self.instancers[index])
-        return Owner(find_object(int(self.objects[index])), find_object(instancer) if instancer else None)
+        return Owner(
+            find_object(int(self.objects[index])), find_object(instancer) if instancer else None
+        )

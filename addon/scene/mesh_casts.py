@@ -34,20 +34,31 @@ def cast_at_meshes(
             break
         position, normal, obj = np.array(position), np.array(normal), obj.original
         distance = max(float((position - origin) @ direction), start)
-        rows = mirror.table[mirror.table["object"] == obj.session_uid]
-        if not (rows["matrix"] == np.array(matrix, np.float32)).all(axis=(1, 2)).any():
+        if not _is_stand_in(mirror.table, obj, np.array(matrix)):
             backface = bool(normal @ direction > 0)
-            hit = Hit(distance, position, normal, backface, -1, obj, _instancer(depsgraph, obj, matrix))
+            hit = Hit(
+                distance, position, normal, backface, -1, obj, _instancer(depsgraph, obj, matrix)
+            )
             if accept(hit):
                 return hit
         start = distance + max(STEP_PAST * max(np.abs(position).max(), distance), SHORTEST_STEP)
     return None
 
 
+def _is_stand_in(table: Array, obj: Any, matrix: Array) -> bool:
+    """An object's nodes can instance both meshes and primitives, so its place must match too."""
+    gaps = np.abs(table["matrix"][table["object"] == obj.session_uid] - matrix).max(axis=(1, 2))
+    return bool((gaps <= STEP_PAST * np.abs(matrix).max()).any())
+
+
 def _instancer(depsgraph: Any, obj: Any, matrix: Any) -> Any:
     if obj.evaluated_get(depsgraph).matrix_world == matrix and obj.visible_get():
         return None
     for instance in depsgraph.object_instances:
-        if instance.is_instance and instance.object.original == obj and instance.matrix_world == matrix:
+        if (
+            instance.is_instance
+            and instance.instance_object.original == obj
+            and instance.matrix_world == matrix
+        ):
             return instance.parent.original
     return None

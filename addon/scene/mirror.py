@@ -10,7 +10,7 @@ from ..core.arguments import Array
 from ..core.world import World
 from .identity import TableOwners, find_object
 from .instances import may_instance_primitives, read_instances
-from .rows import ROW, read_row, shapes_of
+from .rows import ROW, placers, read_row, shapes_of
 from .stand_in import describe_object
 from .stored_format import file_has_primitives
 
@@ -28,6 +28,9 @@ class Mirror:
         self.revision = next(_revisions)
         self.scene_revision = next(_revisions)  # of selection and per-viewport visibility
         self.others_in_front: set[int] = set()
+        # Rows in a collection whose eye is closed are kept, as one viewport can still show them.
+        self.visible = np.empty(0, bool)
+        self._closed: set[int] = set()
         self._is_awake = False  # Nothing is tracked while the file has no primitive.
         self._row_of: dict[int, int] = {}
         self._shown: set[int] = set()
@@ -53,26 +56,40 @@ class Mirror:
 
     def refresh(self, depsgraph: Any) -> None:
         self._is_awake = self._is_awake or file_has_primitives()
-        if not (self._is_awake and (self._changed or self._scene_changed or self._collections_changed)):
+        if not (
+            self._is_awake and (self._changed or self._scene_changed or self._collections_changed)
+        ):
             return
         changed, gone = self._changed, set[int]()
         # Updates name neither deleted objects nor hidden ones.
         if self._scene_changed or self._collections_changed:
-            shown = {obj.original.session_uid for obj in depsgraph.objects}
+            originals, view_layer = (
+                [obj.original for obj in depsgraph.objects],
+                depsgraph.view_layer,
+            )
+            shown = {obj.session_uid for obj in originals}
+            closable = originals if _has_closed_eye(view_layer.layer_collection) else ()
+            self._closed = {
+                obj.session_uid for obj in closable if not obj.visible_get(view_layer=view_layer)
+            }
             changed.update(dict.fromkeys(shown - self._shown, True))
             gone, self._shown = self._shown - shown, shown
             self.scene_revision = next(_revisions)
         old_instancers = set(self._instancers)
-        rows = {uid: self._read(uid, depsgraph, changed[uid]) for uid in changed.keys() & self._shown}
+        rows = {
+            uid: self._read(uid, depsgraph, changed[uid]) for uid in changed.keys() & self._shown
+        }
         self._instancers -= gone
         self.others_in_front -= gone
 
         instances = None
         watched = old_instancers | self._instancers | self._sources
         if watched and (self._collections_changed or not watched.isdisjoint([*changed, *gone])):
-            instances = read_instances(depsgraph) if self._instancers else np.empty(0, ROW)
+            instancers = [find_object(uid).evaluated_get(depsgraph) for uid in self._instancers]
+            instances = read_instances(depsgraph, instancers) if instancers else np.empty(0, ROW)
             self._sources = set(np.unique(instances["object"]).tolist())
         self._store(rows | dict.fromkeys(gone), instances)
+        self.visible = ~np.isin(placers(self.table), list(self._closed))
         self._changed, self._scene_changed, self._collections_changed = {}, False, False
 
     def world(self) -> World:
@@ -115,6 +132,10 @@ def world_of(table: Array, kind: type[AnyWorld]) -> AnyWorld:
     world = kind(shapes_of(table))
     world.owners = TableOwners(table)
     return world
+
+
+def _has_closed_eye(layer_collection: Any) -> bool:
+    return layer_collection.hide_viewport or any(map(_has_closed_eye, layer_collection.children))
 
 
 def _put(members: set[int], uid: int, belongs: bool) -> None:

@@ -105,6 +105,9 @@ class NodeBuilder:
         self.connect(node, dict(enumerate([index, *options])))
         return self.output(node)
 
+    def on_domain(self, field: Value, kind: str, domain: str) -> Value:
+        return self.value("GeometryNodeFieldOnDomain", {0: field}, data_type=kind, domain=domain)
+
     def moved(self, geometry: Value, position: Value) -> Value:
         return self.value("GeometryNodeSetPosition", {"Geometry": geometry, "Position": position})
 

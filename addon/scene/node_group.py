@@ -86,7 +86,9 @@ def _stand_in(nodes: NodeBuilder, base: Value, given: dict[str, Value]) -> Value
     tapered = nodes.switch("FLOAT", given["taper"], given["radius_top"], radius)
     radius_top = by_kind("FLOAT", radius, CAPSULE=tapered, CONE=given["radius_top"])
     half_length = by_kind("FLOAT", given["length"] * 0.5, SPHERE=0)
-    extent = by_kind("VECTOR", nodes.vector(radius, radius_top, half_length), BOX=given["size"] * 0.5)
+    extent = by_kind(
+        "VECTOR", nodes.vector(radius, radius_top, half_length), BOX=given["size"] * 0.5
+    )
     is_open = by_kind("FLOAT", 0, CYLINDER=no_caps, CONE=no_caps)
     wanted = nodes.switch(
         "INT", nodes.value("GeometryNodeIsViewport"), given["segments"], given["render_segments"]
@@ -102,7 +104,9 @@ def _stand_in(nodes: NodeBuilder, base: Value, given: dict[str, Value]) -> Value
         BOX=box_mesh(nodes, given["size"]),
         SPHERE=sphere_mesh(nodes, radius, segments),
     )
-    marked = nodes.value("GeometryNodeInputNamedAttribute", {"Name": stored.FRAME_ATTRIBUTE}, data_type="BOOLEAN")
+    marked = nodes.value(
+        "GeometryNodeInputNamedAttribute", {"Name": stored.FRAME_ATTRIBUTE}, data_type="BOOLEAN"
+    )
     is_frame = marked * (nodes.value("GeometryNodeInputIndex") < len(stored.FRAME_VERTICES))
     center, axes = _frame(nodes, base, is_frame)
     mesh = _placed(nodes, mesh, center, axes)
@@ -114,15 +118,21 @@ def _stand_in(nodes: NodeBuilder, base: Value, given: dict[str, Value]) -> Value
         extent,
         center,
         *axes,
-        nodes.vector(nodes.output(counts, "Point Count"), nodes.output(counts, "Face Corner Count"), 0),
+        nodes.vector(
+            nodes.output(counts, "Point Count"), nodes.output(counts, "Face Corner Count"), 0
+        ),
     ]
     is_valid = _is_valid(nodes, extent)
     inputs = {"Switch": is_valid, "True": mesh}
-    mesh = _joined(nodes, base, is_frame, nodes.value("GeometryNodeSwitch", inputs, input_type="GEOMETRY"))
+    mesh = _joined(
+        nodes, base, is_frame, nodes.value("GeometryNodeSwitch", inputs, input_type="GEOMETRY")
+    )
     rows = nodes.pick("VECTOR", nodes.value("GeometryNodeInputIndex"), description)
     described = nodes.stored(mesh, stored.DESCRIPTION_ATTRIBUTE, rows, "FLOAT_VECTOR", "POINT")
     position = nodes.value("GeometryNodeInputPosition")
-    described = nodes.stored(described, stored.POSITION_ATTRIBUTE, position, "FLOAT_VECTOR", "POINT")
+    described = nodes.stored(
+        described, stored.POSITION_ATTRIBUTE, position, "FLOAT_VECTOR", "POINT"
+    )
     return nodes.switch("GEOMETRY", is_valid, described, mesh)
 
 
@@ -140,7 +150,9 @@ def _kind_code(nodes: NodeBuilder, menu: Value) -> Value:
 
 
 def _is_valid(nodes: NodeBuilder, extent: Value) -> Value:
-    x, y, z = ((part > JUST_BELOW_ZERO) * (part < 2 * MAX_MAGNITUDE) for part in nodes.parts(extent))
+    x, y, z = (
+        (part > JUST_BELOW_ZERO) * (part < 2 * MAX_MAGNITUDE) for part in nodes.parts(extent)
+    )
     return x * y * z
 
 
@@ -165,14 +177,20 @@ def _placed(nodes: NodeBuilder, mesh: Value, center: Value, axes: list[Value]) -
     for axis, part in zip(axes, nodes.parts(nodes.value("GeometryNodeInputPosition")), strict=True):
         position = nodes.vector_math("MULTIPLY_ADD", axis, part, position)
     mesh = nodes.moved(mesh, position)
-    volume = nodes.vector_math("DOT_PRODUCT", nodes.vector_math("CROSS_PRODUCT", *axes[:2]), axes[2])
-    return nodes.switch("GEOMETRY", volume < 0, nodes.value("GeometryNodeFlipFaces", {0: mesh}), mesh)
+    volume = nodes.vector_math(
+        "DOT_PRODUCT", nodes.vector_math("CROSS_PRODUCT", *axes[:2]), axes[2]
+    )
+    return nodes.switch(
+        "GEOMETRY", volume < 0, nodes.value("GeometryNodeFlipFaces", {0: mesh}), mesh
+    )
 
 
 def _joined(nodes: NodeBuilder, base: Value, is_frame: Value, mesh: Value) -> Value:
     """The stand-in with the base mesh's material slots, and any geometry added to the base."""
     joined = nodes.value("GeometryNodeJoinGeometry", {0: [base, mesh]})
-    added_faces = nodes.output(nodes.node("GeometryNodeAttributeDomainSize", {0: base}), "Face Count")
+    added_faces = nodes.output(
+        nodes.node("GeometryNodeAttributeDomainSize", {0: base}), "Face Count"
+    )
     is_ours = nodes.value("GeometryNodeInputIndex") > added_faces - 0.5
     inputs = {"Geometry": joined, "Selection": is_ours, "Material Index": 0}
     joined = nodes.value("GeometryNodeSetMaterialIndex", inputs)

@@ -44,7 +44,7 @@ PARAMETERS = {
     "size": Parameter("Size", "Vector", (1.0, 1.0, 1.0), ("BOX",), "The full extents of the box"),
     "caps": Parameter("Caps", "Bool", True, ("CYLINDER", "CONE"), "Close the ends"),
     "segments": Parameter(
-        "Viewport Segments",
+        "Segments",
         "Int",
         32,
         ROUND,

@@ -31,7 +31,7 @@ def pick(context: Any, location: ArrayLike, *, selectable: bool = False) -> Hit 
     if start > stop:
         return None
     table, shading = mirror.table, space.shading
-    shown = shown_rows(table, space, context.view_layer)
+    shown = shown_rows(mirror, space, context.view_layer)
     if selectable:
         shown &= table["selectable"] & space.show_object_select_mesh
     is_culling = shading.type == "SOLID" and shading.show_backface_culling

@@ -61,6 +61,11 @@ class Primitive:
             )
         return modifier
 
+    def values(self) -> dict[str, Any]:
+        """The parameters that this kind has."""
+        kind = self.kind
+        return {name: self._read(name) for name, item in PARAMETERS.items() if kind in item.kinds}
+
     def update(self, **values: Any) -> None:
         """Sets several parameters. If one is bad, none changes."""
         stored_values = {self._known(name): checked(name, value) for name, value in values.items()}
@@ -76,7 +81,9 @@ class Primitive:
     def keyframe_insert(self, name: str, **options: Any) -> bool:
         """Keys a parameter. The options, such as `frame`, are those of Blender's own method."""
         if name == "radius_top":
-            self.radius_top = self.radius_top  # A top that follows the radius would ignore its keys.
+            self.radius_top = (
+                self.radius_top
+            )  # A top that follows the radius would ignore its keys.
         return bool(self.object.keyframe_insert(self.data_path(name), **options))
 
     def keyframe_delete(self, name: str, **options: Any) -> bool:

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 
 from ..core.arguments import Array
 from ..core.hits import Hit
-from ..core.world import EVERY_SHAPE
 from .mesh_casts import cast_at_meshes
 from .tracking import mirror_of
 
@@ -30,11 +29,13 @@ class ObjectFilter:
 
     def passes(self, hit: Hit) -> bool:
         instancer = hit.instancer.session_uid if hit.instancer else 0
-        return bool(self.mask([hit.object.session_uid], [instancer])[0])
+        is_visible = (hit.instancer or hit.object).visible_get()
+        return is_visible and bool(self.mask([hit.object.session_uid], [instancer])[0])
 
 
 def scene_rows(depsgraph: Any, include: Any, exclude: Any) -> Array:
-    table = mirror_of(depsgraph or bpy.context.evaluated_depsgraph_get()).table
+    mirror = mirror_of(depsgraph or bpy.context.evaluated_depsgraph_get())
+    table = mirror.table[mirror.visible]
     return table[ObjectFilter(include, exclude).mask(table["object"], table["instancer"])]
 
 
@@ -53,9 +54,9 @@ def ray_cast(
     """
     depsgraph = bpy.context.evaluated_depsgraph_get()
     mirror = mirror_of(depsgraph)
-    wanted, enabled = ObjectFilter(include, exclude), EVERY_SHAPE
+    wanted, enabled = ObjectFilter(include, exclude), mirror.visible
     if include is not None or exclude is not None:
-        enabled = wanted.mask(mirror.table["object"], mirror.table["instancer"])
+        enabled = enabled & wanted.mask(mirror.table["object"], mirror.table["instancer"])
     hit = mirror.world().first_hit(origin, direction, 0.0, max_distance, enabled)
     if not meshes:
         return hit

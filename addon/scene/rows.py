@@ -9,6 +9,7 @@ from ..core.shapes import Shapes
 from ..kernels.shape import OPEN_ENDS
 from . import stored_format as stored
 from .name_color import name_hash
+from .stand_in import describe_object
 
 DISPLAY_TYPES = ("BOUNDS", "WIRE", "SOLID", "TEXTURED")
 BOUNDS, WIRE, SOLID, TEXTURED = range(4)
@@ -33,22 +34,27 @@ ROW = np.dtype(
 )
 
 
-def read_row(evaluated: Any, description: Array, instancer: Any = None) -> tuple[Any, ...]:
-    """The row of an evaluated object, or of an instance that `instancer` places."""
-    original = evaluated.original
-    material = evaluated.material_slots[0].material if evaluated.material_slots else None
+def read_row(
+    evaluated: Any, description: Array, instancer: Any = None, mesh: Any = None
+) -> tuple[Any, ...]:
+    """The row of an evaluated object, or of an instance of it or of a `mesh` that its nodes made."""
+    placer = instancer or evaluated
+    materials = mesh.materials if mesh else (slot.material for slot in evaluated.material_slots)
+    material = next(iter(materials), None)
     return (
         description,
         matrix_rows(evaluated.matrix_world),
-        original.session_uid,
-        instancer.session_uid if instancer else 0,
-        evaluated.color[:],
-        (*material.diffuse_color, material.roughness, material.metallic) if material else NO_MATERIAL,
+        evaluated.original.session_uid,
+        instancer.original.session_uid if instancer else 0,
+        placer.color[:],
+        (*material.diffuse_color, material.roughness, material.metallic)
+        if material
+        else NO_MATERIAL,
         bool(material) and _has_image(material),
-        name_hash(original),
-        DISPLAY_TYPES.index(evaluated.display_type),
+        name_hash(evaluated.original),
+        min(DISPLAY_TYPES.index(evaluated.display_type), DISPLAY_TYPES.index(placer.display_type)),
         evaluated.show_in_front,
-        not (instancer or original).hide_select,
+        not placer.original.hide_select,
     )
 
 
@@ -64,17 +70,30 @@ def placers(table: Array) -> Array:
 
 def shapes_of(table: Array) -> Shapes:
     """The rows in world space. A row whose transform is not finite is made singular."""
-    description, matrix = table["description"].astype(np.float64), table["matrix"].astype(np.float64)
+    description, matrix = (
+        table["description"].astype(np.float64),
+        table["matrix"].astype(np.float64),
+    )
     linear = matrix[:, :3, :3]
     with np.errstate(invalid="ignore"):
         axes = linear @ description[:, stored.AXES_ROWS].transpose(0, 2, 1)
-        center = np.einsum("nij,nj->ni", linear, description[:, stored.CENTER_ROW]) + matrix[:, :3, 3]
+        center = (
+            np.einsum("nij,nj->ni", linear, description[:, stored.CENTER_ROW]) + matrix[:, :3, 3]
+        )
     is_sound = (np.abs(axes) <= MAX_MAGNITUDE).all(axis=(1, 2))
     is_sound &= (np.abs(center) <= MAX_MAGNITUDE).all(axis=1)
     axes[~is_sound], center[~is_sound] = 0.0, 0.0
     code = description[:, stored.HEADER_ROW, 1].astype(np.uint8)
     extents = description[:, stored.EXTENT_ROW].copy()
     return Shapes(code % OPEN_ENDS, extents, code < OPEN_ENDS, center, axes)
+
+
+def shape_of_object(evaluated: Any) -> Shapes | None:
+    """One object's shape in world space, or None if it is not a primitive as it stands."""
+    description = describe_object(evaluated)
+    if description is None:
+        return None
+    return shapes_of(np.array([read_row(evaluated, description)], ROW))
 
 
 def _has_image(material: Any) -> bool:

@@ -21,7 +21,10 @@ def describe(mesh: Any) -> Array | None:
         or corner_count != len(mesh.loops)
     ):
         return None
-    made, now = _vectors(attributes.get(stored.POSITION_ATTRIBUTE)), _vectors(attributes["position"])
+    made, now = (
+        _vectors(attributes.get(stored.POSITION_ATTRIBUTE)),
+        _vectors(attributes["position"]),
+    )
     if made is None or now is None or made.tobytes() != now.tobytes():
         return None
     return description[: stored.DESCRIPTION_ROWS]
@@ -29,7 +32,8 @@ def describe(mesh: Any) -> Array | None:
 
 def describe_object(evaluated: Any) -> Array | None:
     """As `describe`, but a stand-in whose modifier was applied is an ordinary mesh."""
-    if evaluated.type != "MESH" or stored.our_modifier(evaluated) is None:
+    modifier = stored.our_modifier(evaluated) if evaluated.type == "MESH" else None
+    if modifier is None or stored.group_format(modifier.node_group) != stored.FORMAT_VERSION:
         return None
     return describe(evaluated.data)
 

@@ -5,6 +5,7 @@ Their topology does not collapse at zero sizes, so the description always has ro
 """
 
 from math import pi
+from typing import Any
 
 from .node_builder import NodeBuilder, Value
 from .stored_format import UV_MAP
@@ -22,7 +23,7 @@ def sphere_mesh(nodes: NodeBuilder, radius: Value, segments: Value) -> Value:
     rings = nodes.math("CEIL", segments / 4) * 2
     inputs = {"Segments": segments, "Rings": rings, "Radius": radius}
     ball = nodes.node("GeometryNodeMeshUVSphere", inputs)
-    return _smooth(nodes, _with_uvs(nodes, nodes.output(ball), nodes.output(ball, "UV Map")), True)
+    return _smooth_ball(nodes, ball, 1 - _ring_from_top(nodes, segments) / rings)
 
 
 def capsule_mesh(
@@ -40,7 +41,7 @@ def capsule_mesh(
     last_ring = top_rings + low_rings + 1
     ball = nodes.node("GeometryNodeMeshUVSphere", {"Segments": segments, "Rings": last_ring})
 
-    ring = nodes.math("CEIL", (nodes.value("GeometryNodeInputIndex") - 0.5) / segments)
+    ring = _ring_from_top(nodes, segments)
     is_low = ring > top_rings + 0.5
     from_pole = nodes.switch(
         "FLOAT", is_low, (last_ring - ring) * (low_arc / low_rings), ring * (top_arc / top_rings)
@@ -54,9 +55,7 @@ def capsule_mesh(
     meridian = top_arc * radius_top + low_arc * radius + span * nodes.math("SINE", top_arc)
     share = from_pole * ball_radius / meridian
     v = nodes.switch("FLOAT", is_low, share, 1 - share)
-    v = nodes.value("GeometryNodeFieldOnDomain", {0: v}, data_type="FLOAT", domain="POINT")
-    uvs = nodes.vector(nodes.parts(nodes.output(ball, "UV Map"))[0], v, 0)
-    return _smooth(nodes, nodes.moved(_with_uvs(nodes, nodes.output(ball), uvs), position), True)
+    return nodes.moved(_smooth_ball(nodes, ball, v), position)
 
 
 def cone_mesh(
@@ -79,7 +78,9 @@ def cone_mesh(
     mesh = _with_uvs(nodes, nodes.output(cone), nodes.output(cone, "UV Map"))
     centered = nodes.value("GeometryNodeInputPosition") - (0, 0, 1)
     width = nodes.switch("FLOAT", nodes.parts(centered)[2] > 0, radius_top, radius)
-    mesh = _smooth(nodes, nodes.moved(mesh, centered * nodes.vector(width, width, half_length)), is_wall)
+    mesh = _smooth(
+        nodes, nodes.moved(mesh, centered * nodes.vector(width, width, half_length)), is_wall
+    )
     inputs = {"Geometry": mesh, "Selection": 1 - is_wall}
     tube = nodes.value("GeometryNodeDeleteGeometry", inputs, domain="FACE", mode="ONLY_FACE")
     return nodes.switch("GEOMETRY", is_open, tube, mesh)
@@ -88,10 +89,23 @@ def cone_mesh(
 def with_smooth_tip(nodes: NodeBuilder, mesh: Value) -> Value:
     """Gives each face its own normal at a cone's tip, where their average would pinch."""
     normal = nodes.value("GeometryNodeInputNormal")
-    of_face = nodes.value("GeometryNodeFieldOnDomain", {0: normal}, data_type="FLOAT_VECTOR", domain="FACE")
-    is_tip = nodes.value("GeometryNodeInputMeshVertexNeighbors") > 4
+    of_face = nodes.on_domain(normal, "FLOAT_VECTOR", "FACE")
+    is_tip = (
+        nodes.on_domain(nodes.value("GeometryNodeInputMeshVertexNeighbors"), "INT", "POINT") > 4
+    )
     inputs = {"Mesh": mesh, "Custom Normal": nodes.switch("VECTOR", is_tip, of_face, normal)}
     return nodes.value("GeometryNodeSetMeshNormal", inputs, mode="TANGENT_SPACE", domain="CORNER")
+
+
+def _ring_from_top(nodes: NodeBuilder, segments: Value) -> Value:
+    return nodes.math("CEIL", (nodes.value("GeometryNodeInputIndex") - 0.5) / segments)
+
+
+def _smooth_ball(nodes: NodeBuilder, ball: Any, v: Value) -> Value:
+    """The UV Sphere node's own V runs downward, which would mirror a texture."""
+    u = nodes.parts(nodes.output(ball, "UV Map"))[0]
+    uvs = nodes.vector(u, nodes.on_domain(v, "FLOAT", "POINT"), 0)
+    return _smooth(nodes, _with_uvs(nodes, nodes.output(ball), uvs), True)
 
 
 def _with_uvs(nodes: NodeBuilder, mesh: Value, uvs: Value) -> Value:
@@ -99,4 +113,6 @@ def _with_uvs(nodes: NodeBuilder, mesh: Value, uvs: Value) -> Value:
 
 
 def _smooth(nodes: NodeBuilder, mesh: Value, which: Value | bool) -> Value:
-    return nodes.value("GeometryNodeSetShadeSmooth", {0: mesh, "Shade Smooth": which}, domain="FACE")
+    return nodes.value(
+        "GeometryNodeSetShadeSmooth", {0: mesh, "Shade Smooth": which}, domain="FACE"
+    )

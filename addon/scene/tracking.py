@@ -54,7 +54,9 @@ HANDLERS = {
     "depsgraph_update_post": _note_updates,
     "frame_change_post": _note_updates,
     "blend_import_post": _merge_groups,
-    **{f"{event}_{when}": _forget for event in ("load", "undo", "redo") for when in ("pre", "post")},
+    **{
+        f"{event}_{when}": _forget for event in ("load", "undo", "redo") for when in ("pre", "post")
+    },
 }
 
 

@@ -1,5 +1,6 @@
 """Everything that differs between the supported versions of Blender."""
 
+from functools import cache
 from typing import Any
 
 import bpy
@@ -39,6 +40,7 @@ def input_path(modifier: Any, identifier: str) -> str:
     return f'modifiers["{bpy.utils.escape_identifier(modifier.name)}"]{tail}'
 
 
+@cache
 def start_gpu() -> None:
     """Gives a Blender with no window a GPU context."""
     import gpu

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.arguments import Array
-from ..kernels.span import LOW_Z, slab_span
 from ..kernels.precision import FAR
+from ..kernels.span import LOW_Z, slab_span
 from .identity import find_object
+from .mirror import Mirror
 from .rows import placers
 
 NO_PLANES = np.empty((0, 4))
@@ -35,7 +36,9 @@ class View(NamedTuple):
     def of_camera(cls, camera: Any, depsgraph: Any, size: tuple[int, int]) -> "View":
         camera = camera.evaluated_get(depsgraph)
         projection = camera.calc_matrix_camera(depsgraph, x=size[0], y=size[1])
-        return cls(np.array(camera.matrix_world.normalized(), float), np.array(projection, float), size)
+        return cls(
+            np.array(camera.matrix_world.normalized(), float), np.array(projection, float), size
+        )
 
     def depth_range(self) -> tuple[float, float]:
         """The depths of the near and the far plane."""
@@ -53,6 +56,11 @@ class View(NamedTuple):
         slope = (matrix[:2, 2] - centered * matrix[3, 2]) / zoom
         across, back, eye = self.to_world[:3, :2].T, self.to_world[:3, 2], self.to_world[:3, 3]
         return base @ across + eye, slope @ across - back
+
+    def pixel_width(self, point: Array) -> float:
+        """How wide a pixel is at a point, in world units."""
+        w = self.projection[3] @ np.linalg.solve(self.to_world, (*point, 1.0))
+        return float(2.0 * abs(w) / (self.projection[0, 0] * self.size[0]))
 
     def ray(self, pixel: Array) -> tuple[Array, Array, tuple[float, float]]:
         """The origin, the unit direction and the range of distances that a position shows."""
@@ -74,14 +82,21 @@ def xray_alpha(shading: Any) -> float:
     return shading.xray_alpha if shading.type == "SOLID" and shading.show_xray else 1.0
 
 
-def shown_rows(table: Array, space: Any, view_layer: Any) -> Array:
-    """A mask of the rows that this viewport does not hide on its own account."""
-    shown = np.full(len(table), space.show_object_viewport_mesh)
-    # The mirror leaves out what all viewports hide. Only these cases need asking one by one.
-    asked = shown.copy() if space.local_view or space.use_local_collections else table["instancer"] != 0
+def shown_rows(mirror: Mirror, space: Any, view_layer: Any) -> Array:
+    """A mask of the mirror's rows that this viewport shows."""
+    table = mirror.table
+    if not space.show_object_viewport_mesh:
+        return np.zeros(len(table), bool)
+    shown = mirror.visible.copy()
+    # Only a local view, or an instancer whose type may be hidden, needs asking one by one.
+    asked = (table["instancer"] != 0) | has_own_visibility(space)
     if asked.any():
         uids, places = np.unique(placers(table)[asked], return_inverse=True)
         objects = map(find_object, uids.tolist())
         visible = [obj.visible_get(view_layer=view_layer, viewport=space) for obj in objects]
-        shown[asked] &= np.array(visible)[places]
+        shown[asked] = np.array(visible)[places]
     return shown
+
+
+def has_own_visibility(space: Any) -> bool:
+    return bool(space.local_view or space.use_local_collections)

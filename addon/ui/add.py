@@ -19,7 +19,9 @@ def _property(name: str) -> Any:
     # Soft limits only: a hard one would turn a script's negative size into zero without a word.
     match item.socket:
         case "Menu":
-            items = [(kind, label_of(kind), "", ICONS[kind], code) for code, kind in enumerate(KINDS)]
+            items = [
+                (kind, label_of(kind), "", ICONS[kind], code) for code, kind in enumerate(KINDS)
+            ]
             return EnumProperty(items=items, **options)
         case "Int":
             return IntProperty(soft_min=MIN_SEGMENTS, soft_max=MAX_SEGMENTS, **options)

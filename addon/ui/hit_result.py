@@ -7,18 +7,23 @@ import bpy
 from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
 
 from ..core.hits import Hit
+from .wording import format_length
 
 
 class AnalyticHit(bpy.types.PropertyGroup):
     __annotations__ = {
         "hit": BoolProperty(name="Hit", description="The ray met a primitive"),
         "object_name": StringProperty(name="Object"),
-        "instancer_name": StringProperty(name="Instancer", description="What places the object, if it is an instance"),
+        "instancer_name": StringProperty(
+            name="Instancer", description="What places the object, if it is an instance"
+        ),
         "element": IntProperty(name="Element", description="The row in a set, or -1", default=-1),
         "distance": FloatProperty(name="Distance", unit="LENGTH", default=inf, precision=4),
         "position": FloatVectorProperty(name="Position", subtype="TRANSLATION", precision=4),
         "normal": FloatVectorProperty(name="Normal", subtype="XYZ", precision=4),
-        "backface": BoolProperty(name="Backface", description="The ray met the surface from within"),
+        "backface": BoolProperty(
+            name="Backface", description="The ray met the surface from within"
+        ),
     }
 
 
@@ -34,6 +39,4 @@ def publish(operator: Any, context: Any, hit: Hit | None) -> None:
     result.distance, result.position, result.normal = hit.distance, hit.position, hit.normal
     if hit.instancer:
         result.instancer_name = hit.instancer.name
-    units = context.scene.unit_settings
-    distance = bpy.utils.units.to_string(units.system, "LENGTH", hit.distance * units.scale_length, precision=6)
-    operator.report({"INFO"}, f"Hit {hit.object.name} at {distance}")
+    operator.report({"INFO"}, f"Hit {hit.object.name} at {format_length(context, hit.distance)}")

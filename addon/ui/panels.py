@@ -26,7 +26,9 @@ class PrimitivePanel:
     def draw(self, context: Any) -> None:
         obj = context.object
         if viewport.failure:
-            _draw_warning(self.layout, context, f"Only stand-in meshes are shown. {viewport.failure}")
+            _draw_warning(
+                self.layout, context, f"Only stand-in meshes are shown. {viewport.failure}"
+            )
         if context.area.type == "VIEW_3D" and matcaps.is_unreadable(context.space_data.shading):
             _draw_warning(self.layout, context, matcaps.UNREADABLE)
         if reason := why_not_exact(obj, context.view_layer.depsgraph):

@@ -25,4 +25,6 @@ def draw_parameters(layout: Any, values: Any, locate: Callable[[str], tuple[Any,
             if name == "segments":
                 layout.separator()
             is_mesh_length = name == "length" and kind == "INFINITE_CYLINDER"
-            layout.column().prop(*locate(name), text="Mesh Length" if is_mesh_length else item.label)
+            layout.column().prop(
+                *locate(name), text="Mesh Length" if is_mesh_length else item.label
+            )

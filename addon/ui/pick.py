@@ -7,6 +7,7 @@ from bpy.props import BoolProperty, FloatVectorProperty
 
 from ..scene.picking import pick
 from .hit_result import publish
+from .wording import show_keys
 
 NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NUMPAD", "NDOF")
 
@@ -22,7 +23,9 @@ class ANALYTIC_OT_pick(bpy.types.Operator):
         "location": FloatVectorProperty(
             name="Location", description="In the viewport's pixels", size=2, options={"SKIP_SAVE"}
         ),
-        "extend": BoolProperty(name="Extend", description="Add to the selection", options={"SKIP_SAVE"}),
+        "extend": BoolProperty(
+            name="Extend", description="Add to the selection", options={"SKIP_SAVE"}
+        ),
     }
 
     @classmethod
@@ -49,10 +52,14 @@ class ANALYTIC_OT_pick(bpy.types.Operator):
     def invoke(self, context: Any, event: Any) -> set[str]:
         if self.properties.is_property_set("location"):
             return self.execute(context)
-        if event.type.endswith("MOUSE") and event.value != "RELEASE" and _region_under(context, event):
+        if (
+            event.type.endswith("MOUSE")
+            and event.value != "RELEASE"
+            and _region_under(context, event)
+        ):
             return self._pick_under_mouse(context, event)  # A mouse button is bound to it.
         context.window.cursor_modal_set("EYEDROPPER")
-        context.workspace.status_text_set(_draw_status)
+        show_keys(context, {"MOUSE_LMB": "Pick", "EVENT_SHIFT": "Extend", "EVENT_ESC": "Cancel"})
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
@@ -92,7 +99,6 @@ def _region_under(context: Any, event: Any) -> tuple[Any, Any] | None:
     return None
 
 
-def _draw_status(header: Any, _context: Any) -> None:
-    for icon, text in (("MOUSE_LMB", "Pick"), ("EVENT_SHIFT", "Extend"), ("EVENT_ESC", "Cancel")):
-        header.layout.label(text=text, icon=icon)
-        header.layout.separator(factor=2)
+def draw_in_select_menu(menu: Any, _context: Any) -> None:
+    menu.layout.operator_context = "INVOKE_REGION_WIN"
+    menu.layout.operator(ANALYTIC_OT_pick.bl_idname)

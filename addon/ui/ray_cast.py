@@ -22,10 +22,16 @@ class ANALYTIC_OT_ray_cast(bpy.types.Operator):
 
     __annotations__ = {
         "origin": FloatVectorProperty(
-            name="Origin", description="Where the ray starts", subtype="TRANSLATION", options={"SKIP_SAVE"}
+            name="Origin",
+            description="Where the ray starts",
+            subtype="TRANSLATION",
+            options={"SKIP_SAVE"},
         ),
         "direction": FloatVectorProperty(
-            name="Direction", description="Of any length but zero", subtype="XYZ", default=(0, 0, -1)
+            name="Direction",
+            description="Of any length but zero",
+            subtype="XYZ",
+            default=(0, 0, -1),
         ),
         "max_distance": FloatProperty(
             name="Max Distance", unit="LENGTH", default=inf, soft_min=0, options={"SKIP_SAVE"}

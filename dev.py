@@ -1,0 +1,178 @@
+#!/usr/bin/env python3
+"""Sets up what a job needs, in .venv-* folders, and runs it. Needs only Python."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+# Each version of the bpy module is built for one Python.
+PYTHON_FOR_BPY = {"5.2": "3.13", "5.3": "3.13", "4.5": "3.11"}
+# What bpy loads, and Mesa's software drivers for a machine with no GPU.
+SYSTEM_LIBRARIES = """
+    libx11-6 libxrender1 libxxf86vm1 libxfixes3 libxi6 libxkbcommon0 libsm6 libice6
+    libgl1 libegl1 libegl-mesa0 libgl1-mesa-dri libvulkan1 mesa-vulkan-drivers git
+"""
+# The window tests that depend on the GPU backend run on both.
+BACKEND_TESTS = ("test_views.py", "test_clicks.py", "test_gpu.py")
+
+
+def run(*command: str | Path, **variables: str) -> None:
+    print("+", *command, flush=True)
+    if status := subprocess.run(command, cwd=ROOT, env=os.environ | variables).returncode:
+        sys.exit(status)
+
+
+def output_of(*command: str | Path) -> str:
+    return subprocess.run(command, capture_output=True, text=True).stdout
+
+
+def install_system_packages(names: str) -> None:
+    """Only Debian and its relatives are served. A desktop has these already."""
+    if not shutil.which("apt-get"):
+        return
+    listed = output_of("dpkg-query", "-W", "-f=${Package} ${db:Status-Status}\n").splitlines()
+    if missing := [name for name in names.split() if f"{name} installed" not in listed]:
+        apt = [*["sudo"] * (os.geteuid() != 0), "apt-get", "-qq"]
+        run(*apt, "update")
+        run(*apt, "install", "--no-install-recommends", *missing, DEBIAN_FRONTEND="noninteractive")
+
+
+def find_python(version: str) -> str | None:
+    pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
+    from_pyenv = map(str, pyenv.glob(f"versions/{version}.*/bin/python"))
+    for python in filter(None, [sys.executable, shutil.which(f"python{version}"), *from_pyenv]):
+        if output_of(python, "--version").startswith(f"Python {version}."):
+            return python
+    return None
+
+
+def environment(name: str, python: str, *requirements: str) -> Path:
+    """The Python of a virtual environment that has the requirements."""
+    folder = ROOT / f".venv-{name}"
+    own_python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    stamp, wanted = (
+        folder / "installed.txt",
+        f"{requirements}{(ROOT / 'pyproject.toml').read_text()}",
+    )
+    if not (stamp.exists() and stamp.read_text() == wanted):
+        if not output_of(python, "-c", "import ensurepip; print(1)"):
+            install_system_packages("python3-venv")
+        run(python, "-m", "venv", folder)
+        run(own_python, "-m", "pip", "install", "--quiet", "pip>=25.1")
+        run(own_python, "-m", "pip", "install", "--quiet", *requirements)
+        stamp.write_text(wanted)
+    return own_python
+
+
+def bpy_environment(version: str | None, group: str = "test") -> Path:
+    """With no version, the first that this machine has a Python for."""
+    usable = (bpy for bpy, python in PYTHON_FOR_BPY.items() if find_python(python))
+    version = version or next(usable, "5.2")
+    python = find_python(PYTHON_FOR_BPY[version])
+    if python is None:
+        uv = environment("uv", sys.executable, "uv").with_name("uv")
+        run(uv, "python", "install", PYTHON_FOR_BPY[version])
+        python = output_of(uv, "python", "find", PYTHON_FOR_BPY[version]).strip()
+    install_system_packages(SYSTEM_LIBRARIES)
+    name = version if group == "test" else f"{version}-{group}"
+    return environment(name, python, f"bpy=={version}.*", "numba", f"--group={group}")
+
+
+def packages_for(blender: str, python: Path) -> Path:
+    """A folder with the test packages and Numba, for the application's own Python."""
+    install_system_packages("xvfb xauth")
+    code = "import sys; print('PYTHON', '%d.%d' % sys.version_info[:2])"
+    printed = output_of(blender, "--background", "--factory-startup", "--python-expr", code)
+    version = printed.split("PYTHON ")[1].split()[0]
+    folder = ROOT / f".venv-application-{version}"
+    if not folder.exists():
+        install = [python, "-m", "pip", "install", "--quiet", "--only-binary=:all:"]
+        run(*install, f"--python-version={version}", f"--target={folder}", "numba", "--group=test")
+        for numpy in folder.glob("numpy*"):
+            shutil.rmtree(numpy)  # Blender has its own.
+    return folder
+
+
+def in_window(python: Path, blender: str, *command: str, backend: str = "opengl") -> None:
+    options = [f"--backend={backend}", f"--packages={packages_for(blender, python)}"]
+    run(python, "tools/in_window.py", *options, blender, *command)
+
+
+def test(options: argparse.Namespace) -> None:
+    pythons = [bpy_environment(version) for version in options.bpy]
+    run(pythons[0], "-m", "pytest", "-q")
+    for python in pythons[1:]:
+        run(python, "-m", "pytest", "-q", "tests/core", "tests/blender")
+    if options.blender:
+        python, blender = pythons[0], options.blender
+        run(
+            *(python, "-m", "pytest", "-q", "-p", "pytest-blender", "tests/blender"),
+            *(
+                "--blender-executable",
+                blender,
+                "--",
+                "--factory-startup",
+                "--python-use-system-env",
+            ),
+            PYTHONPATH=str(packages_for(blender, python)),
+        )
+        runner = ("tests/window/__main__.py", "-q")
+        in_window(python, blender, *runner, "tests/window")
+        in_window(
+            python,
+            blender,
+            *runner,
+            *(f"tests/window/{name}" for name in BACKEND_TESTS),
+            backend="vulkan",
+        )
+
+
+def lint(_options: argparse.Namespace) -> None:
+    python = environment("lint", find_python("3.11") or sys.executable, "numpy", "--group=lint")
+    run(python, "-m", "ruff", "check", ".")
+    run(python, "-m", "ruff", "format", "--check", ".")
+    # mypy wants the package's folder to have the package's name.
+    package = ROOT / "build" / "mypy" / "analytic_primitives"
+    shutil.rmtree(package, ignore_errors=True)
+    shutil.copytree(ROOT / "addon", package / "addon")
+    shutil.copy(ROOT / "__init__.py", package)
+    run(python, "-m", "mypy", package)
+
+
+def benchmark(options: argparse.Namespace) -> None:
+    script = f"benchmarks/{options.name}.py"
+    if options.blender:
+        in_window(bpy_environment(options.bpy[0]), options.blender, script, *options.arguments)
+    else:
+        install_system_packages("libusb-1.0-0 libgomp1 libllvm15")  # For Open3D and Mitsuba.
+        run(bpy_environment(options.bpy[0], "benchmark"), script, *options.arguments)
+
+
+def main() -> None:
+    jobs = {
+        "demo": lambda options: run(bpy_environment(options.bpy[0]), "examples/demo.py"),
+        "test": test,
+        "lint": lint,
+        "build": lambda options: run(bpy_environment(options.bpy[0]), "tools/build_zips.py"),
+        "benchmark": benchmark,
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("job", choices=jobs)
+    parser.add_argument("name", nargs="?", default="ray_casts", help="a file in benchmarks/")
+    parser.add_argument("--bpy", nargs="+", choices=PYTHON_FOR_BPY, default=[None])
+    parser.add_argument("--blender", help="the application, for what needs a window")
+    options, arguments = parser.parse_known_args()
+    options.arguments = arguments
+    if arguments and options.job != "benchmark":
+        parser.error(f"unrecognized arguments: {' '.join(arguments)}")
+    jobs[options.job](options)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,10 @@
+import bpy
+import pytest
+
+import analytic_primitives as ap
+
+
+@pytest.fixture(autouse=True)
+def empty_scene():
+    ap.register()
+    bpy.ops.wm.read_homefile(use_empty=True)

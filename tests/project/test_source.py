@@ -1,0 +1,106 @@
+"""Rules about the source: the layers, the generated GLSL, and what ports to Metal."""
+
+import ast
+import re
+
+import emit_glsl
+import portability
+import pytest
+from checkout import ROOT
+
+LAYERS = ("kernels", "core", "scene", "drawing", "ui")
+BLENDER_MODULES = {"bpy", "bpy_extras", "bmesh", "gpu", "mathutils"}
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_imports_run_one_way(layer):
+    allowed = set(LAYERS[: LAYERS.index(layer)])
+    for path in (ROOT / "addon" / layer).glob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom) and node.level > 1:
+                assert node.level == 2 and node.module.split(".")[0] in allowed, path
+            elif isinstance(node, ast.Import | ast.ImportFrom) and layer in ("kernels", "core"):
+                names = [getattr(node, "module", None) or alias.name for alias in node.names]
+                assert BLENDER_MODULES.isdisjoint(name.split(".")[0] for name in names), path
+
+
+def test_the_generated_glsl_is_fresh():
+    assert emit_glsl.OUTPUT.read_text() == emit_glsl.emit(), "run tools/emit_glsl.py"
+
+
+def emitted(tmp_path, body):
+    (tmp_path / "sample.py").write_text(
+        f"def f(a: float, b: float, n: int) -> float:\n    {body}\n"
+    )
+    return emit_glsl.emit(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "expression", ["a - (b - a)", "a / (b * a)", "-(-a)", "(a + b) * a", "a - b - a", "-(a + b)"]
+)
+def test_the_emitter_keeps_the_order_of_operations(tmp_path, expression):
+    assert f"return {expression};" in emitted(tmp_path, f"return {expression}")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return a**2.0",
+        "return a * 2",
+        "return n",
+        "return a if n else b",
+        "return a if 0.0 < a < b else b",
+        "return abs(a, b)",
+        "return unknown",
+        "half = a",
+        "x = n / n",
+        "a += b",
+        "while a > b: pass",
+    ],
+)
+def test_the_emitter_refuses_with_file_and_line(tmp_path, body):
+    with pytest.raises(emit_glsl.UnsupportedError, match=r"^sample\.py:2: "):
+        emitted(tmp_path, body)
+
+
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "shaders").glob("*.glsl")), ids=lambda path: path.name
+)
+def test_shaders_use_nothing_that_metal_refuses(path):
+    assert not list(portability.faults(path.read_text()))
+
+
+def test_no_varying_is_a_matrix_or_an_array_and_the_typedefs_have_no_function():
+    import bpy  # noqa: F401  (the drawing layer needs it)
+
+    from analytic_primitives.addon.drawing.uniforms import glsl_declaration
+
+    varyings = re.findall(
+        r'varyings\.\w+\("(\w+)", "(.*)"\)', (ROOT / "addon/drawing/shaders.py").read_text()
+    )
+    assert varyings and not any("MAT" in kind or "[" in name for kind, name in varyings)
+    assert "(" not in glsl_declaration()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '#include "a.glsl"',
+        "  float far = 1.0 / 0.0;",
+        "  return isinf(t);",
+        "  return ApSpan(0.0, 1.0);",
+        "const float ap_pi = 3.0;",
+        "  float list[2] = other;",
+        "  EmitVertex();",
+        "void ap_split(out vec2 part)",
+        "  float x = 1;",
+        "  y = 2 * 0.5;",
+        "  discard;\n}",
+        "float helper(float x)",
+        "  int u_pass = 0;",
+        "  vec3 vertex;",
+        "  x = saturate(y);",
+    ],
+)
+def test_the_portability_check_finds_each_construct(line):
+    assert list(portability.faults(line))

@@ -99,8 +99,14 @@ def packages_for(blender: str, python: Path) -> Path:
     return folder
 
 
-def in_window(python: Path, blender: str, *command: str, backend: str = "opengl") -> None:
-    options = [f"--backend={backend}", f"--packages={packages_for(blender, python)}"]
+def in_window(
+    python: Path, blender: str, *command: str, backend: str = "opengl", size: str = "1000x700"
+) -> None:
+    options = [
+        f"--backend={backend}",
+        f"--size={size}",
+        f"--packages={packages_for(blender, python)}",
+    ]
     run(python, "tools/in_window.py", *options, blender, *command)
 
 
@@ -148,7 +154,13 @@ def lint(_options: argparse.Namespace) -> None:
 def benchmark(options: argparse.Namespace) -> None:
     script = f"benchmarks/{options.name}.py"
     if options.blender:
-        in_window(bpy_environment(options.bpy[0]), options.blender, script, *options.arguments)
+        in_window(
+            bpy_environment(options.bpy[0]),
+            options.blender,
+            script,
+            *options.arguments,
+            size="1920x1080",
+        )
     else:
         install_system_packages("libusb-1.0-0 libgomp1 libllvm15")  # For Open3D and Mitsuba.
         run(bpy_environment(options.bpy[0], "benchmark"), script, *options.arguments)

@@ -228,7 +228,7 @@ class Emitter:
                 callee, kinds, result = self.functions[name]
                 if len(given) == len(kinds):
                     return self.call(callee, given, kinds), result, ATOM
-        self.refuse(node)
+        return self.refuse(node)
 
     def call(self, callee: str, given: list[ast.expr], kinds: list[str]) -> str:
         return f"{callee}({', '.join(map(self.expect, given, kinds))})"

@@ -10,7 +10,7 @@ import bpy
 
 EXTENSION = "bl_ext.user_default.analytic_primitives"
 # Seconds. A step that never ends must not hang the run.
-PATIENCE = 900
+PATIENCE = 1200
 
 Steps = Generator[None, None, Any]
 

@@ -48,7 +48,7 @@ def draw_image(camera: Any, width: int, height: int) -> Image:
     lighting.set_lights(block, bpy.context.preferences.studio_lights["Default"], highlights=True)
 
     color = upload(np.zeros((height, width, 4), np.float32))
-    surface = upload(np.broadcast_to(np.float32([0, 0, 0, np.inf]), (height, width, 4)))
+    surface = upload(np.broadcast_to(np.array([0, 0, 0, np.inf], np.float32), (height, width, 4)))
     everything = np.ones(len(table), bool)
     for texels in layered_texels(table, everything, ~everything, Style()).values():
         drawing = Renderer(block)

@@ -1,4 +1,4 @@
-"""The draw calls. A layer of any number of shapes takes one to find them and one or two to paint."""
+"""The draw calls: for a layer of any size, one to find its shapes and one or two to paint them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

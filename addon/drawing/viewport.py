@@ -43,7 +43,7 @@ def _draw() -> None:
     if not len(mirror.table) or matcaps.is_unreadable(shading):
         return
     style = Style.of_viewport(context)
-    layers = _layers_for(context, mirror, style)
+    layers = layers_for(context, mirror, style)
     view = View.of_region(context.region, context.region_data)
     block = view_block(view)
     set_markers(block, view, context)
@@ -66,7 +66,7 @@ def _draw() -> None:
         failure = str(error)
 
 
-def _layers_for(context: Any, mirror: Mirror, style: Style) -> dict[LayerKind, Layer]:
+def layers_for(context: Any, mirror: Mirror, style: Style) -> dict[LayerKind, Layer]:
     space, view_layer = context.space_data, context.view_layer
     types_shown = space.show_object_viewport_mesh, space.show_object_viewport_empty
     look = (id(mirror), style, types_shown, has_own_visibility(space) and space.as_pointer())

@@ -15,7 +15,7 @@ from .rows import shape_of_object
 
 
 def convert_to_meshes(objects: list[Any], max_error: float, depsgraph: Any) -> None:
-    """No point of a surface moves by more than `max_error`, in world units. Later modifiers stay."""
+    """No surface moves by more than `max_error`, in world units. Other modifiers stay."""
     if not max_error > 0:
         raise ValueError(f"max_error must be greater than zero, not {max_error!r}")
     settings = [_settings(obj, max_error, depsgraph) for obj in objects]

@@ -20,7 +20,7 @@ _revisions = count(1)
 
 
 class Mirror:
-    """`note_updates` only records what changed. `refresh` reads it, when someone needs the table."""
+    """`note_updates` only records what changed. `refresh` reads it, when the table is needed."""
 
     def __init__(self) -> None:
         self.table = np.empty(0, ROW)  # objects, then instances

@@ -50,7 +50,7 @@ def ray_cast(
 ) -> Hit | None:
     """The first visible primitive along a ray in world space, or None.
 
-    `include` and `exclude` take objects and collections. With `meshes`, ordinary meshes are hit too.
+    `include` and `exclude` take objects and collections. `meshes` takes in ordinary meshes.
     """
     depsgraph = bpy.context.evaluated_depsgraph_get()
     mirror = mirror_of(depsgraph)
@@ -69,7 +69,7 @@ def ray_cast(
 
 def _session_ids(name: str, given: Any) -> list[int]:
     items = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    objects = []
+    objects: list[Any] = []
     for row, item in enumerate(items):
         if not isinstance(item, bpy.types.Object | bpy.types.Collection):
             raise ValueError(f"{name} must hold objects or collections, but row {row} is {item!r}")

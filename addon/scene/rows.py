@@ -37,7 +37,7 @@ ROW = np.dtype(
 def read_row(
     evaluated: Any, description: Array, instancer: Any = None, mesh: Any = None
 ) -> tuple[Any, ...]:
-    """The row of an evaluated object, or of an instance of it or of a `mesh` that its nodes made."""
+    """The row of an evaluated object, or of an instance of it or of a `mesh` from its nodes."""
     placer = instancer or evaluated
     materials = mesh.materials if mesh else (slot.material for slot in evaluated.material_slots)
     material = next(iter(materials), None)

@@ -43,7 +43,7 @@ def _plan(obj: Any, depsgraph: Any) -> tuple[dict[str, Any], Any]:
     is_square = np.abs(axes.T @ axes - np.diag(factors**2)).max() <= TOLERANCE * factors.max() ** 2
     if not (factors.min() > 0 and is_square and np.ptp(must_match) <= TOLERANCE * x):
         raise ValueError(
-            f"{obj.name!r} is flattened, stretched or sheared in a way that its parameters cannot hold"
+            f"{obj.name!r} is flattened, stretched or sheared, which its parameters cannot hold"
         )
 
     by_name = {"radius": x, "radius_top": x, "length": z, "size": factors}

@@ -71,7 +71,7 @@ class ANALYTIC_OT_pick(bpy.types.Operator):
         self.cancel(context)
         if event.type != "LEFTMOUSE":
             return {"CANCELLED"}
-        self.extend = self.extend or event.shift
+        self.properties.extend |= event.shift
         return self._pick_under_mouse(context, event)
 
     def cancel(self, context: Any) -> None:

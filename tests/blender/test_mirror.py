@@ -217,13 +217,17 @@ def test_geometry_nodes_instances_of_a_hidden_source(as_instance):
     assert (down().distance, down().instancer) == (7.5, outer)
 
 
+EDIT_WEIGHTS = {
+    "add": 6, "move": 8, "resize": 5, "hide": 5, "parent": 3, "delete": 3, "key": 2, "instance": 1,
+    "undo": 4, "redo": 3, "frame": 4, "save": 0.4, "load": 0.4,
+}  # fmt: skip
+
+
 def random_edit(draw, path):
     objects = list(bpy.context.scene.objects)
     obj = draw.choice(objects) if objects else None
-    edit = draw.choices(
-        ["add", "move", "resize", "hide", "parent", "delete", "key", "instance", "undo", "redo", "frame", "save", "load"],
-        [6 if len(objects) < 12 else 0, 8, 5, 5, 3, 3, 2, 1, 4, 3, 4, 0.4, 0.4],
-    )[0]  # fmt: skip
+    weights = EDIT_WEIGHTS | ({"add": 0} if len(objects) >= 12 else {})
+    (edit,) = draw.choices(list(weights), list(weights.values()))
     if edit in ("undo", "redo"):
         operator = getattr(bpy.ops.ed, edit)
         return operator() if operator.poll() else None

@@ -81,7 +81,8 @@ def test_the_demo(tmp_path):
 
 USE_THE_ZIP = """
 import importlib, os, sys, bpy
-bpy.ops.extensions.package_install_files(filepath=sys.argv[1], repo="user_default", enable_on_install=True)
+install = bpy.ops.extensions.package_install_files
+install(filepath=sys.argv[1], repo="user_default", enable_on_install=True)
 ap = importlib.import_module("bl_ext.user_default.analytic_primitives")
 bpy.ops.analytic.add(kind="SPHERE", radius=2)
 print("distance", ap.ray_cast((0, 0, 5), (0, 0, -1)).distance)

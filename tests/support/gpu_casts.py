@@ -22,7 +22,8 @@ void main()
   float t = hit.t < 0.5 * AP_FAR ? hit.t : -1.0;
   vec3 local = ap_normal_at_hit(shape.kind, shape.extent, start + t * heading, heading, hit);
   vec3 normal = ap_unit_or(ap_normal_to_world(shape.frame, local), vec3(0.0));
-  out_color = gl_FragCoord.y < 1.0 ? vec4(origin + t * direction, t) : vec4(normal, float(hit.backface));
+  out_color = gl_FragCoord.y < 1.0 ? vec4(origin + t * direction, t) :
+                                     vec4(normal, float(hit.backface));
 }
 """
 

@@ -36,7 +36,6 @@ def test_every_kind_is_added_from_the_menu_drawn_and_picked(window):
         added = bpy.context.view_layer.objects.active
         assert ap.Primitive(added).kind == kind
         assert added.location == bpy.context.scene.cursor.location
-    window.space.show_region_hud = False
     picture = yield from window.screenshot("added from the menu")
     index, normal, _, backface = pictures.trace_view(ap.World.from_scene(), window.view())
     inside = (index >= 0) & ~pictures.grown(pictures.edges(index, normal, backface), 2)

@@ -1,47 +1,33 @@
-"""The public names that are more than a re-export. Importing this needs no Blender."""
+"""The public names. Loading them on first use keeps Blender optional and enabling quick."""
 
 from functools import cache
 from importlib import import_module
 from typing import Any
 
-from .core import world
-
-# Where the names that need Blender are. They are imported when first asked for.
-BLENDER_NAMES = {
-    "Primitive": (".scene.primitive", "Primitive"),
-    "add_object": (".scene.objects", "add_object"),
-    "draw_image": (".drawing.image", "draw_image"),
-    "pick": (".scene.picking", "pick"),
-    "ray_cast": (".scene.queries", "ray_cast"),
-    "glTF2ExportUserExtension": (".scene.gltf", "StandInExport"),  # The exporter looks for this.
+NAMES_BY_MODULE = {
+    "core.constructors": "box capsule cone cone_from_apex cylinder infinite_cylinder sphere",
+    "core.hits": "Hit Hits",
+    "core.shapes": "Shapes concatenate",
+    "world": "World",
+    "drawing.image": "draw_image",
+    "scene.gltf": "glTF2ExportUserExtension",
+    "scene.objects": "add_object",
+    "scene.picking": "pick",
+    "scene.primitive": "Primitive",
+    "scene.queries": "ray_cast",
 }
-
-
-class World(world.World):
-    """A snapshot of shapes with a tree over them. Threads can share one."""
-
-    @classmethod
-    def from_scene(
-        cls, depsgraph: Any = None, *, include: Any = None, exclude: Any = None
-    ) -> "World":
-        """The visible primitives of the evaluated scene, instances too. Hits name their objects.
-
-        `include` and `exclude` take objects and collections.
-        """
-        from .scene.mirror import world_of
-        from .scene.queries import scene_rows
-
-        return world_of(scene_rows(depsgraph, include, exclude), cls)
+MODULE_OF = {name: module for module, names in NAMES_BY_MODULE.items() for name in names.split()}
 
 
 @cache
-def blender_name(name: str) -> Any:
-    if name not in BLENDER_NAMES:
+def public_name(name: str) -> Any:
+    if name not in MODULE_OF:
         raise AttributeError(f"module 'analytic_primitives' has no attribute {name!r}")
-    import bpy  # noqa: F401  (Blender's other modules exist only after this one)
+    return getattr(import_module(f".{MODULE_OF[name]}", __package__), name)
 
-    module, member = BLENDER_NAMES[name]
-    return getattr(import_module(module, __package__), member)
+
+def public_names() -> list[str]:
+    return [*MODULE_OF, "register", "unregister"]
 
 
 def register() -> None:

@@ -1,4 +1,8 @@
-"""Turns the layers on and off."""
+"""Turns the layers on and off.
+
+Importing NumPy alone takes most of the time that enabling may. So what is registered here imports
+the modules that do the work only when it is first used.
+"""
 
 import atexit
 from pathlib import Path
@@ -7,12 +11,10 @@ import bpy
 
 from . import ui
 from .core import engine
-from .drawing import viewport
-from .scene import tracking
+from .drawing import handlers
+from .scene import gltf, tracking
 
-PACKAGE = __name__.removesuffix(".addon.registration")
-IS_EXTENSION = PACKAGE.startswith("bl_ext.")
-PARTS = (tracking, viewport, ui)
+PARTS = (tracking, gltf, handlers, ui)
 
 _is_registered = False
 
@@ -21,14 +23,10 @@ def register() -> None:
     global _is_registered
     if _is_registered:
         return
-    if IS_EXTENSION:
-        engine.cache_folder = Path(bpy.utils.extension_path_user(PACKAGE, path="numba"))
-    else:
-        # The bpy module hangs on exit while a handler keeps it alive.
-        atexit.register(unregister)
-        # The glTF exporter takes hooks only from what the preferences list.
-        if bpy.app.background and PACKAGE not in bpy.context.preferences.addons:
-            bpy.context.preferences.addons.new().module = PACKAGE
+    if gltf.PACKAGE.startswith("bl_ext."):
+        engine.cache_folder = Path(bpy.utils.extension_path_user(gltf.PACKAGE, path="numba"))
+    if bpy.app.module:
+        atexit.register(unregister)  # The module hangs on exit while a handler keeps it alive.
     for part in PARTS:
         part.register()
     _is_registered = True
@@ -39,9 +37,6 @@ def unregister() -> None:
     if not _is_registered:
         return
     atexit.unregister(unregister)
-    addons = bpy.context.preferences.addons
-    if not IS_EXTENSION and PACKAGE in addons:
-        addons.remove(addons[PACKAGE])
     for part in reversed(PARTS):
         part.unregister()
     _is_registered = False

@@ -22,8 +22,8 @@ from analytic_primitives.addon.drawing import viewport  # noqa: E402
 from analytic_primitives.addon.scene import tracking  # noqa: E402
 
 KINDS = ("CAPSULE", "CYLINDER", "CONE", "BOX", "SPHERE")
-ROUNDS = 3
-FRAMES = 5
+ROUNDS = 6
+FRAMES = 3
 
 
 def make_scenes(count: int) -> dict[str, Any]:
@@ -66,16 +66,28 @@ class Bench:
         with self.context():
             bpy.ops.wm.redraw_timer(type="DRAW_SWAP", iterations=1)
 
-    def move(self) -> None:
-        self.window.scene.objects[0].location.x += 0.01
-        self.window.view_layer.update()
-
-    def catch_up(self) -> None:
-        """All that the add-on does for a change before it can draw."""
+    def time_moves(self) -> tuple[float, float]:
+        """The seconds that moving one object takes Blender, and the add-on until it can draw."""
+        handlers, times = bpy.app.handlers.depsgraph_update_post, []
+        ours = list(handlers)
+        handlers[:] = [lambda *_: times.append(perf_counter()), *ours]
+        handlers.append(handlers[0])
+        moved, samples = self.window.scene.objects[0], []
         with self.context():
-            mirror = tracking.mirror_of(self.window.view_layer.depsgraph)
-            if len(mirror.table):
-                viewport.layers_for(bpy.context, mirror, viewport.Style.of_viewport(bpy.context))
+            for _ in range(51):
+                moved.location.x += 0.01
+                update = seconds(self.window.view_layer.update)
+                noting = times[-1] - times[-2]
+                samples.append((update - noting, noting + seconds(catch_up)))
+        handlers[:] = ours
+        blender, add_on = map(median, zip(*samples, strict=True))
+        return blender, add_on
+
+
+def catch_up() -> None:
+    mirror = tracking.mirror_of(bpy.context.view_layer.depsgraph)
+    if len(mirror.table):
+        viewport.layers_for(bpy.context, mirror, viewport.Style.of_viewport(bpy.context))
 
 
 def seconds(job: Callable[[], None]) -> float:
@@ -128,21 +140,13 @@ def measure(count: int) -> Steps:
         yield
         bench.orbit()
         calls.append(add_on_share(bench.orbit)[0])
-    moves = [(seconds(bench.move), seconds(bench.catch_up)) for _ in range(31)]
-    update, ours = map(median, zip(*moves, strict=True))
-    ours += median(add_on_share(bench.move)[1] for _ in range(11))
+    update, ours = bench.time_moves()
     print(f"Moving one: Blender {update * 1000:.1f} ms, the add-on {ours * 1000:.2f} ms")
 
     bench.window.scene = scenes["meshes"]
     yield
-
-    def move_and_draw() -> None:
-        bench.move()
-        bench.catch_up()
-
-    idle_update = median(add_on_share(move_and_draw)[1] for _ in range(11)) / median(
-        seconds(bench.move) for _ in range(11)
-    )
+    bench.orbit()
+    idle_update, idle_ours = bench.time_moves()
     idle_frame = median(add_on_share(bench.orbit)[1] for _ in range(3)) / frame["meshes"]
     return {
         "Orbiting, as a share of plain meshes' time": (frame["primitives"] / frame["meshes"], 1.2),
@@ -150,7 +154,7 @@ def measure(count: int) -> Steps:
         "Python calls a frame, as a share of those with 10 objects": (calls[1] / calls[0], 1.01),
         "Moving one, as a share of Blender's update": (ours / update, 0.3),
         "With no primitive, as a share of a frame": (idle_frame, 0.02),
-        "With no primitive, as a share of an update": (idle_update, 0.02),
+        "With no primitive, as a share of an update": (idle_ours / idle_update, 0.02),
     }
 
 

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from time import perf_counter
 
 import bpy
-from window_driver import Steps, enable_extension, on_main_thread
+from window_driver import EXTENSION, Steps, on_main_thread
 
 MOST_SECONDS = {"Enabling": 0.2, "First pick": 0.5}
 KINDS = ("CAPSULE", "CYLINDER", "INFINITE_CYLINDER", "CONE", "BOX", "SPHERE")
@@ -17,7 +17,7 @@ KINDS = ("CAPSULE", "CYLINDER", "INFINITE_CYLINDER", "CONE", "BOX", "SPHERE")
 def measure() -> Steps:
     yield
     had_numpy, start = "numpy" in sys.modules, perf_counter()
-    next(enable_extension())
+    bpy.ops.preferences.addon_enable(module=EXTENSION)
     seconds = {"Enabling": perf_counter() - start}
 
     window = bpy.context.window_manager.windows[0]

@@ -1,6 +1,6 @@
 /* Finds the edge nearest a pixel: roughly from the ids around it, then exactly with rays. */
 
-#define AP_BISECTIONS 5
+#define AP_BISECTIONS 4
 
 struct ApEdge {
   uint other;  /* The id beyond the edge. That of the pixel itself if there is no edge. */

@@ -112,7 +112,10 @@ void main()
   uint differences = ap_differences(texel, here, reach);
   bool near_coarse = ((here | differences) & AP_COARSE_BIT) != 0u;
   /* Blender has drawn a fine stand-in's edges as well as we could. */
-  if (!near_coarse && (differences != 0u || u_pass != AP_UNDER)) {
+  bool is_blenders = !near_coarse && (differences != 0u || u_pass != AP_UNDER);
+  /* A coarse stand-in's own outline may be anywhere near the silhouette, and must be covered. */
+  bool near_silhouette = differences >> AP_ROW_SHIFT != 0u;
+  if (is_blenders || (near_silhouette && u_pass == AP_UNDER)) {
     discard;
     return;
   }
@@ -139,7 +142,7 @@ void main()
   float away = 0.5 * (edge.inner + edge.outer);
   vec4 color = mix(own.color, beyond.color, ap_share_within(0.0, away));
   float depth = own.depth < AP_FAR ? own.lifted_depth : beyond.lifted_depth;
-  bool is_backed = own.is_backed;
+  bool is_backed = own.is_backed && !near_silhouette;
   bool is_outline = ap_row_of(edge.other) != ap_row_of(here) && depth < AP_FAR;
   if (is_outline && u_pass != AP_TRANSLUCENT) {
     color = ap_over(u_view.line_colors[0] * ap_share_within(u_view.line_widths.x, away), color);
@@ -160,11 +163,10 @@ void main()
       vec3 ink = line != 0 ? u_view.line_colors[line].rgb :
                              ap_texel(ap_row_of(front), AP_COLOR_TEXEL).rgb;
       color = ap_over(vec4(ink, 1.0) * share, color);
-      is_backed = is_backed && share == 0.0;
       depth = is_beyond_in_front && share > 0.0 ? beyond.lifted_depth : depth;
     }
   }
-  if (!is_backed) {
+  if (!is_backed && (!near_silhouette || own.is_backed)) {
     is_backed = ap_is_on_marker(gl_FragCoord.xy);
   }
   if (color.a == 0.0 || is_backed != (u_pass == AP_UNDER)) {

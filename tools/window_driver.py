@@ -4,6 +4,7 @@ import queue
 import sys
 from collections.abc import Generator, Iterator
 from concurrent.futures import Future
+from importlib import import_module
 from typing import Any
 
 import bpy
@@ -45,6 +46,8 @@ def serve() -> float:
 def enable_extension() -> Iterator[None]:
     """Also makes `import analytic_primitives` give the installed extension."""
     bpy.ops.preferences.addon_enable(module=EXTENSION)
+    for part in ("drawing.viewport", "drawing.image", "world"):
+        import_module(f"{EXTENSION}.addon.{part}")
     for name, module in list(sys.modules.items()):
         if name.startswith(EXTENSION):
             sys.modules[name.replace(EXTENSION, "analytic_primitives")] = module

@@ -6,12 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Array = NDArray[Any]
+from .constants import MAX_MAGNITUDE
 
-# Products of two such numbers still fit the tree's float32 boxes.
-MAX_MAGNITUDE = 1e15
-MAX_SHAPES = 100_000_000
-MAX_RAYS = 1_000_000_000
+Array = NDArray[Any]
 
 
 def rows(name: str, value: ArrayLike, row_shape: tuple[int, ...] = ()) -> Array:

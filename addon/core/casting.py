@@ -10,7 +10,8 @@ import numpy as np
 from ..kernels.precision import FAR
 from ..kernels.shape import BOX, CAPSULE, CONE, CYLINDER, INFINITE_CYLINDER, SPHERE, Crossing
 from ..kernels.vector import Vec3, unit_or
-from .arguments import MAX_MAGNITUDE, Array
+from .arguments import Array
+from .constants import MAX_MAGNITUDE
 from .lanes import each_in, prefetch, unchecked
 from .records import RECORD_SIZE
 from .surface import Placed, cross_shape, placed_shape, put_vector, surface_at, vector_at

@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from ..kernels.shape import BOX, CAPSULE, CONE, CYLINDER, INFINITE_CYLINDER, SPHERE
 from . import arguments
-from .arguments import MAX_SHAPES, Array, coordinates, flags, rows, sizes
+from .arguments import Array, coordinates, flags, rows, sizes
+from .constants import MAX_SHAPES
 from .shapes import Shapes, broadcast_shapes
 
 # A shorter vector loses digits when its parts are squared.

@@ -6,7 +6,8 @@ from math import prod
 import numpy as np
 
 from ..kernels.shape import BOX, CAPSULE, INFINITE_CYLINDER, OPEN_ENDS, SPHERE
-from .arguments import MAX_MAGNITUDE, Array
+from .arguments import Array
+from .constants import MAX_MAGNITUDE
 from .shapes import Shapes
 
 # A record is four groups of four numbers: two cache lines as float64, four texels as float32.

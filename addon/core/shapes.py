@@ -11,10 +11,8 @@ from numpy.typing import ArrayLike
 
 from ..kernels.shape import BOX, CAPSULE, INFINITE_CYLINDER, SPHERE
 from . import arguments
-from .arguments import MAX_MAGNITUDE, MAX_SHAPES, Array
-
-# In the order of the kernels' codes.
-KINDS = ("CAPSULE", "CYLINDER", "INFINITE_CYLINDER", "CONE", "BOX", "SPHERE")
+from .arguments import Array
+from .constants import KINDS, MAX_MAGNITUDE, MAX_SHAPES
 
 # Inverting a float32 matrix leaves about this much in its last row.
 AFFINE_TOLERANCE = 1e-5

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from .arguments import Array
+from .constants import KINDS
 from .lanes import WIDTH
 from .records import aligned_empty
-from .shapes import KINDS
 
 WAVE = 256
 # A row has an entry for each slot, or for each place in a queue. The extra entries take what

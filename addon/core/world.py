@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import arguments, engine
-from .arguments import MAX_RAYS, Array, rows
+from .arguments import Array, rows
 from .bvh import build_bvh
 from .casting import cast_rays, leaf_labels
+from .constants import MAX_RAYS
 from .hits import Hit, Hits, Owners
 from .records import aligned_copy, bounds, pack_records
 from .shapes import Shapes, concatenate

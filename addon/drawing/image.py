@@ -16,6 +16,7 @@ from ..scene.versions import start_gpu
 from ..scene.viewport import View
 from . import lighting, sources
 from .looks import Style, layered_texels
+from .packing import PackedRows
 from .renderer import Layer, Renderer, download, upload
 from .uniforms import view_block
 
@@ -49,8 +50,10 @@ def draw_image(camera: Any, width: int, height: int) -> Image:
 
     color = upload(np.zeros((height, width, 4), np.float32))
     surface = upload(np.broadcast_to(np.array([0, 0, 0, np.inf], np.float32), (height, width, 4)))
+    packed = PackedRows()
+    packed.update(table)
     everything = np.ones(len(table), bool)
-    for texels in layered_texels(table, everything, ~everything, Style()).values():
+    for texels in layered_texels(packed, everything, ~everything, Style()).values():
         drawing = Renderer(block)
         drawing.find(Layer(texels))
         color_target, surface_target = (

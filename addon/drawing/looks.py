@@ -5,12 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.arguments import Array
-from ..scene import stored_format as stored
 from ..scene.name_color import random_colors
-from ..scene.rows import BOUNDS, NO_MATERIAL, TEXTURED, WIRE, placers, shapes_of
+from ..scene.rows import BOUNDS, NO_MATERIAL, TEXTURED, WIRE, placers
 from ..scene.viewport import xray_alpha
 from .lighting import linear
-from .packing import ACTIVE_LINE, COLOR_TEXEL, FINISH_TEXEL, NO_LINE, SELECTED_LINE, pack_shapes
+from .packing import ACTIVE_LINE, COLOR_TEXEL, FINISH_TEXEL, NO_LINE, SELECTED_LINE, PackedRows
 
 
 class Style(NamedTuple):
@@ -63,11 +62,10 @@ def selection_lines(table: Array, view_layer: Any) -> Array:
 
 
 def layered_texels(
-    table: Array, shown: Array, lines: Array, style: Style
+    packed: PackedRows, shown: Array, lines: Array, style: Style
 ) -> dict[LayerKind, Array]:
     """The texels of each layer that has any."""
-    segments = table["description"][:, stored.HEADER_ROW, 2]
-    texels, is_regular = pack_shapes(shapes_of(table), segments)
+    table, texels, is_regular = packed.table, packed.texels, packed.is_regular
     is_wire = (table["display"] == WIRE) | style.all_wire
     shown = shown & is_regular & (table["display"] != BOUNDS) & (~is_wire | style.shows_wires)
     if style.color_type == "TEXTURE":  # Only the stand-in has UVs.

@@ -6,6 +6,8 @@ from ..core.arguments import Array
 from ..core.records import pack_records
 from ..core.shapes import Shapes
 from ..kernels.shape import BOX, CAPSULE, SPHERE
+from ..scene.rows import ROW, shapes_of
+from ..scene.stored_format import HEADER_ROW
 
 # A shape's record takes the first four texels.
 STAND_IN_TEXEL = 4  # segments, core
@@ -33,6 +35,27 @@ def pack_shapes(shapes: Shapes, segments: Array) -> tuple[Array, Array]:
     texels[:, STAND_IN_TEXEL, 0] = segments
     texels[:, STAND_IN_TEXEL, 1] = np.where(has_rings, core * core, core)
     return texels, is_regular
+
+
+class PackedRows:
+    """The mirror's rows as texels. Only those that changed are packed again."""
+
+    def __init__(self) -> None:
+        self.table = np.empty(0, ROW)
+        self.texels, self.is_regular = _pack_rows(self.table)
+
+    def update(self, table: Array) -> None:
+        if len(table) != len(self.table):
+            self.table, (self.texels, self.is_regular) = table.copy(), _pack_rows(table)
+            return
+        new, old = (rows.view(np.uint32) for rows in (table, self.table))
+        changed = np.unique(np.flatnonzero(new != old) // (ROW.itemsize // 4))
+        self.table[changed] = table[changed]
+        self.texels[changed], self.is_regular[changed] = _pack_rows(table[changed])
+
+
+def _pack_rows(table: Array) -> tuple[Array, Array]:
+    return pack_shapes(shapes_of(table), table["description"][:, HEADER_ROW, 2])
 
 
 def as_lines(texels: Array) -> Array:

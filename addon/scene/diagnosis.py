@@ -3,10 +3,11 @@
 from typing import Any
 
 from ..core.records import pack_records
-from .parameters import PARAMETERS, checked
+from .parameters import PARAMETERS
 from .primitive import Primitive
 from .rows import shape_of_object
 from .stored_format import FRAME_VERTICES
+from .validation import checked
 
 
 def why_not_exact(obj: Any, depsgraph: Any) -> str:

@@ -2,11 +2,16 @@
 
 from typing import Any
 
+import bpy
+from bpy.app.handlers import persistent
+
 from .stored_format import our_modifier
 
+PACKAGE = __name__.removesuffix(".addon.scene.gltf")
 
-class StandInExport:
-    """A hook of Blender's exporter. It turns Apply Modifiers on for one node at a time."""
+
+class glTF2ExportUserExtension:
+    """The exporter looks for this name. It turns Apply Modifiers on for one node at a time."""
 
     def __init__(self) -> None:
         self.users_choice: bool | None = None
@@ -18,3 +23,24 @@ class StandInExport:
     def gather_node_hook(self, _node: Any, _obj: Any, settings: dict[str, Any]) -> None:
         if self.users_choice is not None:
             settings["gltf_apply"], self.users_choice = self.users_choice, None
+
+
+@persistent
+def _list_as_add_on(*_arguments: Any) -> None:
+    addons = bpy.context.preferences.addons
+    if PACKAGE not in addons:
+        addons.new().module = PACKAGE
+
+
+def register() -> None:
+    """The exporter only looks in what the preferences list, which a pip package is not."""
+    if bpy.app.background and not PACKAGE.startswith("bl_ext."):
+        _list_as_add_on()
+        bpy.app.handlers.load_post.append(_list_as_add_on)  # Factory settings clear the list.
+
+
+def unregister() -> None:
+    if _list_as_add_on in bpy.app.handlers.load_post:
+        bpy.app.handlers.load_post.remove(_list_as_add_on)
+        if entry := bpy.context.preferences.addons.get(PACKAGE):
+            bpy.context.preferences.addons.remove(entry)

@@ -5,9 +5,6 @@ from typing import Any
 
 import bpy
 
-from ..core.arguments import Array
-from ..core.hits import Owner
-
 _objects: dict[int, Any] = {}
 
 
@@ -24,16 +21,3 @@ def find_object(session_uid: int) -> Any:
 def forget_objects() -> None:
     """Must be called whenever Blender replaces its data: on undo, redo and load."""
     _objects.clear()
-
-
-class TableOwners:
-    """Names the objects behind the shapes of a `World` that was made from the mirror's rows."""
-
-    def __init__(self, table: Array) -> None:
-        self.objects, self.instancers = table["object"].copy(), table["instancer"].copy()
-
-    def owner(self, index: int) -> Owner:
-        instancer = int(self.instancers[index])
-        return Owner(
-            find_object(int(self.objects[index])), find_object(instancer) if instancer else None
-        )

@@ -8,9 +8,9 @@ import numpy as np
 
 from ..core.arguments import Array
 from ..core.world import World
-from .identity import TableOwners, find_object
+from .identity import find_object
 from .instances import may_instance_primitives, read_instances
-from .rows import ROW, placers, read_row, shapes_of
+from .rows import ROW, TableOwners, placers, read_row, shapes_of
 from .stand_in import describe_object
 from .stored_format import file_has_primitives
 
@@ -27,7 +27,6 @@ class Mirror:
         # Revisions are never reused, also between mirrors, so caches can be keyed on them alone.
         self.revision = next(_revisions)
         self.scene_revision = next(_revisions)  # of selection and per-viewport visibility
-        self.others_in_front: set[int] = set()
         # Rows in a collection whose eye is closed are kept, as one viewport can still show them.
         self.visible = np.empty(0, bool)
         self._closed: set[int] = set()
@@ -35,7 +34,7 @@ class Mirror:
         self._row_of: dict[int, int] = {}
         self._shown: set[int] = set()
         self._instancers: set[int] = set()
-        self._sources: set[int] = set()
+        self._watched: set[int] = set()  # the instancers, and what they instance
         self._changed: dict[int, bool] = {}  # whether the geometry changed too
         self._scene_changed = True
         self._collections_changed = False
@@ -48,7 +47,10 @@ class Mirror:
             block = update.id
             if isinstance(block, bpy.types.Object):
                 uid = block.original.session_uid
-                self._changed[uid] = update.is_updated_geometry or self._changed.get(uid, False)
+                if update.is_updated_geometry:
+                    self._changed[uid] = True
+                elif uid in self._row_of or uid in self._watched or block.is_instancer:
+                    self._changed.setdefault(uid, False)
             elif isinstance(block, bpy.types.Scene):
                 self._scene_changed = True
             elif isinstance(block, bpy.types.Collection):
@@ -56,40 +58,25 @@ class Mirror:
 
     def refresh(self, depsgraph: Any) -> None:
         self._is_awake = self._is_awake or file_has_primitives()
-        if not (
-            self._is_awake and (self._changed or self._scene_changed or self._collections_changed)
-        ):
+        is_rescanned = self._scene_changed or self._collections_changed
+        if not (self._is_awake and (self._changed or is_rescanned)):
             return
-        changed, gone = self._changed, set[int]()
-        # Updates name neither deleted objects nor hidden ones.
-        if self._scene_changed or self._collections_changed:
-            originals, view_layer = (
-                [obj.original for obj in depsgraph.objects],
-                depsgraph.view_layer,
-            )
-            shown = {obj.session_uid for obj in originals}
-            closable = originals if _has_closed_eye(view_layer.layer_collection) else ()
-            self._closed = {
-                obj.session_uid for obj in closable if not obj.visible_get(view_layer=view_layer)
-            }
-            changed.update(dict.fromkeys(shown - self._shown, True))
-            gone, self._shown = self._shown - shown, shown
-            self.scene_revision = next(_revisions)
-        old_instancers = set(self._instancers)
+        gone = self._rescan(depsgraph) if is_rescanned else set()
+        changed, revision = self._changed, self.revision
         rows = {
             uid: self._read(uid, depsgraph, changed[uid]) for uid in changed.keys() & self._shown
         }
         self._instancers -= gone
-        self.others_in_front -= gone
 
         instances = None
-        watched = old_instancers | self._instancers | self._sources
+        watched = self._watched | self._instancers
         if watched and (self._collections_changed or not watched.isdisjoint([*changed, *gone])):
             instancers = [find_object(uid).evaluated_get(depsgraph) for uid in self._instancers]
             instances = read_instances(depsgraph, instancers) if instancers else np.empty(0, ROW)
-            self._sources = set(np.unique(instances["object"]).tolist())
+            self._watched = self._instancers | set(np.unique(instances["object"]).tolist())
         self._store(rows | dict.fromkeys(gone), instances)
-        self.visible = ~np.isin(placers(self.table), list(self._closed))
+        if is_rescanned or self.revision != revision:
+            self.visible = ~np.isin(placers(self.table), list(self._closed))
         self._changed, self._scene_changed, self._collections_changed = {}, False, False
 
     def world(self) -> World:
@@ -97,6 +84,17 @@ class Mirror:
         if self._world is None:
             self._world = world_of(self.table, World)
         return self._world
+
+    def _rescan(self, depsgraph: Any) -> set[int]:
+        """Updates name neither deleted objects nor hidden ones. Returns those that are gone."""
+        originals, layer = [obj.original for obj in depsgraph.objects], depsgraph.view_layer
+        shown = {obj.session_uid for obj in originals}
+        asked = originals if _has_closed_eye(layer.layer_collection) else ()
+        self._closed = {obj.session_uid for obj in asked if not obj.visible_get(view_layer=layer)}
+        self._changed.update(dict.fromkeys(shown - self._shown, True))
+        gone, self._shown = self._shown - shown, shown
+        self.scene_revision = next(_revisions)
+        return gone
 
     def _read(self, uid: int, depsgraph: Any, geometry_changed: bool) -> tuple[Any, ...] | None:
         evaluated = find_object(uid).evaluated_get(depsgraph)
@@ -106,12 +104,13 @@ class Mirror:
             description = describe_object(evaluated)
         if geometry_changed or evaluated.is_instancer:
             _put(self._instancers, uid, may_instance_primitives(evaluated))
-        _put(self.others_in_front, uid, description is None and evaluated.show_in_front)
         return None if description is None else read_row(evaluated, description)
 
     def _store(self, rows: dict[int, tuple[Any, ...] | None], instances: Array | None) -> None:
         """Takes the new row of each object, or None if it has none, and any new instances."""
         row_of = self._row_of
+        if instances is None and not any(row or uid in row_of for uid, row in rows.items()):
+            return
         removed = [row_of[uid] for uid, row in rows.items() if row is None and uid in row_of]
         added = np.array([row for uid, row in rows.items() if row and uid not in row_of], ROW)
         edited = {row_of[uid]: row for uid, row in rows.items() if row and uid in row_of}

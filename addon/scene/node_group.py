@@ -4,8 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..core.arguments import MAX_MAGNITUDE
-from ..core.shapes import KINDS
+from ..core.constants import KINDS, MAX_MAGNITUDE
 from ..kernels.shape import OPEN_ENDS
 from . import stored_format as stored
 from .node_builder import NodeBuilder, Value

@@ -6,11 +6,13 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..core.shapes import KINDS, Shapes
+from ..core.constants import KINDS
+from ..core.shapes import Shapes
 from . import stored_format as stored
 from .node_group import node_group
 from .parameters import PARAMETERS
 from .primitive import Primitive
+from .stored_format import label_of
 
 # Axes that location, rotation and scale give back this closely have no shear, in float32.
 SHEAR_TOLERANCE = 1e-6
@@ -47,10 +49,6 @@ def add_object(shape: Shapes, name: str | None = None) -> Any:
     place(obj, shape.matrix[0])
     collection.objects.link(obj)
     return obj
-
-
-def label_of(kind: str) -> str:
-    return stored.KIND_LABELS[KINDS.index(kind)]
 
 
 def frame_mesh(name: str) -> Any:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import bpy
+import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core import arguments
@@ -63,6 +64,12 @@ def pick(context: Any, location: ArrayLike, *, selectable: bool = False) -> Hit 
         return hit
     if is_hidden(hit.distance, front_hit is not None):
         return None
-    if not front_hit and mirror.others_in_front and is_hidden(stop, True):
+    if not front_hit and _has_any_in_front(context.view_layer) and is_hidden(stop, True):
         return None
     return hit
+
+
+def _has_any_in_front(view_layer: Any) -> bool:
+    flags = np.empty(len(view_layer.objects), bool)
+    view_layer.objects.foreach_get("show_in_front", flags)
+    return bool(flags.any())

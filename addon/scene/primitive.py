@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from ..core.shapes import KINDS
+from ..core.constants import KINDS
 from . import stored_format as stored
 from . import versions
-from .parameters import PARAMETERS, checked
+from .parameters import PARAMETERS
+from .validation import checked
 
 
 class _Input:

@@ -4,10 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arguments import MAX_MAGNITUDE, Array
+from ..core.arguments import Array
+from ..core.constants import MAX_MAGNITUDE
+from ..core.hits import Owner
 from ..core.shapes import Shapes
 from ..kernels.shape import OPEN_ENDS
 from . import stored_format as stored
+from .identity import find_object
 from .name_color import name_hash
 from .stand_in import describe_object
 
@@ -25,13 +28,26 @@ ROW = np.dtype(
         ("instancer", "i8"),  # 0 for none
         ("color", "f4", 4),
         ("material", "f4", len(NO_MATERIAL)),
-        ("has_image", "?"),
         ("name_hash", "u4"),
+        ("has_image", "?"),
         ("display", "u1"),
         ("in_front", "?"),
         ("selectable", "?"),
     ]
 )
+
+
+class TableOwners:
+    """Names the objects behind the shapes of a `World` that was made from the mirror's rows."""
+
+    def __init__(self, table: Array) -> None:
+        self.objects, self.instancers = table["object"].copy(), table["instancer"].copy()
+
+    def owner(self, index: int) -> Owner:
+        instancer = int(self.instancers[index])
+        return Owner(
+            find_object(int(self.objects[index])), find_object(instancer) if instancer else None
+        )
 
 
 def read_row(
@@ -50,8 +66,8 @@ def read_row(
         (*material.diffuse_color, material.roughness, material.metallic)
         if material
         else NO_MATERIAL,
-        bool(material) and _has_image(material),
         name_hash(evaluated.original),
+        bool(material) and _has_image(material),
         min(DISPLAY_TYPES.index(evaluated.display_type), DISPLAY_TYPES.index(placer.display_type)),
         evaluated.show_in_front,
         not placer.original.hide_select,

@@ -7,9 +7,10 @@ import numpy as np
 from mathutils import Matrix
 
 from . import stored_format as stored
-from .parameters import PARAMETERS, checked
+from .parameters import PARAMETERS
 from .primitive import Primitive
 from .stand_in import describe_object
+from .validation import checked
 
 # Scales and right angles that agree this closely are the same, in float32.
 TOLERANCE = 1e-5

@@ -4,6 +4,8 @@ from typing import Any
 
 import bpy
 
+from ..core.constants import KINDS
+
 FORMAT_VERSION = 1
 
 GROUP_NAME = "Analytic Primitive"
@@ -47,3 +49,7 @@ def our_modifier(obj: Any) -> Any:
 
 def file_has_primitives() -> bool:
     return any(map(group_format, bpy.data.node_groups))
+
+
+def label_of(kind: str) -> str:
+    return KIND_LABELS[KINDS.index(kind)]

@@ -1,13 +1,16 @@
 """Keeps one mirror for each view layer in use, and tells it of changes."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.app.handlers import persistent
 
 from .identity import forget_objects
-from .mirror import Mirror
-from .node_group import merge_appended_groups
+
+if TYPE_CHECKING:
+    from .mirror import Mirror
 
 # Mirrors of view layers that were closed or deleted make way after this many others.
 MOST_MIRRORS = 8
@@ -17,6 +20,8 @@ _mirrors: dict[tuple[int, int], Mirror] = {}
 
 def mirror_of(depsgraph: Any) -> Mirror:
     """An up-to-date mirror. It is kept only if updates to it will be heard of."""
+    from .mirror import Mirror
+
     key = _key(depsgraph)
     mirror = _mirrors.pop(key, None) or Mirror()
     mirror.refresh(depsgraph)
@@ -46,6 +51,8 @@ def _forget(*_arguments: Any) -> None:
 
 @persistent
 def _merge_groups(import_context: Any) -> None:
+    from .node_group import merge_appended_groups
+
     appended = {item.id.session_uid for item in import_context.import_items if item.id}
     merge_appended_groups(appended)
 

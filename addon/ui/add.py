@@ -6,10 +6,9 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty
 from bpy_extras.object_utils import AddObjectHelper, object_data_add
 
-from ..core.arguments import coordinates, rows
-from ..core.shapes import KINDS
-from ..scene.objects import frame_mesh, label_of, make_primitive
-from ..scene.parameters import MAX_SEGMENTS, MIN_SEGMENTS, PARAMETERS, checked
+from ..core.constants import KINDS
+from ..scene.parameters import MAX_SEGMENTS, MIN_SEGMENTS, PARAMETERS
+from ..scene.stored_format import label_of
 from .parameter_layout import ICONS, draw_parameters
 
 
@@ -50,6 +49,10 @@ class ANALYTIC_OT_add(bpy.types.Operator, AddObjectHelper):
         return context.mode == "OBJECT" and context.collection.is_editable
 
     def execute(self, context: Any) -> set[str]:
+        from ..core.arguments import coordinates, rows
+        from ..scene.objects import frame_mesh, make_primitive
+        from ..scene.validation import checked
+
         is_set = self.properties.is_property_set
         if self.kind == "CAPSULE" and not is_set("taper"):
             self.taper = is_set("radius_top")

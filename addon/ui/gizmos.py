@@ -6,8 +6,7 @@ import bpy
 from mathutils import Matrix, Vector
 
 from ..scene.stored_format import our_modifier
-from .drag import ANALYTIC_OT_drag
-from .handles import HANDLE_NAMES, handles_of
+from .drag import HANDLE_NAMES, ANALYTIC_OT_drag
 
 # As a share of the preferences' gizmo size.
 STEM_LENGTH = 0.3
@@ -42,6 +41,8 @@ class ANALYTIC_GGT_handles(bpy.types.GizmoGroup):
             gizmo.target_set_operator(ANALYTIC_OT_drag.bl_idname).handle = name
 
     def draw_prepare(self, context: Any) -> None:
+        from .handles import handles_of
+
         handles = handles_of(context.object.evaluated_get(context.view_layer.depsgraph))
         for name, gizmo in zip(HANDLE_NAMES, self.gizmos, strict=True):
             gizmo.hide = name not in handles

@@ -1,5 +1,6 @@
 """Where a primitive's draggable handles are."""
 
+from math import ceil, log10
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,8 +8,12 @@ import numpy as np
 from ..core.arguments import Array
 from ..scene.primitive import Primitive
 from ..scene.rows import shape_of_object
+from ..scene.viewport import View
 
-HANDLE_NAMES = ("RADIUS", "RADIUS_TOP", "LENGTH", "SIZE_X", "SIZE_Y", "SIZE_Z")
+# Snapping takes the smallest power of ten that is at least this many pixels long.
+SNAP_PIXELS = 8
+# A handle that points at the eye more closely than this sine hardly moves.
+LEAST_SINE = 0.02
 
 
 class Handle(NamedTuple):
@@ -16,6 +21,17 @@ class Handle(NamedTuple):
     part: int | None  # of a vector
     position: Array  # in world space
     step: Array  # how far it moves when the parameter grows by one
+
+    def steps_to(self, view: View, pixel: tuple[int, int]) -> float:
+        """The point of the handle's line that is nearest a pixel's ray, in steps from here."""
+        origin, direction, _ = view.ray(np.array(pixel))
+        across = self.step - direction * (self.step @ direction)
+        least = LEAST_SINE**2 * self.step @ self.step
+        return float((origin - self.position) @ across / max(across @ across, least))
+
+    def snap_step(self, view: View, unit_scale: float) -> float:
+        per_pixel = view.pixel_width(self.position) / np.linalg.norm(self.step)
+        return 10.0 ** ceil(log10(SNAP_PIXELS * per_pixel * unit_scale)) / unit_scale
 
 
 def handles_of(evaluated: Any) -> dict[str, Handle]:

@@ -1,13 +1,15 @@
 """`window_manager.analytic_hit`: what the last operator hit."""
 
 from math import inf
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
 
-from ..core.hits import Hit
 from .wording import format_length
+
+if TYPE_CHECKING:
+    from ..core.hits import Hit
 
 
 class AnalyticHit(bpy.types.PropertyGroup):
@@ -27,7 +29,7 @@ class AnalyticHit(bpy.types.PropertyGroup):
     }
 
 
-def publish(operator: Any, context: Any, hit: Hit | None) -> None:
+def publish(operator: Any, context: Any, hit: "Hit | None") -> None:
     """Stores a result, and reports it in the status bar."""
     result = context.window_manager.analytic_hit
     for name in AnalyticHit.__annotations__:

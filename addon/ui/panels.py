@@ -5,9 +5,6 @@ from typing import Any
 
 import bpy
 
-from ..drawing import matcaps, viewport
-from ..scene.diagnosis import why_not_exact
-from ..scene.primitive import Primitive
 from ..scene.stored_format import our_modifier
 from .parameter_layout import draw_parameters
 
@@ -24,6 +21,10 @@ class PrimitivePanel:
         return bool(context.object and our_modifier(context.object))
 
     def draw(self, context: Any) -> None:
+        from ..drawing import matcaps, viewport
+        from ..scene.diagnosis import why_not_exact
+        from ..scene.primitive import Primitive
+
         obj = context.object
         if viewport.failure:
             _draw_warning(

@@ -5,7 +5,6 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, FloatVectorProperty
 
-from ..scene.picking import pick
 from .hit_result import publish
 from .wording import show_keys
 
@@ -34,6 +33,8 @@ class ANALYTIC_OT_pick(bpy.types.Operator):
         return context.mode == "OBJECT" and isinstance(context.space_data, bpy.types.SpaceView3D)
 
     def execute(self, context: Any) -> set[str]:
+        from ..scene.picking import pick
+
         try:
             hit = pick(context, self.location, selectable=True)
         except ValueError as error:

@@ -6,7 +6,6 @@ from typing import Any
 import bpy
 from bpy.props import FloatProperty, FloatVectorProperty
 
-from ..scene.queries import ray_cast
 from .hit_result import publish
 
 # What Blender stores for an infinite float property.
@@ -44,6 +43,8 @@ class ANALYTIC_OT_ray_cast(bpy.types.Operator):
         return self.execute(context)
 
     def execute(self, context: Any) -> set[str]:
+        from ..scene.queries import ray_cast
+
         direction = [part if abs(part) < LARGEST_FLOAT else part * inf for part in self.direction]
         try:
             hit = ray_cast(self.origin, direction, max_distance=self.max_distance)

@@ -2,11 +2,15 @@
 
 import ast
 import re
+import subprocess
+import sys
 
 import emit_glsl
 import portability
 import pytest
 from checkout import ROOT
+
+import analytic_primitives as ap
 
 LAYERS = ("kernels", "core", "scene", "drawing", "ui")
 BLENDER_MODULES = {"bpy", "bpy_extras", "bmesh", "gpu", "mathutils"}
@@ -18,7 +22,9 @@ def test_imports_run_one_way(layer):
     for path in (ROOT / "addon" / layer).glob("*.py"):
         for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.ImportFrom) and node.level > 1:
-                assert node.level == 2 and node.module.split(".")[0] in allowed, path
+                assert (
+                    node.level == 2 and (node.module or node.names[0].name).split(".")[0] in allowed
+                ), path
             elif isinstance(node, ast.Import | ast.ImportFrom) and layer in ("kernels", "core"):
                 names = [getattr(node, "module", None) or alias.name for alias in node.names]
                 assert BLENDER_MODULES.isdisjoint(name.split(".")[0] for name in names), path
@@ -71,8 +77,6 @@ def test_shaders_use_nothing_that_metal_refuses(path):
 
 
 def test_no_varying_is_a_matrix_or_an_array_and_the_typedefs_have_no_function():
-    import bpy  # noqa: F401  (the drawing layer needs it)
-
     from analytic_primitives.addon.drawing.uniforms import glsl_declaration
 
     varyings = re.findall(
@@ -104,3 +108,17 @@ def test_no_varying_is_a_matrix_or_an_array_and_the_typedefs_have_no_function():
 )
 def test_the_portability_check_finds_each_construct(line):
     assert list(portability.faults(line))
+
+
+def test_enabling_does_not_import_numpy():
+    code = (
+        "import sys, checkout, bpy; checkout.import_checkout(); "
+        "sys.modules['numpy'] = None; sys.modules[checkout.PACKAGE].register()"
+    )
+    subprocess.run([sys.executable, "-c", code], cwd=ROOT / "tools", check=True, timeout=120)
+
+
+def test_the_type_stubs_list_the_public_names():
+    listed = set(re.findall(r"import (\w+) as \1", (ROOT / "__init__.py").read_text()))
+    assert listed == set(dir(ap)) - {"glTF2ExportUserExtension"}
+    assert all(callable(getattr(ap, name)) for name in listed)

@@ -8,6 +8,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -144,11 +145,11 @@ def lint(_options: argparse.Namespace) -> None:
     run(python, "-m", "ruff", "check", ".")
     run(python, "-m", "ruff", "format", "--check", ".")
     # mypy wants the package's folder to have the package's name.
-    package = ROOT / "build" / "mypy" / "analytic_primitives"
-    shutil.rmtree(package, ignore_errors=True)
-    shutil.copytree(ROOT / "addon", package / "addon")
-    shutil.copy(ROOT / "__init__.py", package)
-    run(python, "-m", "mypy", package)
+    with tempfile.TemporaryDirectory() as scratch:
+        package = Path(scratch, "analytic_primitives")
+        shutil.copytree(ROOT / "addon", package / "addon")
+        shutil.copy(ROOT / "__init__.py", package)
+        run(python, "-m", "mypy", package)
 
 
 def benchmark(options: argparse.Namespace) -> None:

@@ -66,8 +66,8 @@ class Bench:
         with self.context():
             bpy.ops.wm.redraw_timer(type="DRAW_SWAP", iterations=1)
 
-    def time_moves(self) -> tuple[float, float]:
-        """The seconds that moving one object takes Blender, and the add-on until it can draw."""
+    def time_moves(self) -> list[float]:
+        """Seconds for one object's move: Blender's, our handler's, and ours before a frame."""
         handlers, times = bpy.app.handlers.depsgraph_update_post, []
         ours = list(handlers)
         handlers[:] = [lambda *_: times.append(perf_counter()), *ours]
@@ -78,10 +78,9 @@ class Bench:
                 moved.location.x += 0.01
                 update = seconds(self.window.view_layer.update)
                 noting = times[-1] - times[-2]
-                samples.append((update - noting, noting + seconds(catch_up)))
+                samples.append((update - noting, noting, seconds(catch_up)))
         handlers[:] = ours
-        blender, add_on = map(median, zip(*samples, strict=True))
-        return blender, add_on
+        return [median(column) for column in zip(*samples, strict=True)]
 
 
 def catch_up() -> None:
@@ -140,13 +139,17 @@ def measure(count: int) -> Steps:
         yield
         bench.orbit()
         calls.append(add_on_share(bench.orbit)[0])
-    update, ours = bench.time_moves()
+    update, *parts = bench.time_moves()
+    ours = sum(parts)
     print(f"Moving one: Blender {update * 1000:.1f} ms, the add-on {ours * 1000:.2f} ms")
 
     bench.window.scene = scenes["meshes"]
     yield
     bench.orbit()
-    idle_update, idle_ours = bench.time_moves()
+    idle_update, idle_ours, _ = bench.time_moves()
+    print(
+        f"With no primitive: Blender {idle_update * 1000:.1f} ms, the add-on {idle_ours * 1000:.3f} ms"
+    )
     idle_frame = median(add_on_share(bench.orbit)[1] for _ in range(3)) / frame["meshes"]
     return {
         "Orbiting, as a share of plain meshes' time": (frame["primitives"] / frame["meshes"], 1.2),

@@ -1,14 +1,16 @@
 """The GLSL, with no window. These need a GPU or Mesa's software drivers, and never skip."""
 
 import bpy
+import gpu
 import numpy as np
 import pytest
 
 import analytic_primitives as ap
-from analytic_primitives.addon.drawing import renderer, shaders, sources
+from analytic_primitives.addon.drawing import renderer, shaders, sources, viewport
 from analytic_primitives.addon.scene.versions import start_gpu
+from analytic_primitives.addon.scene.viewport import View
 from support import gpu_checks
-from support.scenes import add, add_camera
+from support.scenes import add, add_camera, add_gallery
 
 
 def test_awkward_rays():
@@ -69,3 +71,32 @@ def test_a_compile_error_carries_the_compilers_message(monkeypatch):
     )
     with pytest.raises(shaders.ShaderError, match="nonesuch"):
         shaders.shader(sources.SURFACE)
+
+
+@pytest.mark.parametrize("light", ["STUDIO", "MATCAP", "FLAT"])
+def test_the_viewports_code_runs_on_this_version(light):
+    """The window tests run on one version of Blender. This draws a viewport's picture on each."""
+    start_gpu()
+    for place, obj in enumerate(add_gallery(segments=8)):
+        obj.select_set(place % 2 == 0)
+        obj.display_type, obj.show_in_front = ("WIRE" if place == 1 else "SOLID"), place == 2
+    window = bpy.context.window_manager.windows[0]
+    area = next(area for area in window.screen.areas if area.type == "VIEW_3D")
+    area.spaces[0].shading.light = light
+    region = next(region for region in area.regions if region.type == "WINDOW")
+    colors = [renderer.upload(np.zeros((region.height, region.width, 4))) for _ in range(2)]
+    depth = gpu.types.GPUTexture((region.width, region.height), format="DEPTH_COMPONENT32F")
+    render, overlay = (gpu.types.GPUFrameBuffer(depth_slot=depth, color_slots=c) for c in colors)
+    with bpy.context.temp_override(window=window, area=area, region=region), overlay.bind():
+        overlay.clear(depth=1.0)
+        region.data.update()
+        bpy.context.evaluated_depsgraph_get()
+        viewport.draw(bpy.context, render)
+        view = View.of_region(region, region.data)
+        x, y, _, w = np.array(region.data.perspective_matrix) @ (3.4, 0, 1, 1)
+        pixel = (np.array([x, y]) / w + 1) / 2 * view.size
+        assert ap.pick(bpy.context, pixel).object.name == "sphere"
+    assert not viewport.failure
+    under, over = (renderer.download(color)[..., 3] for color in colors)
+    assert under[int(pixel[1]), int(pixel[0])] == 1 and over[int(pixel[1]), int(pixel[0])] == 0
+    assert (over == 1).sum() > 1000

@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 import pytest
+from PIL import Image
 
 import analytic_primitives as ap
 from support import pictures
@@ -223,3 +224,26 @@ def test_materials_and_textures_show_on_the_stand_in(window, mode):
         if green > red + 0.2:
             break
     assert green > red + 0.2
+
+
+def test_a_viewport_render_shows_the_stand_in(window, tmp_path):
+    material = bpy.data.materials.new("Green")
+    material.diffuse_color = (0, 1, 0, 1)
+    add(ap.sphere((0, 0, 0), 1)).data.materials.append(material)
+    render = bpy.context.scene.render
+    render.resolution_x, render.resolution_y, render.filepath = 64, 64, str(tmp_path / "view.png")
+    yield from window.redraw()
+    with window.context():
+        bpy.ops.render.opengl(write_still=True)
+    red, green, *_ = Image.open(render.filepath).getpixel((32, 32))
+    assert green > red + 50
+
+
+def test_edges_are_anti_aliased(window):
+    add(ap.sphere((0, 0, 0), 2), segments=8)
+    window.space.shading.light, window.space.shading.show_object_outline = "FLAT", False
+    picture = (yield from window.screenshot("anti-aliased"))[..., 0]
+    inside = pictures.trace_view(ap.World.from_scene(), window.view())[0] >= 0
+    rim = pictures.grown(inside, 1) & pictures.grown(~inside, 1)
+    between = (picture > picture[30, 30] + 0.03) & (picture < np.median(picture[inside]) - 0.03)
+    assert between[rim].mean() > 0.35

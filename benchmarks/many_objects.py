@@ -147,9 +147,7 @@ def measure(count: int) -> Steps:
     yield
     bench.orbit()
     idle_update, idle_ours, _ = bench.time_moves()
-    print(
-        f"With no primitive: Blender {idle_update * 1000:.1f} ms, the add-on {idle_ours * 1000:.3f} ms"
-    )
+    print(f"With none: Blender {idle_update * 1000:.1f} ms, the add-on {idle_ours * 1000:.3f} ms")
     idle_frame = median(add_on_share(bench.orbit)[1] for _ in range(3)) / frame["meshes"]
     return {
         "Orbiting, as a share of plain meshes' time": (frame["primitives"] / frame["meshes"], 1.2),

@@ -89,11 +89,11 @@ def test_the_viewports_code_runs_on_this_version(light):
     render, overlay = (gpu.types.GPUFrameBuffer(depth_slot=depth, color_slots=c) for c in colors)
     with bpy.context.temp_override(window=window, area=area, region=region), overlay.bind():
         overlay.clear(depth=1.0)
-        region.data.update()
+        area.spaces[0].region_3d.update()
         bpy.context.evaluated_depsgraph_get()
         viewport.draw(bpy.context, render)
-        view = View.of_region(region, region.data)
-        x, y, _, w = np.array(region.data.perspective_matrix) @ (3.4, 0, 1, 1)
+        view = View.of_region(region, area.spaces[0].region_3d)
+        x, y, _, w = np.array(area.spaces[0].region_3d.perspective_matrix) @ (3.4, 0, 1, 1)
         pixel = (np.array([x, y]) / w + 1) / 2 * view.size
         assert ap.pick(bpy.context, pixel).object.name == "sphere"
     assert not viewport.failure

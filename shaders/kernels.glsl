@@ -145,7 +145,10 @@ vec3 ap_unit_or(vec3 v, vec3 fallback)
   if (largest == 0.0) {
     return fallback;
   }
-  vec3 tame = vec3(v.x / largest, v.y / largest, v.z / largest);
+  float shrink = largest > 1.0 ? 0.125 : 1.0;
+  vec3 small = ap_scaled(v, shrink);
+  float divisor = largest * shrink;
+  vec3 tame = vec3(small.x / divisor, small.y / divisor, small.z / divisor);
   return ap_scaled(tame, 1.0 / sqrt(ap_dot_product(tame, tame)));
 }
 
@@ -193,6 +196,14 @@ ApSpan ap_ball_span(vec3 origin, vec3 direction, float radius, int face)
   }
   float half_chord = sqrt(room * per_square);
   return ap_make_span(middle - half_chord, middle + half_chord, face, face);
+}
+
+/* Slides a point that is nearly on the ball along its ray, to where that enters or leaves. */
+vec3 ap_onto_ball(vec3 point, vec3 direction, float radius, bool is_exit)
+{
+  ApSpan span = ap_ball_span(point, direction, radius, AP_WALL);
+  return ap_is_empty(span) ? point : ap_point_at(point, direction, is_exit ? span.exit :
+      span.entry);
 }
 
 /* ---- wall.py ---- */
@@ -308,22 +319,19 @@ ApSpan ap_capsule_span(vec3 origin, vec3 direction, float radius, float radius_t
   return ap_shifted(span, shift);
 }
 
-/* Goes by the point and not by `face`, which a rounding decides in a wide band at a seam. */
-vec3 ap_capsule_normal(vec3 point, int face, float radius, float radius_top, float half_length)
+/* Goes by the point and not by the face, which a rounding decides in a wide band at a seam. */
+vec3 ap_capsule_normal(vec3 point, vec3 direction, bool is_exit, vec3 extent)
 {
-  float taper = radius - radius_top;
-  float tangent = ap_tangent_length(radius, radius_top, half_length);
-  if (tangent == 0.0) {
-    return ap_lowered(point, taper > 0.0 ? -half_length : half_length);
-  }
+  float taper = extent.x - extent.y;
+  float half_length = extent.z;
+  float tangent = ap_tangent_length(extent.x, extent.y, half_length);
   float seam = sqrt(point.x * point.x + point.y * point.y) * taper;
-  if ((point.z + half_length) * tangent < seam) {
-    return ap_lowered(point, -half_length);
+  bool is_low = tangent == 0.0 ? taper > 0.0 : (point.z + half_length) * tangent < seam;
+  if (!is_low && tangent > 0.0 && (point.z - half_length) * tangent <= seam) {
+    return ap_wall_normal(point, tangent, taper);
   }
-  if ((point.z - half_length) * tangent > seam) {
-    return ap_lowered(point, half_length);
-  }
-  return ap_wall_normal(point, tangent, taper);
+  vec3 from_center = ap_lowered(point, is_low ? -half_length : half_length);
+  return ap_onto_ball(from_center, direction, is_low ? extent.x : extent.y, is_exit);
 }
 
 /* ---- cone.py ---- */
@@ -438,17 +446,17 @@ ApCrossing ap_first_crossing(ApSpan span, bool caps, float start)
   return ap_make_crossing(AP_FAR, AP_WALL, false);
 }
 
-/* The outward normal at a point of a face, of any length. Zero on a shape of no width. */
-vec3 ap_shape_normal(int kind, vec3 extent, vec3 point, int face)
+/* The outward normal at a crossing's point, of any length. Zero on a shape of no width. */
+vec3 ap_shape_normal(int kind, vec3 extent, vec3 point, vec3 direction, ApCrossing hit)
 {
   if (kind == AP_CAPSULE) {
-    return ap_capsule_normal(point, face, extent.x, extent.y, extent.z);
+    return ap_capsule_normal(point, direction, hit.backface, extent);
   }
   if (kind == AP_CYLINDER || kind == AP_CONE) {
-    return ap_cone_normal(point, face, extent.x, extent.y, extent.z);
+    return ap_cone_normal(point, hit.face, extent.x, extent.y, extent.z);
   }
   if (kind == AP_BOX) {
-    return ap_flat_normal(face);
+    return ap_flat_normal(hit.face);
   }
   if (kind == AP_SPHERE) {
     return point;
@@ -459,7 +467,7 @@ vec3 ap_shape_normal(int kind, vec3 extent, vec3 point, int face)
 /* `shape_normal`, but never zero. Where the point cannot tell the side, the ray does. */
 vec3 ap_normal_at_hit(int kind, vec3 extent, vec3 point, vec3 direction, ApCrossing hit)
 {
-  vec3 normal = ap_shape_normal(kind, extent, point, hit.face);
+  vec3 normal = ap_shape_normal(kind, extent, point, direction, hit);
   vec3 facing = ap_scaled(direction, hit.backface ? 1.0 : -1.0);
   bool is_on_axis = point.x == 0.0 && point.y == 0.0 && (facing.x != 0.0 || facing.y != 0.0);
   if (is_on_axis && kind != AP_SPHERE && (hit.face == AP_WALL || ap_largest_part(normal) == 0.0)) {

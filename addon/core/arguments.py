@@ -73,7 +73,7 @@ def sizes(name: str, array: Array) -> Array:
 
 
 def require_directions(name: str, array: Array, first_row: int = 0) -> None:
-    good = np.isfinite(array).all(axis=1) & array.any(axis=1)
+    good = np.isfinite(array) & array.any(axis=1, keepdims=True)
     require(name, array, good, "be finite and not zero", first_row)
 
 

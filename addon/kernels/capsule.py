@@ -7,7 +7,7 @@ The wall touches both balls. Its normal rises by an angle whose sine is
 from math import sqrt
 
 from .span import HIGH_Z, LOW_Z, Span, is_empty, joined, no_span, overlap, shifted, slab_span
-from .sphere import ball_span
+from .sphere import ball_span, onto_ball
 from .vector import Vec3, lowered, point_at
 from .wall import closest_approach, from_narrow_end, wall_normal, wall_span
 
@@ -48,18 +48,16 @@ def capsule_span(
     return shifted(span, shift)
 
 
-def capsule_normal(
-    point: Vec3, face: int, radius: float, radius_top: float, half_length: float
-) -> Vec3:
-    """Goes by the point and not by `face`, which a rounding decides in a wide band at a seam."""
-    taper = radius - radius_top
-    tangent = tangent_length(radius, radius_top, half_length)
-    if tangent == 0.0:
-        return lowered(point, -half_length if taper > 0.0 else half_length)
+def capsule_normal(point: Vec3, direction: Vec3, is_exit: bool, extent: Vec3) -> Vec3:
+    """Goes by the point and not by the face, which a rounding decides in a wide band at a seam."""
+    taper = extent.x - extent.y
+    half_length = extent.z
+    tangent = tangent_length(extent.x, extent.y, half_length)
     # A ball takes over where the direction from its centre tilts past the wall's normal.
     seam = sqrt(point.x * point.x + point.y * point.y) * taper
-    if (point.z + half_length) * tangent < seam:
-        return lowered(point, -half_length)
-    if (point.z - half_length) * tangent > seam:
-        return lowered(point, half_length)
-    return wall_normal(point, tangent, taper)
+    is_low = taper > 0.0 if tangent == 0.0 else (point.z + half_length) * tangent < seam
+    if not is_low and tangent > 0.0 and (point.z - half_length) * tangent <= seam:
+        return wall_normal(point, tangent, taper)
+    # At the end of a needle, a rounding of the point's height is a good part of the radius.
+    from_center = lowered(point, -half_length if is_low else half_length)
+    return onto_ball(from_center, direction, extent.x if is_low else extent.y, is_exit)

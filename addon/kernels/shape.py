@@ -71,14 +71,14 @@ def first_crossing(span: Span, caps: bool, start: float) -> Crossing:
     return Crossing(FAR, WALL, False)
 
 
-def shape_normal(kind: int, extent: Vec3, point: Vec3, face: int) -> Vec3:
-    """The outward normal at a point of a face, of any length. Zero on a shape of no width."""
+def shape_normal(kind: int, extent: Vec3, point: Vec3, direction: Vec3, hit: Crossing) -> Vec3:
+    """The outward normal at a crossing's point, of any length. Zero on a shape of no width."""
     if kind == CAPSULE:
-        return capsule_normal(point, face, extent.x, extent.y, extent.z)
+        return capsule_normal(point, direction, hit.backface, extent)
     if kind in (CYLINDER, CONE):
-        return cone_normal(point, face, extent.x, extent.y, extent.z)
+        return cone_normal(point, hit.face, extent.x, extent.y, extent.z)
     if kind == BOX:
-        return flat_normal(face)
+        return flat_normal(hit.face)
     if kind == SPHERE:
         return point
     return Vec3(point.x, point.y, 0.0)
@@ -86,7 +86,7 @@ def shape_normal(kind: int, extent: Vec3, point: Vec3, face: int) -> Vec3:
 
 def normal_at_hit(kind: int, extent: Vec3, point: Vec3, direction: Vec3, hit: Crossing) -> Vec3:
     """`shape_normal`, but never zero. Where the point cannot tell the side, the ray does."""
-    normal = shape_normal(kind, extent, point, hit.face)
+    normal = shape_normal(kind, extent, point, direction, hit)
     facing = scaled(direction, 1.0 if hit.backface else -1.0)
     # A wall that is thinner than a rounding, at a tip or all along, has its points on the axis.
     is_on_axis = point.x == 0.0 and point.y == 0.0 and (facing.x != 0.0 or facing.y != 0.0)

@@ -2,7 +2,7 @@
 
 from math import sqrt
 
-from .span import Span, no_span
+from .span import WALL, Span, is_empty, no_span
 from .vector import Vec3, dot_product, point_at
 
 
@@ -16,3 +16,13 @@ def ball_span(origin: Vec3, direction: Vec3, radius: float, face: int) -> Span:
         return no_span()
     half_chord = sqrt(room * per_square)
     return Span(middle - half_chord, middle + half_chord, face, face)
+
+
+def onto_ball(point: Vec3, direction: Vec3, radius: float, is_exit: bool) -> Vec3:
+    """Slides a point that is nearly on the ball along its ray, to where that enters or leaves."""
+    span = ball_span(point, direction, radius, WALL)
+    return (
+        point
+        if is_empty(span)
+        else point_at(point, direction, span.exit if is_exit else span.entry)
+    )

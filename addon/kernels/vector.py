@@ -49,7 +49,11 @@ def unit_or(v: Vec3, fallback: Vec3) -> Vec3:
     largest = largest_part(v)
     if largest == 0.0:
         return fallback
-    tame = Vec3(v.x / largest, v.y / largest, v.z / largest)
+    # A GPU divides by way of the reciprocal, which is zero for the very largest floats.
+    shrink = 0.125 if largest > 1.0 else 1.0
+    small = scaled(v, shrink)
+    divisor = largest * shrink
+    tame = Vec3(small.x / divisor, small.y / divisor, small.z / divisor)
     return scaled(tame, 1.0 / sqrt(dot_product(tame, tame)))
 
 

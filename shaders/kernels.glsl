@@ -319,19 +319,27 @@ ApSpan ap_capsule_span(vec3 origin, vec3 direction, float radius, float radius_t
   return ap_shifted(span, shift);
 }
 
+/* Positive where the direction from a ball's centre tilts up past the wall's normal. */
+float ap_past_seam(vec3 from_center, float tangent, float taper)
+{
+  float from_axis = sqrt(from_center.x * from_center.x + from_center.y * from_center.y);
+  return from_center.z * tangent - from_axis * taper;
+}
+
 /* Goes by the point and not by the face, which a rounding decides in a wide band at a seam. */
 vec3 ap_capsule_normal(vec3 point, vec3 direction, bool is_exit, vec3 extent)
 {
   float taper = extent.x - extent.y;
-  float half_length = extent.z;
-  float tangent = ap_tangent_length(extent.x, extent.y, half_length);
-  float seam = sqrt(point.x * point.x + point.y * point.y) * taper;
-  bool is_low = tangent == 0.0 ? taper > 0.0 : (point.z + half_length) * tangent < seam;
-  if (!is_low && tangent > 0.0 && (point.z - half_length) * tangent <= seam) {
+  float tangent = ap_tangent_length(extent.x, extent.y, extent.z);
+  bool is_low = tangent == 0.0 ? taper > 0.0 : ap_past_seam(ap_lowered(point, -extent.z), tangent,
+      taper) < 0.0;
+  float side = is_low ? -1.0 : 1.0;
+  vec3 from_center = ap_lowered(point, side * extent.z);
+  if (tangent > 0.0 && side * ap_past_seam(from_center, tangent, taper) <= 0.0) {
     return ap_wall_normal(point, tangent, taper);
   }
-  vec3 from_center = ap_lowered(point, is_low ? -half_length : half_length);
-  return ap_onto_ball(from_center, direction, is_low ? extent.x : extent.y, is_exit);
+  vec3 on_ball = ap_onto_ball(from_center, direction, is_low ? extent.x : extent.y, is_exit);
+  return side * ap_past_seam(on_ball, tangent, taper) >= 0.0 ? on_ball : from_center;
 }
 
 /* ---- cone.py ---- */

@@ -48,16 +48,25 @@ def capsule_span(
     return shifted(span, shift)
 
 
+def past_seam(from_center: Vec3, tangent: float, taper: float) -> float:
+    """Positive where the direction from a ball's centre tilts up past the wall's normal."""
+    from_axis = sqrt(from_center.x * from_center.x + from_center.y * from_center.y)
+    return from_center.z * tangent - from_axis * taper
+
+
 def capsule_normal(point: Vec3, direction: Vec3, is_exit: bool, extent: Vec3) -> Vec3:
     """Goes by the point and not by the face, which a rounding decides in a wide band at a seam."""
     taper = extent.x - extent.y
-    half_length = extent.z
-    tangent = tangent_length(extent.x, extent.y, half_length)
-    # A ball takes over where the direction from its centre tilts past the wall's normal.
-    seam = sqrt(point.x * point.x + point.y * point.y) * taper
-    is_low = taper > 0.0 if tangent == 0.0 else (point.z + half_length) * tangent < seam
-    if not is_low and tangent > 0.0 and (point.z - half_length) * tangent <= seam:
+    tangent = tangent_length(extent.x, extent.y, extent.z)
+    is_low = (
+        taper > 0.0
+        if tangent == 0.0
+        else past_seam(lowered(point, -extent.z), tangent, taper) < 0.0
+    )
+    side = -1.0 if is_low else 1.0
+    from_center = lowered(point, side * extent.z)
+    if tangent > 0.0 and side * past_seam(from_center, tangent, taper) <= 0.0:
         return wall_normal(point, tangent, taper)
     # At the end of a needle, a rounding of the point's height is a good part of the radius.
-    from_center = lowered(point, -half_length if is_low else half_length)
-    return onto_ball(from_center, direction, extent.x if is_low else extent.y, is_exit)
+    on_ball = onto_ball(from_center, direction, extent.x if is_low else extent.y, is_exit)
+    return on_ball if side * past_seam(on_ball, tangent, taper) >= 0.0 else from_center

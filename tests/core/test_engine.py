@@ -105,7 +105,7 @@ def test_a_large_batch_runs_without_numba(package):
 import sys
 sys.modules["numba"] = None
 import copied as ap
-count = ap.addon.core.engine.WORTH_COMPILING
+from copied.addon.core.engine import WORTH_COMPILING as count
 print(*set(ap.World(ap.sphere((0, 0, 0), 1)).cast([(0, 0, 5)] * count, (0, 0, -1)).distance))
 """
     assert run_python(package.parent, script) == ["4.0"]
@@ -180,7 +180,7 @@ def test_the_traversal_is_cached_and_survives_a_reload(package, tmp_path):
 import pathlib, sys
 for _ in range(2):
     import copied as ap
-    engine = ap.addon.core.engine
+    from copied.addon.core import engine
     engine.cache_folder = pathlib.Path("cache")
     world = ap.World(ap.sphere((0, 0, 0), 1))
     print(*set(world.cast([(0, 0, 5)] * engine.WORTH_COMPILING, (0, 0, -1)).distance))

@@ -11,6 +11,7 @@ from mathutils import Vector
 from PIL import Image, ImageGrab
 
 import analytic_primitives as ap
+from analytic_primitives.addon.scene.viewport import View
 
 # Blender's viewport anti-aliasing takes eight frames to settle.
 SETTLING_FRAMES = 9
@@ -87,7 +88,7 @@ class Window:
 
     def view(self, region=None):
         region = region or self.region
-        return ap.addon.scene.viewport.View.of_region(region, region.data)
+        return View.of_region(region, region.data)
 
     def pixel_of(self, point, region=None):
         region = region or self.region

@@ -43,7 +43,9 @@ class Renderer:
     def __init__(self, block: Array, matcap: Any = None) -> None:
         self.uniforms = gpu.types.GPUUniformBuf(block.tobytes())
         self.matcap = matcap
-        self.ids, _, self.id_target = _id_buffer(*map(int, block["screen"][:2]))
+        self.ids, depth = _id_buffer(*map(int, block["screen"][:2]))
+        # Not cached: unlike a texture, a framebuffer belongs to the GPU context that made it.
+        self.id_target = gpu.types.GPUFrameBuffer(depth_slot=depth, color_slots=self.ids)
 
     def find(self, layer: Layer) -> None:
         """Fills the id buffer with the nearest shape at each pixel."""
@@ -101,10 +103,10 @@ def _set_state(blend: str, depth_test: str, writes_depth: bool) -> None:
 
 
 @lru_cache(maxsize=6)  # Quad view and two other viewports.
-def _id_buffer(width: int, height: int) -> tuple[Any, Any, Any]:
+def _id_buffer(width: int, height: int) -> tuple[Any, Any]:
     ids = gpu.types.GPUTexture((width, height), format="R32UI")
     depth = gpu.types.GPUTexture((width, height), format="DEPTH_COMPONENT32F")
-    return ids, depth, gpu.types.GPUFrameBuffer(depth_slot=depth, color_slots=ids)
+    return ids, depth
 
 
 @cache

@@ -22,7 +22,11 @@ def why_not_exact(obj: Any, depsgraph: Any) -> str:
         return ""
     if (shape := shape_of_object(evaluated)) is not None:
         _, is_regular = pack_records(shape)
-        return "" if is_regular[0] else "Not hit by rays: its transform is flat or not finite"
+        return (
+            ""
+            if is_regular[0]
+            else "Not hit by rays: its transform is flat, or a value is out of range"
+        )
     if not modifier.show_viewport:
         return "Treated as a mesh: its modifier is off in the viewport"
     try:

@@ -34,6 +34,8 @@ def add_object(shape: Shapes, name: str | None = None) -> Any:
         "caps": shape.caps[0],
     }
     values = {key: value for key, value in values.items() if kind in PARAMETERS[key].kinds}
+    if kind == "CAPSULE" and not values["taper"]:
+        del values["radius_top"]
     if kind == "INFINITE_CYLINDER":
         values["length"] = 4 * values["radius"]
     collection = bpy.context.collection

@@ -10,6 +10,7 @@ from ..core import arguments
 from ..core.arguments import Array
 from ..core.hits import Hit
 from .mesh_casts import cast_at_meshes
+from .rows import placers
 from .tracking import mirror_of
 from .viewport import View, shown_rows, xray_alpha
 
@@ -34,7 +35,7 @@ def pick(context: Any, location: ArrayLike, *, selectable: bool = False) -> Hit 
     table, shading = mirror.table, space.shading
     shown = shown_rows(mirror, space, context.view_layer)
     if selectable:
-        shown &= table["selectable"] & space.show_object_select_mesh
+        shown &= np.isin(placers(table), [obj.session_uid for obj in context.selectable_objects])
     is_culling = shading.type == "SOLID" and shading.show_backface_culling
 
     def nearest(enabled: Array) -> Hit | None:

@@ -5,15 +5,16 @@ from typing import Any
 import numpy as np
 
 from ..core.arguments import Array
-from ..core.constants import MAX_MAGNITUDE
+from ..core.constants import KINDS, MAX_MAGNITUDE
 from ..core.hits import Owner
 from ..core.shapes import Shapes
-from ..kernels.shape import OPEN_ENDS
+from ..kernels.shape import CONE, CYLINDER, OPEN_ENDS
 from . import stored_format as stored
 from .identity import find_object
 from .name_color import name_hash
 from .stand_in import describe_object
 
+KNOWN_CODES = (*range(len(KINDS)), CYLINDER + OPEN_ENDS, CONE + OPEN_ENDS)
 DISPLAY_TYPES = ("BOUNDS", "WIRE", "SOLID", "TEXTURED")
 BOUNDS, WIRE, SOLID, TEXTURED = range(4)
 
@@ -30,9 +31,8 @@ ROW = np.dtype(
         ("material", "f4", len(NO_MATERIAL)),
         ("name_hash", "u4"),
         ("has_image", "?"),
-        ("display", "u1"),
+        ("display", "u2"),  # This keeps a row a whole number of 32-bit words.
         ("in_front", "?"),
-        ("selectable", "?"),
     ]
 )
 
@@ -70,7 +70,6 @@ def read_row(
         bool(material) and _has_image(material),
         min(DISPLAY_TYPES.index(evaluated.display_type), DISPLAY_TYPES.index(placer.display_type)),
         evaluated.show_in_front,
-        not placer.original.hide_select,
     )
 
 
@@ -85,7 +84,7 @@ def placers(table: Array) -> Array:
 
 
 def shapes_of(table: Array) -> Shapes:
-    """The rows in world space. A row whose transform is not finite is made singular."""
+    """The rows in world space. A row with a bad value is made singular, so nothing hits it."""
     description, matrix = (
         table["description"].astype(np.float64),
         table["matrix"].astype(np.float64),
@@ -96,11 +95,16 @@ def shapes_of(table: Array) -> Shapes:
         center = (
             np.einsum("nij,nj->ni", linear, description[:, stored.CENTER_ROW]) + matrix[:, :3, 3]
         )
-    is_sound = (np.abs(axes) <= MAX_MAGNITUDE).all(axis=(1, 2))
-    is_sound &= (np.abs(center) <= MAX_MAGNITUDE).all(axis=1)
-    axes[~is_sound], center[~is_sound] = 0.0, 0.0
-    code = description[:, stored.HEADER_ROW, 1].astype(np.uint8)
-    extents = description[:, stored.EXTENT_ROW].copy()
+    code, extents = description[:, stored.HEADER_ROW, 1], description[:, stored.EXTENT_ROW].copy()
+    is_sound = (
+        (np.abs(axes) <= MAX_MAGNITUDE).all(axis=(1, 2))
+        & ((np.abs(center) <= MAX_MAGNITUDE) & (extents >= 0) & (extents <= MAX_MAGNITUDE)).all(
+            axis=1
+        )
+        & np.isin(code, KNOWN_CODES)
+    )
+    axes[~is_sound], center[~is_sound], extents[~is_sound] = 0.0, 0.0, 0.0
+    code = np.where(is_sound, code, 0).astype(np.uint8)
     return Shapes(code % OPEN_ENDS, extents, code < OPEN_ENDS, center, axes)
 
 

@@ -35,7 +35,12 @@ def describe_object(evaluated: Any) -> Array | None:
     modifier = stored.our_modifier(evaluated) if evaluated.type == "MESH" else None
     if modifier is None or stored.group_format(modifier.node_group) != stored.FORMAT_VERSION:
         return None
-    return describe(evaluated.data)
+    if not evaluated.original.data.is_editmode:
+        return describe(evaluated.data)
+    # In Edit Mode, `data` answers for the mesh that is being edited.
+    description = describe(evaluated.to_mesh())
+    evaluated.to_mesh_clear()
+    return description
 
 
 def _vectors(attribute: Any) -> Array | None:

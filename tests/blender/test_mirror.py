@@ -10,7 +10,7 @@ import pytest
 import analytic_primitives as ap
 from analytic_primitives.addon.scene.mirror import Mirror
 from analytic_primitives.addon.scene.tracking import mirror_of
-from support.scenes import EVERY_KIND, add, add_cube, instance_collection
+from support.scenes import EVERY_KIND, add, add_cube, instance_collection, pass_through_group
 
 
 def down(x=0.0, **options):
@@ -88,6 +88,7 @@ def test_scenes_and_view_layers_have_their_own_primitives():
         ("capsule", "radius_top", 0.5, 1, (9, 8.5)),
         ("cylinder", "length", 2, 4, (9, 8)),
         ("box", "size", (1, 1, 2), (1, 1, 6), (9, 7)),
+        ("tapered capsule", "taper", True, False, (9.25, 8.9)),
         ("cylinder", "caps", True, False, (9.5, None)),
         ("cylinder", "kind", "CYLINDER", "CAPSULE", (9.5, 9)),
     ],
@@ -99,7 +100,7 @@ def test_keyframes(name, parameter, first, last, distances):
         assert primitive.keyframe_insert(parameter, frame=frame)
     for frame, distance in (*zip((1, 10), distances, strict=True), (1, distances[0])):
         bpy.context.scene.frame_set(frame)
-        assert (down() and down().distance) == distance
+        assert (down() and down().distance) == pytest.approx(distance)
 
 
 def test_parents_bones_constraints_and_drivers():
@@ -189,16 +190,8 @@ def test_particle_instances_of_a_hidden_source():
 def test_geometry_nodes_instances_of_a_hidden_source(as_instance):
     source, holder = ball(20), add_cube((1, 1, 0), 2)
     source.hide_viewport = True
-    group = bpy.data.node_groups.new("Scatter", "GeometryNodeTree")
-    for side in ("INPUT", "OUTPUT"):
-        group.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
-    kinds = (
-        "NodeGroupInput",
-        "GeometryNodeObjectInfo",
-        "GeometryNodeInstanceOnPoints",
-        "NodeGroupOutput",
-    )
-    start, info, scatter, end = map(group.nodes.new, kinds)
+    group, start, end = pass_through_group(holder)
+    info, scatter = map(group.nodes.new, ("GeometryNodeObjectInfo", "GeometryNodeInstanceOnPoints"))
     info.inputs["Object"].default_value, info.inputs["As Instance"].default_value = (
         source,
         as_instance,
@@ -206,7 +199,6 @@ def test_geometry_nodes_instances_of_a_hidden_source(as_instance):
     group.links.new(start.outputs[0], scatter.inputs["Points"])
     group.links.new(info.outputs["Geometry"], scatter.inputs["Instance"])
     group.links.new(scatter.outputs[0], end.inputs[0])
-    holder.modifiers.new("Scatter", "NODES").node_group = group
     assert len(ap.World.from_scene()) == 8
     assert (down().object, down().instancer) == (source if as_instance else holder, holder)
     ap.Primitive(source).radius = 0.5

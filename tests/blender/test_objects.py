@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 
 import analytic_primitives as ap
+from analytic_primitives.addon.scene import stored_format
 from analytic_primitives.addon.scene.diagnosis import why_not_exact
+from analytic_primitives.addon.scene.versions import set_input
 from support.rays import assert_same_hits, fan
-from support.scenes import EVERY_KIND, add, placement
+from support.scenes import EVERY_KIND, add, pass_through_group, placement
 
 SHEAR = [[1, 0.4, 0, 1], [0, -1, 0.3, 2], [0, 0, 2, 3], [0, 0, 0, 1]]
 FLAT = np.diag([1.0, 1.0, 0.0, 1.0])
@@ -165,8 +167,6 @@ def test_a_bad_driver_takes_out_one_primitive_and_says_so(expression):
 
 
 def test_a_nan_written_to_the_modifier_or_the_frame_takes_out_one_primitive():
-    from analytic_primitives.addon.scene.versions import set_input
-
     first, second, good = (add(ap.sphere((0, 0, -3 * place), 1)) for place in range(3))
     modifier = ap.Primitive(first).modifier
     set_input(modifier, modifier.node_group.interface.items_tree["Radius"].identifier, np.nan)
@@ -174,6 +174,28 @@ def test_a_nan_written_to_the_modifier_or_the_frame_takes_out_one_primitive():
     assert ap.ray_cast((0, 0, 5), (0, 0, -1)).object == good
     for obj in (first, second):
         assert "Not " in why_not_exact(obj, bpy.context.evaluated_depsgraph_get())
+
+
+@pytest.mark.parametrize("value", [np.nan, -1.0])
+def test_a_bad_attribute_takes_out_one_primitive(value):
+    bad, good = add(ap.sphere((0, 0, 0), 1)), add(ap.sphere((0, 0, -5), 1))
+    group, start, end = pass_through_group(bad)
+    store, index, is_extent = map(
+        group.nodes.new,
+        ("GeometryNodeStoreNamedAttribute", "GeometryNodeInputIndex", "ShaderNodeMath"),
+    )
+    store.data_type, is_extent.operation = "FLOAT_VECTOR", "COMPARE"
+    store.inputs["Name"].default_value = stored_format.DESCRIPTION_ATTRIBUTE
+    store.inputs["Value"].default_value, is_extent.inputs[1].default_value = (value,) * 3, 1
+    for source, target in (
+        (index, is_extent.inputs[0]),
+        (is_extent, store.inputs["Selection"]),
+        (start, store.inputs[0]),
+        (store, end.inputs[0]),
+    ):
+        group.links.new(source.outputs[0], target)
+    assert ap.ray_cast((0, 0, 5), (0, 0, -1)).object == good
+    assert "out of range" in why_not_exact(bad, bpy.context.evaluated_depsgraph_get())
 
 
 def test_zero_sizes_are_legal_and_a_flat_transform_is_never_hit():
@@ -209,6 +231,18 @@ def test_a_modifier_that_is_off_or_applied_leaves_a_mesh():
         bpy.ops.object.modifier_apply(modifier=obj.modifiers[0].name)
     assert ap.ray_cast((0, 0, 5), (0, 0, -1)) is None
     assert ap.ray_cast((0, 0, 5), (0, 0, -1), meshes=True).object == obj
+
+
+def test_it_stays_exact_in_edit_mode():
+    obj = bpy.context.view_layer.objects.active = add(ap.sphere((0, 0, 0), 1))
+    bpy.ops.object.mode_set(mode="EDIT")
+    assert ap.ray_cast((0, 0, 5), (0, 0, -1)).distance == 4
+    bpy.ops.mesh.select_all(action="SELECT")
+    bpy.ops.transform.translate(value=(0, 0, 1))
+    assert ap.ray_cast((0, 0, 5), (0, 0, -1)).distance == 3
+    bpy.ops.mesh.primitive_cube_add(location=(5, 0, 0))
+    assert ap.ray_cast((0, 0, 5), (0, 0, -1)) is None
+    assert "geometry was added" in why_not_exact(obj, bpy.context.evaluated_depsgraph_get())
 
 
 @pytest.mark.parametrize("how", ["join", "edit mode", "replace the frame"])

@@ -87,3 +87,13 @@ def fine_mesh_of(obj, segments=256):
     mesh = bpy.data.meshes.new_from_object(obj.evaluated_get(bpy.context.evaluated_depsgraph_get()))
     obj.modifiers.clear()
     obj.data = mesh
+
+
+def pass_through_group(*objects):
+    """Gives objects a Geometry Nodes modifier. Returns its group, and the first and last node."""
+    group = bpy.data.node_groups.new("Test", "GeometryNodeTree")
+    for side in ("INPUT", "OUTPUT"):
+        group.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    for obj in objects:
+        obj.modifiers.new("Test", "NODES").node_group = group
+    return group, group.nodes.new("NodeGroupInput"), group.nodes.new("NodeGroupOutput")

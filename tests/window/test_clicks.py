@@ -112,6 +112,11 @@ def test_the_pick_operator_extends_cancels_and_passes_unselectable_objects(windo
     add(ap.sphere((-1.5, 0, 0), 1), "Left").select_set(True)
     add(ap.sphere((1.5, 0, 0), 1), "Right")
     add(ap.box((0, -2, 0), (9, 0.1, 9))).hide_select = True
+    locked = bpy.data.collections.new("Locked")
+    locked.hide_select, screen = True, add(ap.box((0, -3, 0), (9, 0.1, 9)))
+    bpy.context.scene.collection.children.link(locked)
+    bpy.context.scene.collection.objects.unlink(screen)
+    locked.objects.link(screen)
     window.look_at((0, 0, 0), (0, -9, 0))
     yield from window.move_mouse((500, 400))
     yield from window.search("pick primitive")

@@ -9,7 +9,15 @@ import pytest
 
 import analytic_primitives as ap
 from support import pictures
-from support.scenes import EVERY_KIND, add, add_camera, add_cube, add_gallery, placement
+from support.scenes import (
+    EVERY_KIND,
+    add,
+    add_camera,
+    add_cube,
+    add_gallery,
+    pass_through_group,
+    placement,
+)
 from support.window import keep_picture
 
 # Coarse stand-ins stray far from the surface, so any facet that shows is plain to see.
@@ -41,18 +49,11 @@ def show_normals(window):
 
 def spoil_stand_ins():
     """Gives every stand-in one wrong normal, so that any pixel that it wins is seen."""
-    group = bpy.data.node_groups.new("Spoil", "GeometryNodeTree")
-    for side in ("INPUT", "OUTPUT"):
-        group.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
-    start, spoil, end = map(
-        group.nodes.new, ("NodeGroupInput", "GeometryNodeSetMeshNormal", "NodeGroupOutput")
-    )
+    group, start, end = pass_through_group(*(obj for obj in bpy.data.objects if obj.modifiers))
+    spoil = group.nodes.new("GeometryNodeSetMeshNormal")
     spoil.mode, spoil.inputs["Custom Normal"].default_value = "FREE", (0.8, 0.36, 0.48)
     group.links.new(start.outputs[0], spoil.inputs[0])
     group.links.new(spoil.outputs[0], end.inputs[0])
-    for obj in bpy.data.objects:
-        if obj.modifiers:
-            obj.modifiers.new("Spoil", "NODES").node_group = group
 
 
 def assert_shows(window, name, world=None, least_cover=0.02):

@@ -26,7 +26,7 @@ BACKEND_TESTS = ("test_views.py", "test_clicks.py", "test_gpu.py")
 def run(*command: str | Path, **variables: str) -> None:
     print("+", *command, flush=True)
     if status := subprocess.run(command, cwd=ROOT, env=os.environ | variables).returncode:
-        sys.exit(status)
+        sys.exit(f"That ended with status {status}.")
 
 
 def output_of(*command: str | Path) -> str:

@@ -1,5 +1,6 @@
 """The draw calls: for a layer of any size, one to find its shapes and one or two to paint them."""
 
+import atexit
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
@@ -81,7 +82,9 @@ class Renderer:
         return compiled
 
 
+@atexit.register
 def release() -> None:
+    """On `sys.exit`, Blender shuts the GPU down before modules go, and a later free crashes."""
     _id_buffer.cache_clear()
     rectangle.cache_clear()
 

@@ -1,5 +1,6 @@
 """Compiles the shader programs, once each."""
 
+import atexit
 import os
 import re
 import tempfile
@@ -10,8 +11,9 @@ import gpu
 
 from . import sources, uniforms
 
-# Compiled shaders are kept for good: on OpenGL, a new one can take over a freed one's binding.
+# Kept until exit: on OpenGL, a new shader can take over a freed one's binding.
 _compiled: dict[sources.Program, Any] = {}
+atexit.register(_compiled.clear)  # See renderer.release.
 
 
 class ShaderError(RuntimeError):

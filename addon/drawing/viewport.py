@@ -1,5 +1,6 @@
 """Draws the exact surfaces in a 3D viewport."""
 
+import atexit
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -80,6 +81,7 @@ def layers_for(context: Any, mirror: Mirror, style: Style) -> Layers:
     return layers
 
 
+@atexit.register
 def release() -> None:
     global failure
     failure = ""

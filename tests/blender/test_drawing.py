@@ -1,9 +1,13 @@
 """The GLSL, with no window. These need a GPU or Mesa's software drivers, and never skip."""
 
+import subprocess
+import sys
+
 import bpy
 import gpu
 import numpy as np
 import pytest
+from checkout import ROOT
 
 import analytic_primitives as ap
 from analytic_primitives.addon.drawing import renderer, shaders, sources, viewport
@@ -100,3 +104,14 @@ def test_the_viewports_code_runs_on_this_version(light):
     under, over = (renderer.download(color)[..., 3] for color in colors)
     assert under[int(pixel[1]), int(pixel[0])] == 1 and over[int(pixel[1]), int(pixel[0])] == 0
     assert (over == 1).sum() > 1000
+
+
+def test_a_script_that_drew_can_exit():
+    script = (
+        f"import sys; sys.path.append({str(ROOT / 'tools')!r}); import bpy, checkout;"
+        "checkout.import_checkout(); import analytic_primitives as ap; ap.register();"
+        "bpy.ops.analytic.add(); ap.draw_image(bpy.data.objects['Camera'], 8, 8); sys.exit(7)"
+    )
+    application = [bpy.app.binary_path, "--background", "--factory-startup", "--python-expr"]
+    command = [sys.executable, "-c"] if bpy.app.module else application
+    assert subprocess.run([*command, script], timeout=120).returncode == 7

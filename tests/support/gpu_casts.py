@@ -1,5 +1,6 @@
 """Casts one ray at each shape with the product's GLSL, on the backend in use."""
 
+import atexit
 from functools import cache
 
 import gpu
@@ -38,6 +39,9 @@ def _shader():
     info.vertex_source(sources.assemble(("screen.vert",)))
     info.fragment_source(sources.assemble(("kernels", "table")) + MAIN)
     return gpu.shader.create_from_info(info)
+
+
+atexit.register(_shader.cache_clear)
 
 
 def cast_on_gpu(cases):

@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -20,7 +21,9 @@ SYSTEM_LIBRARIES = """
     libgl1 libegl1 libegl-mesa0 libgl1-mesa-dri libvulkan1 mesa-vulkan-drivers git
 """
 # The window tests that depend on the GPU backend run on both.
-BACKEND_TESTS = ("test_views.py", "test_clicks.py", "test_gpu.py")
+BACKEND_TESTS = [f"tests/window/test_{name}.py" for name in ("views", "clicks", "gpu")]
+
+Command = list["str | Path"]
 
 
 def run(*command: str | Path, **variables: str) -> None:
@@ -100,44 +103,52 @@ def packages_for(blender: str, python: Path) -> Path:
     return folder
 
 
-def in_window(
-    python: Path, blender: str, *command: str, backend: str = "opengl", size: str = "1000x700"
-) -> None:
-    options = [
+def in_window(python: Path, blender: str, backend: str, size: str) -> Command:
+    """The start of a command that runs a file in the application's window."""
+    packages = f"--packages={packages_for(blender, python)}"
+    return [
+        python,
+        "tools/in_window.py",
         f"--backend={backend}",
         f"--size={size}",
-        f"--packages={packages_for(blender, python)}",
+        packages,
+        blender,
     ]
-    run(python, "tools/in_window.py", *options, blender, *command)
+
+
+def run_side_by_side(commands: list[Command]) -> None:
+    """Runs two at a time, and prints each one's output whole."""
+
+    def finish(command: Command) -> int:
+        done = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        printed = done.stdout.decode(errors="replace")
+        print(f"+ {' '.join(map(str, command))}\n{printed}Status {done.returncode}\n", flush=True)
+        return done.returncode
+
+    with ThreadPoolExecutor(2) as pool:
+        if failures := sum(map(bool, list(pool.map(finish, commands)))):
+            sys.exit(f"{failures} of {len(commands)} test runs failed.")
 
 
 def test(options: argparse.Namespace) -> None:
-    pythons = [bpy_environment(version) for version in options.bpy]
-    run(pythons[0], "-m", "pytest", "-q")
-    for python in pythons[1:]:
-        run(python, "-m", "pytest", "-q", "tests/core", "tests/blender")
-    if options.blender:
-        python, blender = pythons[0], options.blender
-        run(
-            *(python, "-m", "pytest", "-q", "-p", "pytest-blender", "tests/blender"),
-            *(
-                "--blender-executable",
-                blender,
-                "--",
-                "--factory-startup",
-                "--python-use-system-env",
-            ),
-            PYTHONPATH=str(packages_for(blender, python)),
+    python, *others = [bpy_environment(version) for version in options.bpy]
+    commands: list[Command] = [[python, "-m", "pytest", "-q"]]
+    commands += [[other, "-m", "pytest", "-q", "tests/core", "tests/blender"] for other in others]
+    if blender := options.blender:
+        opengl, vulkan = (
+            [*in_window(python, blender, backend, "1000x700"), "tests/window/__main__.py", "-q"]
+            for backend in ("opengl", "vulkan")
         )
-        runner = ("tests/window/__main__.py", "-q")
-        in_window(python, blender, *runner, "tests/window")
-        in_window(
-            python,
-            blender,
-            *runner,
-            *(f"tests/window/{name}" for name in BACKEND_TESTS),
-            backend="vulkan",
-        )
+        in_application = [
+            *("env", f"PYTHONPATH={packages_for(blender, python)}", python, "-m", "pytest", "-q"),
+            *("-p", "pytest-blender", "tests/blender", "--blender-executable", blender),
+            *("--", "--factory-startup", "--python-use-system-env"),
+        ]
+        commands = [[*opengl, "tests/window"], *commands, [*vulkan, *BACKEND_TESTS], in_application]
+    if len(commands) == 1:
+        run(*commands[0])
+    else:
+        run_side_by_side(commands)
 
 
 def lint(_options: argparse.Namespace) -> None:
@@ -155,13 +166,8 @@ def lint(_options: argparse.Namespace) -> None:
 def benchmark(options: argparse.Namespace) -> None:
     script = f"benchmarks/{options.name}.py"
     if options.blender:
-        in_window(
-            bpy_environment(options.bpy[0]),
-            options.blender,
-            script,
-            *options.arguments,
-            size="1920x1080",
-        )
+        python = bpy_environment(options.bpy[0])
+        run(*in_window(python, options.blender, "opengl", "1920x1080"), script, *options.arguments)
     else:
         install_system_packages("libusb-1.0-0 libgomp1 libllvm15")  # For Open3D and Mitsuba.
         run(bpy_environment(options.bpy[0], "benchmark"), script, *options.arguments)

@@ -1,8 +1,5 @@
 """The GLSL, with no window. These need a GPU or Mesa's software drivers, and never skip."""
 
-import subprocess
-import sys
-
 import bpy
 import gpu
 import numpy as np
@@ -14,6 +11,7 @@ from analytic_primitives.addon.drawing import renderer, shaders, sources, viewpo
 from analytic_primitives.addon.scene.versions import start_gpu
 from analytic_primitives.addon.scene.viewport import View
 from support import gpu_checks
+from support.processes import run_blender
 from support.scenes import add, add_camera, add_gallery
 
 
@@ -112,6 +110,4 @@ def test_a_script_that_drew_can_exit():
         "checkout.import_checkout(); import analytic_primitives as ap; ap.register();"
         "bpy.ops.analytic.add(); ap.draw_image(bpy.data.objects['Camera'], 8, 8); sys.exit(7)"
     )
-    application = [bpy.app.binary_path, "--background", "--factory-startup", "--python-expr"]
-    command = [sys.executable, "-c"] if bpy.app.module else application
-    assert subprocess.run([*command, script], timeout=120).returncode == 7
+    assert run_blender(script) == 7

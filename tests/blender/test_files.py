@@ -9,6 +9,7 @@ import pytest
 import analytic_primitives as ap
 from analytic_primitives.addon.scene import stored_format
 from analytic_primitives.addon.scene.diagnosis import why_not_exact
+from support.processes import run_blender
 from support.rays import assert_same_hits
 from support.samples import SAMPLES, make_sample
 from support.scenes import add, add_camera, add_cube
@@ -121,7 +122,9 @@ def test_a_newer_format_is_left_untouched():
 
 
 @pytest.mark.parametrize("engine", ["CYCLES", "EEVEE"])
-def test_a_render_shows_the_shape_with_its_material_and_uvs(tmp_path, engine):
+def test_a_render_shows_the_shape_with_its_material_and_uvs(tmp_path, monkeypatch, engine):
+    # Mesa 22's software Vulkan has aborted in an EEVEE render. This puts Blender on OpenGL.
+    monkeypatch.setenv("VK_ICD_FILENAMES", "/nonexistent")
     material = bpy.data.materials.new("UVs")
     if material.node_tree is None:
         material.use_nodes = True
@@ -138,8 +141,9 @@ def test_a_render_shows_the_shape_with_its_material_and_uvs(tmp_path, engine):
     scene.render.resolution_x = scene.render.resolution_y = 64
     scene.render.film_transparent, scene.render.image_settings.file_format = True, "OPEN_EXR"
     scene.render.filepath = str(tmp_path / "render.exr")
-    ap.unregister()  # As on a render farm.
-    bpy.ops.render.render(write_still=True)
+    # As on a render farm: another Blender, with no add-on.
+    opening = f"bpy.ops.wm.open_mainfile(filepath={save(tmp_path / 'scene.blend')!r})"
+    assert run_blender(f"import bpy; {opening}; bpy.ops.render.render(write_still=True)") == 0
     pixels = np.reshape(bpy.data.images.load(scene.render.filepath).pixels, (64, 64, 4))
     assert pixels[..., 3].mean() == pytest.approx(np.pi / 4, abs=0.01)  # Eight segments give 0.71.
     assert pixels[16, 32, :3] == pytest.approx((pixels[48, 32, 0], 1 / 3, 0), abs=0.02)

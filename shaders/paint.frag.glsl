@@ -11,7 +11,7 @@
  * off by: a part of a pixel, some roundings of world positions, and some of the depth buffer's. */
 #define AP_LIFT_PIXELS 0.05
 #define AP_LIFT_ROUNDINGS 4.0
-#define AP_LIFT_BUFFER 2.4e-7
+#define AP_LIFT_BUFFER 3e-7
 #define AP_LEAST_COSINE 0.01
 
 struct ApPaint {
@@ -174,5 +174,5 @@ void main()
     return;
   }
   out_color = color;
-  gl_FragDepth = max(ap_buffer_depth(max(depth, u_view.screen.z)) - AP_LIFT_BUFFER, 0.0);
+  gl_FragDepth = max(1.0 - (ap_buffer_nearness(max(depth, u_view.screen.z)) + AP_LIFT_BUFFER), 0.0);
 }

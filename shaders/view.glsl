@@ -57,8 +57,11 @@ float ap_pixel_width(float depth)
   return 2.0 * ap_clip_w(depth) / (u_view.projection[0].x * u_view.screen.x);
 }
 
-/* The value that Blender's depth buffer holds for a depth. */
-float ap_buffer_depth(float depth)
+/* One minus what Blender's depth buffer holds for a depth. Most of a perspective view is close to
+ * one there, so this form keeps digits that the usual one would round away. */
+float ap_buffer_nearness(float depth)
 {
-  return 0.5 * (u_view.projection[3].z - u_view.projection[2].z * depth) / ap_clip_w(depth) + 0.5;
+  vec4 slope = u_view.projection[2];
+  vec4 base = u_view.projection[3];
+  return 0.5 * ((base.w - base.z) + (slope.z - slope.w) * depth) / ap_clip_w(depth);
 }

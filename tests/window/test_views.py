@@ -158,7 +158,7 @@ def test_reaching_behind_the_camera_and_off_screen(window):
     ("distance", "settings"),
     [
         (1.6, {"lens": 5}),
-        (1300, {"lens": 5000, "clip_start": 100, "clip_end": 2000}),
+        (1250, {"lens": 5000, "clip_start": 100, "clip_end": 2000}),
         (9, {"lens": 30, "shift_x": 0.3, "shift_y": -0.15}),
         (90, {"type": "ORTHO", "ortho_scale": 11, "shift_x": -0.1}),
     ],

@@ -23,6 +23,9 @@ SYSTEM_LIBRARIES = """
 # The window tests that depend on the GPU backend run on both.
 BACKEND_TESTS = [f"tests/window/test_{name}.py" for name in ("views", "clicks", "gpu")]
 
+# The application may bring another Mesa, and two versions must not map one cache file at once.
+OWN_SHADER_CACHE = f"MESA_SHADER_CACHE_DIR={ROOT / 'build' / 'application-shaders'}"
+
 Command = list["str | Path"]
 
 
@@ -106,14 +109,8 @@ def packages_for(blender: str, python: Path) -> Path:
 def in_window(python: Path, blender: str, backend: str, size: str) -> Command:
     """The start of a command that runs a file in the application's window."""
     packages = f"--packages={packages_for(blender, python)}"
-    return [
-        python,
-        "tools/in_window.py",
-        f"--backend={backend}",
-        f"--size={size}",
-        packages,
-        blender,
-    ]
+    options = [f"--backend={backend}", f"--size={size}", packages]
+    return ["env", OWN_SHADER_CACHE, python, "tools/in_window.py", *options, blender]
 
 
 def run_side_by_side(commands: list[Command]) -> None:
@@ -140,7 +137,8 @@ def test(options: argparse.Namespace) -> None:
             for backend in ("opengl", "vulkan")
         )
         in_application = [
-            *("env", f"PYTHONPATH={packages_for(blender, python)}", python, "-m", "pytest", "-q"),
+            *("env", f"PYTHONPATH={packages_for(blender, python)}", OWN_SHADER_CACHE),
+            *(python, "-m", "pytest", "-q"),
             *("-p", "pytest-blender", "tests/blender", "--blender-executable", blender),
             *("--", "--factory-startup", "--python-use-system-env"),
         ]

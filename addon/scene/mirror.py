@@ -12,7 +12,7 @@ from .identity import find_object
 from .instances import may_instance_primitives, read_instances
 from .rows import ROW, TableOwners, placers, read_row, shapes_of
 from .stand_in import describe_object
-from .stored_format import file_has_primitives
+from .stored_format import evaluates_primitives
 
 AnyWorld = TypeVar("AnyWorld", bound=World)
 
@@ -30,7 +30,7 @@ class Mirror:
         # Rows in a collection whose eye is closed are kept, as one viewport can still show them.
         self.visible = np.empty(0, bool)
         self._closed: set[int] = set()
-        self._is_awake = False  # Nothing is tracked while the file has no primitive.
+        self._is_awake = False  # Nothing is tracked until the view layer has a primitive.
         self._row_of: dict[int, int] = {}
         self._shown: set[int] = set()
         self._instancers: set[int] = set()
@@ -57,7 +57,7 @@ class Mirror:
                 self._collections_changed = True
 
     def refresh(self, depsgraph: Any) -> None:
-        self._is_awake = self._is_awake or file_has_primitives()
+        self._is_awake = self._is_awake or evaluates_primitives(depsgraph)
         is_rescanned = self._scene_changed or self._collections_changed
         if not (self._is_awake and (self._changed or is_rescanned)):
             return

@@ -47,6 +47,12 @@ def our_modifier(obj: Any) -> Any:
     return None
 
 
+def evaluates_primitives(depsgraph: Any) -> bool:
+    """Whether anything in a view layer uses our group, without looking at its objects."""
+    groups = filter(group_format, bpy.data.node_groups)
+    return any(group.evaluated_get(depsgraph).is_evaluated for group in groups)
+
+
 def file_has_primitives() -> bool:
     return any(map(group_format, bpy.data.node_groups))
 

@@ -13,8 +13,9 @@ from . import ui
 from .core import engine
 from .drawing import handlers
 from .scene import gltf, tracking
+from .ui import exchange, tools
 
-PARTS = (tracking, gltf, handlers, ui)
+PARTS = (tracking, gltf, handlers, ui, tools, exchange)
 
 _is_registered = False
 

@@ -16,7 +16,10 @@ class World(world.World):
 
         `include` and `exclude` take objects and collections.
         """
-        from .scene.mirror import world_of
-        from .scene.queries import scene_rows
+        from .scene.owners import TableOwners
+        from .scene.queries import scene_shapes
 
-        return world_of(scene_rows(depsgraph, include, exclude), cls)
+        flat = scene_shapes(depsgraph, include, exclude)
+        snapshot = cls(flat.shapes)
+        snapshot.owners = TableOwners(*flat[1:])
+        return snapshot

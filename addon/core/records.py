@@ -69,7 +69,12 @@ def bounds(shapes: Shapes) -> tuple[Array, Array]:
 def _in_blocks(shapes: Shapes) -> Iterator[tuple[slice, Shapes]]:
     for start in range(0, len(shapes), BLOCK):
         block = slice(start, start + BLOCK)
-        yield block, shapes[block]
+        part = shapes[block]
+        # A set's shapes stay in Blender's float32, to save memory.
+        extents, center, axes = (
+            np.asarray(c, float) for c in (part.extents, part.center, part.axes)
+        )
+        yield block, Shapes(part.codes, extents, part.caps, center, axes)
 
 
 def _corners(shapes: Shapes) -> tuple[Array, Array]:

@@ -11,10 +11,11 @@ from numpy.typing import ArrayLike
 
 from . import arguments, engine
 from .arguments import Array, rows
-from .bvh import build_bvh
+from .bvh import Bvh, build_bvh
 from .casting import cast_rays, leaf_labels
 from .constants import MAX_RAYS
 from .hits import Hit, Hits, Owners
+from .lanes import WIDTH
 from .records import aligned_copy, bounds, pack_records
 from .shapes import Shapes, concatenate
 from .wave import Rays, Results, Tables, borrow_wave, return_wave
@@ -43,6 +44,10 @@ class World:
 
     def __len__(self) -> int:
         return len(self.shapes)
+
+    def tree(self) -> Bvh:
+        origin, boxes, children = self._tables[:3]
+        return Bvh(origin, boxes.reshape(-1, 6, WIDTH), children.reshape(-1, WIDTH), self._depth)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Unpickled arrays start anywhere, and may be read-only, which is another type to Numba.

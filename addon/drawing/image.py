@@ -10,8 +10,8 @@ import numpy as np
 
 from ..core.arguments import Array
 from ..scene import stored_format as stored
-from ..scene.queries import scene_rows
 from ..scene.rows import SOLID
+from ..scene.tracking import mirror_of
 from ..scene.versions import start_gpu
 from ..scene.viewport import View
 from . import lighting, sources
@@ -42,7 +42,8 @@ def draw_image(camera: Any, width: int, height: int) -> Image:
     if bpy.app.background:
         start_gpu()
     depsgraph = bpy.context.evaluated_depsgraph_get()
-    table = scene_rows(depsgraph, None, None)
+    mirror = mirror_of(depsgraph)
+    table = mirror.table[mirror.visible]
     table["description"][:, stored.HEADER_ROW, 2] = 0  # No stand-in is drawn here.
     table["display"], table["in_front"], table["material"][:, 3] = SOLID, False, 1.0
     block = view_block(View.of_camera(camera, depsgraph, (width, height)))

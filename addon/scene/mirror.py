@@ -1,22 +1,33 @@
 """Keeps the primitives of an evaluated scene in one table, which drawing and queries share."""
 
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..core.arguments import Array
+from ..core.hits import Hit
+from ..core.shapes import Shapes
 from ..core.world import World
 from .identity import find_object
 from .instances import may_instance_primitives, read_instances
-from .rows import ROW, TableOwners, placers, read_row, shapes_of
+from .owners import TableOwners
+from .rows import ROW, placers, read_row, shapes_of
 from .stand_in import describe_object
 from .stored_format import evaluates_primitives
 
-AnyWorld = TypeVar("AnyWorld", bound=World)
-
 _revisions = count(1)
+
+
+class Flattened(NamedTuple):
+    """Shapes in world space, and what each is in the scene."""
+
+    shapes: Shapes
+    objects: Array
+    instancers: Array
+    elements: Array
 
 
 class Mirror:
@@ -79,11 +90,20 @@ class Mirror:
             self.visible = ~np.isin(placers(self.table), list(self._closed))
         self._changed, self._scene_changed, self._collections_changed = {}, False, False
 
-    def world(self) -> World:
-        """The table's shapes, in its order."""
+    def first_hit(
+        self, origin: ArrayLike, direction: ArrayLike, reach: tuple[float, float], rows: Array
+    ) -> Hit | None:
+        """The first hit on the rows of a mask. Its index is the row."""
         if self._world is None:
-            self._world = world_of(self.table, World)
-        return self._world
+            flat = self.flattened(slice(None))
+            self._world = World(flat.shapes)
+            self._world.owners = TableOwners(*flat[1:])
+        return self._world.first_hit(origin, direction, *reach, rows)
+
+    def flattened(self, rows: Array | slice) -> Flattened:
+        table = self.table[rows]
+        objects, instancers = table["object"].copy(), table["instancer"].copy()
+        return Flattened(shapes_of(table), objects, instancers, np.full(len(table), -1))
 
     def _rescan(self, depsgraph: Any) -> set[int]:
         """Updates name neither deleted objects nor hidden ones. Returns those that are gone."""
@@ -125,12 +145,6 @@ class Mirror:
             self._row_of = {uid: row for row, uid in enumerate(objects["object"].tolist())}
         if is_edited or is_resized:
             self.revision, self._world = next(_revisions), None
-
-
-def world_of(table: Array, kind: type[AnyWorld]) -> AnyWorld:
-    world = kind(shapes_of(table))
-    world.owners = TableOwners(table)
-    return world
 
 
 def _has_closed_eye(layer_collection: Any) -> bool:

@@ -40,7 +40,7 @@ def pick(context: Any, location: ArrayLike, *, selectable: bool = False) -> Hit 
 
     def nearest(enabled: Array) -> Hit | None:
         while enabled.any():
-            hit = mirror.world().first_hit(origin, direction, start, stop, enabled)
+            hit = mirror.first_hit(origin, direction, (start, stop), enabled)
             if not (hit and hit.backface and is_culling):
                 return hit
             enabled[hit.index] = False

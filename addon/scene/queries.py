@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from ..core.arguments import Array
 from ..core.hits import Hit
 from .mesh_casts import cast_at_meshes
+from .mirror import Flattened
 from .tracking import mirror_of
 
 
@@ -33,10 +34,10 @@ class ObjectFilter:
         return is_visible and bool(self.mask([hit.object.session_uid], [instancer])[0])
 
 
-def scene_rows(depsgraph: Any, include: Any, exclude: Any) -> Array:
+def scene_shapes(depsgraph: Any, include: Any, exclude: Any) -> Flattened:
     mirror = mirror_of(depsgraph or bpy.context.evaluated_depsgraph_get())
-    table = mirror.table[mirror.visible]
-    return table[ObjectFilter(include, exclude).mask(table["object"], table["instancer"])]
+    wanted = ObjectFilter(include, exclude).mask(mirror.table["object"], mirror.table["instancer"])
+    return mirror.flattened(mirror.visible & wanted)
 
 
 def ray_cast(
@@ -57,7 +58,7 @@ def ray_cast(
     wanted, enabled = ObjectFilter(include, exclude), mirror.visible
     if include is not None or exclude is not None:
         enabled = enabled & wanted.mask(mirror.table["object"], mirror.table["instancer"])
-    hit = mirror.world().first_hit(origin, direction, 0.0, max_distance, enabled)
+    hit = mirror.first_hit(origin, direction, (0.0, max_distance), enabled)
     if not meshes:
         return hit
     start, heading = np.asarray(origin, float).ravel(), np.asarray(direction, float).ravel()

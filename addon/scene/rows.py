@@ -6,11 +6,9 @@ import numpy as np
 
 from ..core.arguments import Array
 from ..core.constants import KINDS, MAX_MAGNITUDE
-from ..core.hits import Owner
 from ..core.shapes import Shapes
 from ..kernels.shape import CONE, CYLINDER, OPEN_ENDS
 from . import stored_format as stored
-from .identity import find_object
 from .name_color import name_hash
 from .stand_in import describe_object
 
@@ -35,19 +33,6 @@ ROW = np.dtype(
         ("in_front", "?"),
     ]
 )
-
-
-class TableOwners:
-    """Names the objects behind the shapes of a `World` that was made from the mirror's rows."""
-
-    def __init__(self, table: Array) -> None:
-        self.objects, self.instancers = table["object"].copy(), table["instancer"].copy()
-
-    def owner(self, index: int) -> Owner:
-        instancer = int(self.instancers[index])
-        return Owner(
-            find_object(int(self.objects[index])), find_object(instancer) if instancer else None
-        )
 
 
 def read_row(

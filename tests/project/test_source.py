@@ -12,20 +12,22 @@ from checkout import ROOT
 
 import analytic_primitives as ap
 
-LAYERS = ("kernels", "core", "scene", "drawing", "ui")
+LAYERS = ("kernels", "core", "formats", "scene", "drawing", "ui")
 BLENDER_MODULES = {"bpy", "bpy_extras", "bmesh", "gpu", "mathutils"}
 
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_imports_run_one_way(layer):
     allowed = set(LAYERS[: LAYERS.index(layer)])
-    for path in (ROOT / "addon" / layer).glob("*.py"):
+    for path in (ROOT / "addon" / layer).rglob("*.py"):
+        depth = len(path.relative_to(ROOT / "addon").parts)
         for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.ImportFrom) and node.level > 1:
+            if isinstance(node, ast.ImportFrom) and node.level >= depth:
                 assert (
-                    node.level == 2 and (node.module or node.names[0].name).split(".")[0] in allowed
+                    node.level == depth
+                    and (node.module or node.names[0].name).split(".")[0] in allowed
                 ), path
-            elif isinstance(node, ast.Import | ast.ImportFrom) and layer in ("kernels", "core"):
+            elif isinstance(node, ast.Import | ast.ImportFrom) and layer in LAYERS[:3]:
                 names = [getattr(node, "module", None) or alias.name for alias in node.names]
                 assert BLENDER_MODULES.isdisjoint(name.split(".")[0] for name in names), path
 
@@ -120,5 +122,5 @@ def test_enabling_does_not_import_numpy():
 
 def test_the_type_stubs_list_the_public_names():
     listed = set(re.findall(r"import (\w+) as \1", (ROOT / "__init__.py").read_text()))
-    assert listed == set(dir(ap)) - {"glTF2ExportUserExtension"}
+    assert listed == set(dir(ap)) - {name for name in dir(ap) if name.startswith("glTF2")}
     assert all(callable(getattr(ap, name)) for name in listed)

@@ -1,0 +1,9 @@
+"""Import and export."""
+
+
+def register() -> None:
+    pass
+
+
+def unregister() -> None:
+    pass

@@ -1,0 +1,9 @@
+"""The scene tools."""
+
+
+def register() -> None:
+    pass
+
+
+def unregister() -> None:
+    pass

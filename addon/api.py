@@ -6,15 +6,18 @@ from typing import Any
 
 NAMES_BY_MODULE = {
     "core.constructors": "box capsule cone cone_from_apex cylinder infinite_cylinder sphere",
+    "core.fitting": "fit",
     "core.hits": "Hit Hits",
     "core.shapes": "Shapes concatenate",
     "world": "World",
     "drawing.image": "draw_image",
-    "scene.gltf": "glTF2ExportUserExtension",
+    "scene.cameras": "camera_rays",
+    "scene.gltf": "glTF2ExportUserExtension glTF2ImportUserExtension",
     "scene.objects": "add_object",
     "scene.picking": "pick",
     "scene.primitive": "Primitive",
     "scene.queries": "ray_cast",
+    "scene.sets.primitive_set": "PrimitiveSet add_set",
 }
 MODULE_OF = {name: module for module, names in NAMES_BY_MODULE.items() for name in names.split()}
 

@@ -1,0 +1,92 @@
+"""Finds one family's smallest shape around each of several clouds.
+
+Descents from several starts run on a cloud's outline. The best is then held against every point,
+and run again with those that it left furthest outside.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arguments import Array
+from .clouds import Cloud
+from .descent import Poses, descend
+from .families import PAD, Family
+from .starts import starting_poses
+
+MOST_ROUNDS = 8
+# A shape is final when taking in every point adds less than this share to its volume.
+SETTLED = 5e-4
+# In a round, each face takes in the worst point from each of this many parts of the cloud.
+PARTS = 16
+FIRST_ERROR, LATER_ERROR = 0.3, 0.05
+
+
+class Fits(NamedTuple):
+    center: Array
+    axes: Array
+    extents: Array
+    volume: Array
+
+
+def smallest(family: Family, clouds: list[Cloud]) -> Fits:
+    chosen = [cloud.outline for cloud in clouds]
+    outlines = _gathered(clouds, chosen)
+    starts = starting_poses(family, clouds, outlines)
+    tries = len(starts.center) // len(clouds)
+    outlines = np.repeat(outlines, tries, axis=0)
+    ends = descend(family, starts, outlines, FIRST_ERROR)
+    # A start wins where it was exact already, as for a box that is not turned.
+    both = zip(*(_enclosing(family, poses, outlines)[0] for poses in (starts, ends)), strict=True)
+    paired = Fits(*(np.stack(pair, axis=1).reshape(-1, *pair[0].shape[1:]) for pair in both))
+    winners = paired.volume.reshape(len(clouds), -1).argmin(axis=1)
+    fits = Fits(*(column[winners + 2 * tries * np.arange(len(clouds))] for column in paired))
+    _take_in_every_point(family, clouds, chosen, fits)
+    return fits
+
+
+def _take_in_every_point(
+    family: Family, clouds: list[Cloud], chosen: list[Array], best: Fits
+) -> None:
+    rows = [row for row, cloud in enumerate(clouds) if len(cloud.outline) < cloud.points.shape[1]]
+    poses = Poses(*(column[rows] for column in best[:3]))
+    best.volume[rows] = np.inf
+    for number in range(1, MOST_ROUNDS + 1):
+        unsettled = {}
+        for place, row in enumerate(rows):
+            pose = Poses(*(column[place : place + 1] for column in poses))
+            fit, gaps = _enclosing(family, pose, clouds[row].points[None])
+            if fit.volume[0] < best.volume[row]:
+                for column, value in zip(best, fit, strict=True):
+                    column[row] = value[0]
+            if best.volume[row] > (1 + SETTLED) * family.volume(pose.extents + PAD)[0]:
+                chosen[row] = np.union1d(chosen[row], _worst(gaps[0]))
+                unsettled[row] = fit[:3]
+        if not unsettled or number == MOST_ROUNDS:
+            return
+        rows, poses = (
+            list(unsettled),
+            Poses(*map(np.concatenate, zip(*unsettled.values(), strict=True))),
+        )
+        points = _gathered([clouds[row] for row in rows], [chosen[row] for row in rows])
+        poses = descend(family, poses, points, LATER_ERROR)
+
+
+def _enclosing(family: Family, poses: Poses, points: Array) -> tuple[Fits, Array]:
+    shift, extents, gaps = family.enclose(poses.local(points), poses.extents)
+    center = poses.center + (poses.axes @ shift[..., None])[..., 0]
+    return Fits(center, poses.axes, extents, family.volume(extents + PAD)), gaps
+
+
+def _worst(gaps: Array) -> Array:
+    """The numbers of some points that are well outside, from their (F, N) gaps."""
+    parts = np.array_split(np.arange(gaps.shape[1]), PARTS)
+    worst = np.stack([part[0] + gaps[:, part[0] : part[-1] + 1].argmax(axis=1) for part in parts])
+    return worst[gaps[np.arange(len(gaps)), worst] > 0]
+
+
+def _gathered(clouds: list[Cloud], chosen: list[Array]) -> Array:
+    """(B, 3, M) points. A cloud with fewer repeats them."""
+    most = max(map(len, chosen))
+    pairs = zip(clouds, chosen, strict=True)
+    return np.array([cloud.points[:, np.resize(numbers, most)] for cloud, numbers in pairs])

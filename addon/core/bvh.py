@@ -9,7 +9,7 @@ import numpy as np
 from .arguments import Array
 from .clustering import BinaryTree, cluster, surface_area
 from .lanes import WIDTH
-from .records import BLOCK, ENDLESS, aligned_empty
+from .records import BLOCK, ENDLESS, aligned_copy, aligned_empty
 
 # A node's boxes are six rows of eight (192 bytes): low x, y, z, then high x, y, z.
 NODE_SIZE = 6 * WIDTH
@@ -38,17 +38,7 @@ def build_bvh(low: Array, high: Array, labels: Array) -> Bvh:
     if not len(labels):
         boxes = np.array([ENDLESS, -ENDLESS], np.float32).repeat(3 * WIDTH).reshape(1, 6, WIDTH)
         return Bvh(np.zeros(3), boxes, np.zeros((1, WIDTH), np.int32), 1)
-    # A box cut short could hide a hit. One that holds every ray's origin cannot.
-    is_endless = (low.min(axis=0) <= -ENDLESS) | (high.max(axis=0) >= ENDLESS)
-    if is_endless.any():
-        low, high = np.where(is_endless, -ENDLESS, low), np.where(is_endless, ENDLESS, high)
-    centers = 0.5 * (low + high)
-    origin = np.median(centers[:, :: len(labels) // MIDDLE_SAMPLE + 1], axis=1)
-    boxes = np.empty((6, len(labels)), np.float32)
-    np.subtract(low, origin[:, None], out=boxes[:3])
-    np.subtract(origin[:, None], high, out=boxes[3:])
-    shared_padding = np.float32(np.abs(origin).max() * WORLD_PADDING + LEAST_PADDING)
-    boxes -= np.abs(boxes).max(axis=0) * PADDING + shared_padding
+    origin, boxes, centers = _leaf_boxes(low, high)
     binary = cluster(boxes, centers)
 
     levels = _wide_levels(binary, len(labels))
@@ -62,6 +52,51 @@ def build_bvh(low: Array, high: Array, labels: Array) -> Bvh:
         side = np.append(sides, np.float32(ENDLESS)).take(members)
         wide[:, row] = side if row < 3 else -side
     return Bvh(origin, wide, children, len(levels))
+
+
+def refit_bvh(bvh: Bvh, low: Array, high: Array, labels: Array, leaves: Array) -> Bvh:
+    """The same tree about new boxes. `leaves` is which box each place with a leaf holds."""
+    origin, boxes, _ = _leaf_boxes(low, high)
+    node_count, is_leaf = len(bvh.children), leaf_places(bvh)
+    children = aligned_copy(bvh.children)
+    children[is_leaf] = ~labels[leaves]
+    # Places are filled from a row of the nodes' own sides, then the leaves', then that of no box.
+    members = np.where(children > 0, children, -1)
+    members[is_leaf] = node_count + leaves
+    members = np.ascontiguousarray(members.T)
+    # Nodes are numbered level by level, so each level's children end where the next level does.
+    ends, last_child = [0, 1], np.maximum.accumulate(children.max(axis=1))
+    while ends[-1] < node_count:
+        ends.append(int(last_child[ends[-1] - 1]) + 1)
+    wide = aligned_empty(bvh.boxes.shape, np.float32)
+    sides = np.full(node_count + len(labels) + 1, ENDLESS, np.float32)
+    for row in range(6):
+        sides[node_count:-1] = boxes[row]
+        for start, end in reversed(list(pairwise(ends))):
+            level = sides.take(members[:, start:end])
+            sides[start:end] = level.min(axis=0)
+            wide[start:end, row] = level.T if row < 3 else -level.T
+    return Bvh(origin, wide, children, bvh.depth)
+
+
+def leaf_places(bvh: Bvh) -> Array:
+    return np.asarray((bvh.children < 0) & (bvh.boxes[:, 0] <= bvh.boxes[:, 3]))
+
+
+def _leaf_boxes(low: Array, high: Array) -> tuple[Array, Array, Array]:
+    """The tree's origin, the padded boxes as `clustering` takes them, and their centres."""
+    # A box cut short could hide a hit. One that holds every ray's origin cannot.
+    is_endless = (low.min(axis=0) <= -ENDLESS) | (high.max(axis=0) >= ENDLESS)
+    if is_endless.any():
+        low, high = np.where(is_endless, -ENDLESS, low), np.where(is_endless, ENDLESS, high)
+    centers = 0.5 * (low + high)
+    origin = np.median(centers[:, :: low.shape[1] // MIDDLE_SAMPLE + 1], axis=1)
+    boxes = np.empty((6, low.shape[1]), np.float32)
+    np.subtract(low, origin[:, None], out=boxes[:3])
+    np.subtract(origin[:, None], high, out=boxes[3:])
+    shared_padding = np.float32(np.abs(origin).max() * WORLD_PADDING + LEAST_PADDING)
+    boxes -= np.abs(boxes).max(axis=0) * PADDING + shared_padding
+    return origin, boxes, centers
 
 
 def _wide_levels(binary: BinaryTree, leaf_count: int) -> list[Array]:

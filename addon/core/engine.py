@@ -1,11 +1,16 @@
 """Decides whether a job runs compiled or as plain Python, and spreads it over the cores."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
 from pathlib import Path
 from threading import Lock
-from typing import Any
+from typing import Any, TypeVar
+
+Part = TypeVar("Part")
+# Is told how many rows are done, and how many there are.
+Progress = Callable[[int, int], object] | None
 
 # From this many rays, a batch waits for the compiler. Uncompiled it would take as long as
 # loading the machine code from the cache does.
@@ -57,16 +62,26 @@ class Routine:
                 thread.shutdown(wait=False)
 
 
-def for_each_chunk(count: int, work: Callable[[slice], None]) -> None:
-    """Calls `work` on every core with slices that cover `count` rows. Errors come in row order."""
-    chunks = (slice(start, min(start + CHUNK, count)) for start in range(0, count, CHUNK))
-    if count <= CHUNK or thread_count() == 1:
-        for chunk in chunks:
-            work(chunk)
-        return
-    with ThreadPoolExecutor(thread_count()) as pool:
-        for _ in pool.map(work, chunks):
-            pass
+def map_chunks(count: int, work: Callable[[slice], Part], progress: Progress = None) -> list[Part]:
+    """Calls `work` on every core with slices that cover `count` rows. Errors come in row order.
+
+    `progress` is called on this thread. If it raises, or Ctrl-C does, no more chunks start.
+    """
+    if progress is not None and not callable(progress):
+        raise ValueError(f"progress must be a function of (done, total), not {progress!r}")
+    chunks = [slice(start, min(start + CHUNK, count)) for start in range(0, count, CHUNK)]
+    parts = []
+    with ExitStack() as stack:
+        results: Iterator[Part] = map(work, chunks)
+        if len(chunks) > 1 and thread_count() > 1:
+            pool = ThreadPoolExecutor(thread_count())
+            stack.callback(pool.shutdown, cancel_futures=True)
+            results = pool.map(work, chunks)
+        for chunk, part in zip(chunks, results, strict=True):
+            parts.append(part)
+            if progress is not None:
+                progress(chunk.stop, count)
+    return parts
 
 
 def thread_count() -> int:

@@ -57,6 +57,11 @@ def least(x: Lanes, y: Lanes, z: Lanes, ceiling: float) -> Lanes:
     return list(map(min, x, y, z, (ceiling,) * WIDTH))
 
 
+def add_squared_gaps(total: Lanes, below: Lanes, above: Lanes) -> Lanes:
+    """total + max(below, above, 0) ** 2."""
+    return [part + max(a, b, 0.0) ** 2 for part, a, b in zip(total, below, above, strict=True)]
+
+
 def push_descending(
     keys: Lanes, limits: Lanes, items: Array, start: int, key_stack: Array, stack: Array, top: int
 ) -> int:

@@ -12,6 +12,7 @@ from .shapes import Shapes
 
 # A record is four groups of four numbers: two cache lines as float64, four texels as float32.
 #   row x of the frame, centre x | row y, centre y | row z, centre z | extent, kind + OPEN_ENDS
+# A triangle's is:  first corner, 0 | second corner, 0 | third corner, 0 | unit normal, TRIANGLE
 RECORD_SIZE = 16
 
 # Axes that span less of the volume that their lengths allow lose digits in Cramer's rule.
@@ -24,9 +25,9 @@ ENDLESS = 1e3 * MAX_MAGNITUDE
 BLOCK = 8192
 
 
-def pack_records(shapes: Shapes) -> tuple[Array, Array]:
-    """(N, 4, 4) records, and a mask of the shapes that can be hit: those that are not singular."""
-    records = aligned_empty((len(shapes), 4, 4), np.float64)
+def pack_records(shapes: Shapes, spare: int = 0) -> tuple[Array, Array]:
+    """(N + spare, 4, 4) records, and a mask of the shapes that can be hit, not being singular."""
+    records = aligned_empty((len(shapes) + spare, 4, 4), np.float64)
     is_regular = np.empty(len(shapes), bool)
     for block, part in _in_blocks(shapes):
         records[block, :3, :3], is_regular[block] = inverse_axes(part.axes)
@@ -68,7 +69,7 @@ def bounds(shapes: Shapes) -> tuple[Array, Array]:
 
 def _in_blocks(shapes: Shapes) -> Iterator[tuple[slice, Shapes]]:
     for start in range(0, len(shapes), BLOCK):
-        block = slice(start, start + BLOCK)
+        block = slice(start, min(start + BLOCK, len(shapes)))
         part = shapes[block]
         # A set's shapes stay in Blender's float32, to save memory.
         extents, center, axes = (

@@ -7,10 +7,11 @@ from ..kernels.shape import (
     OPEN_ENDS,
     Crossing,
     direction_in_frame,
-    first_crossing,
     normal_at_hit,
     shape_span,
 )
+from ..kernels.span import Span
+from ..kernels.triangle import TRIANGLE, triangle_crossing
 from ..kernels.vector import (
     Frame,
     Vec3,
@@ -32,7 +33,7 @@ LEAST_REACH = 1e-90
 
 
 class Placed(NamedTuple):
-    """An unpacked record."""
+    """An unpacked record. A triangle has its corners in `frame`, and its normal in `extent`."""
 
     frame: Frame
     center: Vec3
@@ -67,10 +68,14 @@ def local_point(shape: Placed, point: Vec3) -> Vec3:
     return to_local(shape.frame, point_at(point, shape.center, -1.0))
 
 
-def cross_shape(shape: Placed, origin: Vec3, direction: Vec3, start: float) -> Crossing:
+def span_through(shape: Placed, origin: Vec3, direction: Vec3) -> Span:
     heading = direction_in_frame(shape.kind, shape.frame, direction)
-    span = shape_span(shape.kind, shape.extent, local_point(shape, origin), heading)
-    return first_crossing(span, shape.caps, start)
+    return shape_span(shape.kind, shape.extent, local_point(shape, origin), heading)
+
+
+def cross_triangle(triangle: Placed, origin: Vec3, direction: Vec3, start: float) -> Crossing:
+    a, b, c = triangle.frame
+    return triangle_crossing(a, b, c, triangle.extent, origin, direction, start)
 
 
 def surface_at(
@@ -81,16 +86,20 @@ def surface_at(
     heading = to_local(frame, direction)
     point = point_at(local_point(shape, origin), heading, crossing.t)
     local = normal_at_hit(shape.kind, shape.extent, point, heading, crossing)
-    outward = normal_to_world(frame, local)
+    is_triangle = shape.kind == TRIANGLE
+    outward = shape.extent if is_triangle else normal_to_world(frame, local)
     normal = unit_or(outward, scaled(direction, 1.0 if crossing.backface else -1.0))
 
     # Each local coordinate is off by the roundings of what was summed to make it.
     reach = largest_part(origin) + crossing.t + largest_part(shape.center) + LEAST_REACH
     size = largest_part(shape.extent)
+    x, y, z = largest_part(frame.row_x), largest_part(frame.row_y), largest_part(frame.row_z)
     error = (
-        abs(local.x) * (largest_part(frame.row_x) * reach + size)
-        + abs(local.y) * (largest_part(frame.row_y) * reach + size)
-        + abs(local.z) * (largest_part(frame.row_z) * reach + size)
+        reach + max(x, y, z)
+        if is_triangle
+        else abs(local.x) * (x * reach + size)
+        + abs(local.y) * (y * reach + size)
+        + abs(local.z) * (z * reach + size)
     )
     steepness = largest_part(outward)
     margin = POSITION_ROUNDINGS * EPSILON * error / steepness if steepness > 0.0 else 0.0

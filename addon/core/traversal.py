@@ -1,13 +1,16 @@
-"""Walks a wave of rays through the tree. The same source runs compiled and uncompiled.
+"""Walks a wave of rays or points through the tree. The same source runs compiled and uncompiled.
 
 Each ray takes one step in turn. Steps of different rays do not depend on each other, so the
 processor overlaps them, fetches their nodes ahead of time, and has almost no branch to guess.
 """
 
+from collections.abc import Callable
+
 from ..kernels.vector import Vec3, largest_part, point_at
 from .bvh import NODE_SIZE, PADDING, WORLD_PADDING
 from .lanes import (
     WIDTH,
+    add_squared_gaps,
     greatest,
     lanes_at,
     leading_lanes,
@@ -41,12 +44,25 @@ TO = 10 * ROW
 
 def aim(walk: Walk, slot: int, middle: Vec3, origin: Vec3, direction: Vec3, start: float) -> None:
     """Readies a ray with a unit direction for the boxes, which are measured from `middle`."""
-    relative = point_at(origin, middle, -1.0)
-    padding = PADDING * largest_part(relative) + WORLD_PADDING * largest_part(origin)
+    relative, padding = _from_middle(origin, middle)
     _aim_axis(walk, slot, 0, relative.x, direction.x, padding)
     _aim_axis(walk, slot, 1, relative.y, direction.y, padding)
     _aim_axis(walk, slot, 2, relative.z, direction.z, padding)
     walk.slabs[FROM + slot] = min(start, LATEST_START) * (1.0 - PADDING)
+
+
+def stand(walk: Walk, slot: int, middle: Vec3, point: Vec3) -> None:
+    """Readies a point for the boxes. Its distances in `walk` are squared."""
+    relative, padding = _from_middle(point, middle)
+    for axis in range(3):
+        walk.slabs[NEAR_OFFSET + axis * ROW + slot] = -relative[axis] - padding
+        walk.slabs[FAR_OFFSET + axis * ROW + slot] = relative[axis] - padding
+
+
+def _from_middle(point: Vec3, middle: Vec3) -> tuple[Vec3, float]:
+    """The point as the boxes see it, and how far float32 may move it."""
+    relative = point_at(point, middle, -1.0)
+    return relative, PADDING * largest_part(relative) + WORLD_PADDING * largest_part(point)
 
 
 def _aim_axis(
@@ -72,8 +88,13 @@ def start_at_root(walk: Walk, count: int, stack_size: int) -> None:
         walk.node_tops[slot] = slot * stack_size + 1
 
 
-def walk_to_shapes(tables: Tables, walk: Walk, node_count: int, shape_count: int) -> int:
-    """Steps the rays at nodes until each is done or at a shape. Returns how many are at shapes."""
+def walk_to_shapes(
+    tables: Tables, walk: Walk, node_count: int, shape_count: int, visit: Callable[..., int]
+) -> int:
+    """Steps the rays at nodes until each is done or at a shape. Returns how many are at shapes.
+
+    `visit` replaces the node at stack[top] with the children worth a look, and returns the top.
+    """
     while node_count > 0:
         for place in range(node_count):
             coming = walk.nodes[place + LOOK_AHEAD]
@@ -81,7 +102,7 @@ def walk_to_shapes(tables: Tables, walk: Walk, node_count: int, shape_count: int
             prefetch(tables.boxes, NODE_SIZE * coming + 2 * WIDTH)
             prefetch(tables.boxes, NODE_SIZE * coming + 4 * WIDTH)
             prefetch(tables.children, WIDTH * coming)
-            walk.node_tops[place] = _visit_node(
+            walk.node_tops[place] = visit(
                 tables, walk, walk.node_slots[place], walk.nodes[place], walk.node_tops[place]
             )
         node_count, shape_count = _requeue(walk, node_count, shape_count)
@@ -113,6 +134,10 @@ def drop_beyond(walk: Walk, slot: int, distance: float, stack_size: int) -> None
     walk.tops[slot] = kept - 1
 
 
+def give_up(walk: Walk, slot: int, stack_size: int) -> None:
+    walk.tops[slot] = slot * stack_size
+
+
 def _requeue(walk: Walk, length: int, shape_count: int) -> tuple[int, int]:
     """Sorts the node queue by what each ray meets next. Returns the two queues' lengths.
 
@@ -131,8 +156,7 @@ def _requeue(walk: Walk, length: int, shape_count: int) -> tuple[int, int]:
     return node_count, shape_count
 
 
-def _visit_node(tables: Tables, walk: Walk, slot: int, node: int, top: int) -> int:
-    """Replaces the node at stack[top] with the children that the ray meets. Returns the new top."""
+def visit_with_ray(tables: Tables, walk: Walk, slot: int, node: int, top: int) -> int:
     boxes, slabs, start = tables.boxes, walk.slabs, NODE_SIZE * node
     x, y, z = slot, ROW + slot, 2 * ROW + slot
     row_x, row_y, row_z = walk.near_rows[x], walk.near_rows[y], walk.near_rows[z]
@@ -150,5 +174,20 @@ def _visit_node(tables: Tables, walk: Walk, slot: int, node: int, top: int) -> i
     )
     end = push_descending(
         entries, exits, tables.children, WIDTH * node, walk.stack_distances, walk.stack, top
+    )
+    return end - 1
+
+
+def visit_with_point(tables: Tables, walk: Walk, slot: int, node: int, top: int) -> int:
+    boxes, slabs = tables.boxes, walk.slabs
+    squares = leading_lanes(WIDTH, 0.0)
+    for axis in range(3):
+        row, place = NODE_SIZE * node + WIDTH * axis, ROW * axis + slot
+        below = scaled_lanes(boxes, row, 1.0, slabs[NEAR_OFFSET + place])
+        above = scaled_lanes(boxes, row + 3 * WIDTH, -1.0, slabs[FAR_OFFSET + place])
+        squares = add_squared_gaps(squares, below, above)
+    limits = leading_lanes(WIDTH, slabs[TO + slot])
+    end = push_descending(
+        squares, limits, tables.children, WIDTH * node, walk.stack_distances, walk.stack, top
     )
     return end - 1

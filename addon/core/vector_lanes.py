@@ -186,6 +186,12 @@ def _least(builder: Any, x: Any, y: Any, z: Any, ceiling: Any) -> Any:
     return _extreme(builder, "<", _extreme(builder, "<", x, y), _extreme(builder, "<", z, ceiling))
 
 
+@lowers(lanes.add_squared_gaps, LANES)
+def _add_squared_gaps(builder: Any, total: Any, below: Any, above: Any) -> Any:
+    gaps = _extreme(builder, ">", _extreme(builder, ">", below, above), FLOATS([0.0] * WIDTH))
+    return builder.fadd(total, builder.fmul(gaps, gaps))
+
+
 @lowers(lanes.push_descending, types.int64)
 def _push_descending(
     builder: Any,

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..kernels.triangle import TRIANGLE
 from .arguments import Array
-from .constants import KINDS
 from .lanes import WIDTH
 from .records import aligned_empty
 
@@ -16,7 +16,14 @@ WAVE = 256
 # A row has an entry for each slot, or for each place in a queue. The extra entries take what
 # spills over a queue's end, and keep the rows out of each other's cache sets.
 ROW = WAVE + 16
-KIND_COUNT = len(KINDS)
+KIND_COUNT = TRIANGLE + 1
+
+# What a cast asks of each ray.
+FIRST = 0  # the first crossing
+ANY = 1  # whether there is one
+INSIDE = 2  # whether the ray starts in a closed shape
+EVERY = 3  # every crossing
+THROUGH = 4  # also those past `max_distance` of the shapes that the ray gets to
 
 
 class Tables(NamedTuple):
@@ -34,13 +41,33 @@ class Rays(NamedTuple):
     max_distance: Array
 
 
+class Points(NamedTuple):
+    points: Array
+    max_distance: Array
+    # The first index that is looked at, and one past the last.
+    starts: Array
+    stops: Array
+
+
 class Results(NamedTuple):
+    """A row for each ray or point, or for each crossing. ANY and INSIDE fill in only `hit`."""
+
     hit: Array
     distance: Array
     position: Array
     normal: Array
     backface: Array
     shape: Array
+
+
+class Job(NamedTuple):
+    """The question, and what EVERY and THROUGH need. Those fill as many rows as `keys` has."""
+
+    question: Array  # one number
+    counts: Array  # of each ray's crossings
+    # A wave's crossings in the order that they are found.
+    distances: Array
+    keys: Array
 
 
 class Walk(NamedTuple):
@@ -65,12 +92,17 @@ class Trials(NamedTuple):
 
     directions: Array  # by slot, a row an axis, at unit length
     shapes: Array  # by slot: the shape to try
-    best_sides: Array  # by slot: the side of the nearest crossing yet
+    # By slot, the nearest crossing yet. Later, by row, the crossings to describe.
+    best_distances: Array
+    best_shapes: Array
+    best_sides: Array
     # A queue for each kind of shape, in a row of its own.
     counts: Array
     slots: Array
     distances: Array
-    sides: Array  # twice the face, plus one for a back face
+    sides: Array  # as `trials.side_of` packs them
+    exits: Array  # the crossing after the first
+    exit_sides: Array
     # The queue of hits.
     winners: Array
     surfaces: Array  # three rows of positions, then three of normals
@@ -121,12 +153,27 @@ def _new_wave(stack_size: int) -> Wave:
     trials = Trials(
         directions=rows(3, np.float64),
         shapes=rows(1),
+        best_distances=rows(1, np.float64),
+        best_shapes=rows(1),
         best_sides=rows(1),
         counts=np.zeros(KIND_COUNT, np.int64),
         slots=rows(KIND_COUNT),
         distances=rows(KIND_COUNT, np.float64),
         sides=rows(KIND_COUNT),
+        exits=rows(KIND_COUNT, np.float64),
+        exit_sides=rows(KIND_COUNT),
         winners=rows(1),
         surfaces=rows(6, np.float64),
     )
     return Wave(walk, trials)
+
+
+def new_results(count: int) -> Results:
+    return Results(
+        np.empty(count, bool),
+        np.empty(count),
+        np.empty((count, 3)),
+        np.empty((count, 3)),
+        np.empty(count, bool),
+        np.empty(count, np.int64),
+    )

@@ -22,6 +22,10 @@ def dot_product(a: Vec3, b: Vec3) -> float:
     return a.x * b.x + a.y * b.y + a.z * b.z
 
 
+def cross_product(a: Vec3, b: Vec3) -> Vec3:
+    return Vec3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)
+
+
 def dot_of_sizes(a: Vec3, b: Vec3) -> float:
     """The size of the terms of a dot product, which its rounding error is a share of."""
     return abs(a.x * b.x) + abs(a.y * b.y) + abs(a.z * b.z)

@@ -6,20 +6,27 @@ from .core import world
 
 
 class World(world.World):
-    """A snapshot of shapes with a tree over them. Threads can share one."""
+    """A snapshot of shapes with a tree over them. Threads can share one, and it pickles."""
 
     @classmethod
     def from_scene(
-        cls, depsgraph: Any = None, *, include: Any = None, exclude: Any = None
+        cls,
+        depsgraph: Any = None,
+        *,
+        include: Any = None,
+        exclude: Any = None,
+        meshes: bool = False,
+        previous: "World | None" = None,
     ) -> "World":
         """The visible primitives of the evaluated scene, instances too. Hits name their objects.
 
-        `include` and `exclude` take objects and collections.
+        `include` and `exclude` take objects and collections. `meshes` takes in ordinary meshes.
+        The tree of a `previous` snapshot is refitted, if that has the same bodies.
         """
-        from .scene.owners import TableOwners
-        from .scene.queries import scene_shapes
+        from .scene.queries import scene_contents
 
-        flat = scene_shapes(depsgraph, include, exclude)
-        snapshot = cls(flat.shapes)
-        snapshot.owners = TableOwners(*flat[1:])
-        return snapshot
+        if not isinstance(previous, World | None):
+            raise ValueError(f"previous must be a World, not {type(previous).__name__}")
+        shapes, placed, owners = scene_contents(depsgraph, include, exclude, meshes)
+        is_alike = previous is not None and owners.matches(previous.owners)
+        return cls._made(shapes, placed, owners, previous if is_alike else None)

@@ -111,6 +111,11 @@ float ap_dot_product(vec3 a, vec3 b)
   return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
+vec3 ap_cross_product(vec3 a, vec3 b)
+{
+  return vec3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
+}
+
 /* The size of the terms of a dot product, which its rounding error is a share of. */
 float ap_dot_of_sizes(vec3 a, vec3 b)
 {
@@ -488,4 +493,56 @@ vec3 ap_normal_at_hit(int kind, vec3 extent, vec3 point, vec3 direction, ApCross
     }
   }
   return ap_largest_part(normal) > 0.0 ? normal : facing;
+}
+
+/* ---- triangle.py ---- */
+#define AP_TRIANGLE 6
+#define AP_OWNED 0
+#define AP_BORROWED 1
+
+/* The corner in a right-handed frame whose Z is the ray. */
+vec3 ap_along_ray(vec3 corner, vec3 origin, vec3 direction)
+{
+  bool is_steep = abs(direction.z) > abs(direction.x);
+  vec3 across = is_steep ? vec3(0.0, -direction.z, direction.y) : vec3(-direction.y, direction.x,
+      0.0);
+  vec3 offset = ap_point_at(corner, origin, -1.0);
+  return vec3(ap_dot_product(offset, across), ap_dot_product(offset, ap_cross_product(direction,
+      across)), ap_dot_product(offset, direction));
+}
+
+/* Positive if the ray passes to the left of the edge from `a` to `b`. */
+float ap_edge_side(vec3 a, vec3 b)
+{
+  float left = a.x * b.y;
+  float right = a.y * b.x;
+  return (left > right ? 1.0 : 0.0) - (left < right ? 1.0 : 0.0);
+}
+
+/* A ray on the edge is taken to be a hair along X from it, and far less along Y. */
+float ap_nudged_side(float side, vec3 a, vec3 b)
+{
+  float nudged = a.y == b.y ? b.x - a.x : a.y - b.y;
+  return side == 0.0 ? nudged : side;
+}
+
+/* For a unit direction. The corners run anticlockwise about the normal. */
+ApCrossing ap_triangle_crossing(vec3 first, vec3 second, vec3 third, vec3 normal, vec3 origin, vec3 direction, float start)
+{
+  vec3 a = ap_along_ray(first, origin, direction);
+  vec3 b = ap_along_ray(second, origin, direction);
+  vec3 c = ap_along_ray(third, origin, direction);
+  float u = ap_edge_side(b, c);
+  float v = ap_edge_side(c, a);
+  float w = ap_edge_side(a, b);
+  float turn = u + v + w;
+  bool is_within = turn != 0.0 && abs(turn) == abs(u) + abs(v) + abs(w);
+  float least = min(turn * ap_nudged_side(u, b, c), min(turn * ap_nudged_side(v, c, a), turn *
+      ap_nudged_side(w, a, b)));
+  float height = ap_dot_product(ap_point_at(first, origin, -1.0), normal);
+  float to_plane = ap_quotient(height, ap_dot_product(direction, normal));
+  float t = max(min(a.z, min(b.z, c.z)), min(to_plane, max(a.z, max(b.z, c.z))));
+  bool is_met = is_within && t >= start;
+  return ap_make_crossing(is_met ? t : AP_FAR, least > 0.0 ? AP_OWNED : AP_BORROWED, is_met && turn
+      > 0.0);
 }

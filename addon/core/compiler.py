@@ -18,7 +18,8 @@ from . import lanes, vector_lanes
 # Nothing compiled allocates, so reference counting (_nrt) would only cost time.
 OPTIONS = {"error_model": "numpy", "_nrt": False}
 # LLVM merges several returns of a tuple that holds a bool into a value that it cannot vectorise.
-# Inlining before LLVM sees the function avoids that.
+# Inlining before LLVM sees the function avoids that. Their callers must write to no array: Numba
+# drops stores that it takes for dead after inlining.
 INLINED_EARLY = (first_crossing,)
 
 _registered: set[Callable[..., Any]] = set()

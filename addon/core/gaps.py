@@ -136,8 +136,8 @@ def _box_gap(point: Vec3, half_size: Vec3) -> Gap:
     if most > 0.0:
         offset = _times(Vec3(max(x, 0.0), max(y, 0.0), max(z, 0.0)), signs)
         return Gap(offset, offset, False)
-    face = Vec3(1.0, 0.0, 0.0) if x == most else Vec3(0.0, float(y == most), float(y != most))
-    normal = _times(face, signs)
+    other = Vec3(0.0, signs.y, 0.0) if y == most else Vec3(0.0, 0.0, signs.z)
+    normal = Vec3(signs.x, 0.0, 0.0) if x == most else other
     return Gap(scaled(normal, most), normal, most < 0.0)
 
 

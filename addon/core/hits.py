@@ -22,6 +22,9 @@ class Owner(NamedTuple):
 
 
 class Owners(Protocol):
+    @property
+    def names(self) -> tuple[str, ...]: ...
+
     def owner(self, body: int) -> Owner: ...
 
     def column(self, name: str, bodies: Array) -> Array:
@@ -164,4 +167,4 @@ def named_hit(
     if index >= bodies.shape_count:
         row = np.array([index])
         body, face = bodies.body_of(row).item(), bodies.face_of(row).item()
-    return Hit(*found, index, *(owners.owner(body) if owners else (None, None, None)), face)
+    return Hit(*found, index, *(owners.owner(body) if owners else Owner()), face)

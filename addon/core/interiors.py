@@ -24,7 +24,7 @@ class Solids(NamedTuple):
 
 class Stretches(NamedTuple):
     ray: Array
-    index: Array  # of the exit
+    shape: Array  # the index of the exit
     entry: Array
     exit: Array
 
@@ -58,7 +58,10 @@ def passages(
         endless = rays._replace(max_distance=np.full_like(rays.max_distance, inf))
         parts.append(stretches(search.only(solids.triangles), bodies, endless, first_row))
     ray, index, entry, exit = map(np.concatenate, zip(*parts, strict=True))
-    entry, exit = np.maximum(entry, rays.min_distance[ray]), np.minimum(exit, rays.max_distance[ray])
+    entry, exit = (
+        np.maximum(entry, rays.min_distance[ray]),
+        np.minimum(exit, rays.max_distance[ray]),
+    )
     order = np.lexsort((index, entry, ray))
     order = order[(entry <= exit)[order]]
     return Stretches(ray[order] + first_row, index[order], entry[order], exit[order])
@@ -76,7 +79,7 @@ def in_meshes(closed: Search, bodies: Bodies, points: Array) -> tuple[Array, Arr
     """Each pair of a point and a closed mesh about it: the point's row, and the mesh's number."""
     found = stretches(closed, bodies, _probes(points, inf), 0)
     is_about = found.entry <= 0
-    return found.ray[is_about], bodies.body_of(found.index[is_about]) - bodies.shape_count
+    return found.ray[is_about], bodies.body_of(found.shape[is_about]) - bodies.shape_count
 
 
 def sign_meshes(

@@ -37,7 +37,12 @@ def half_turn_roots(form: AngleQuadratic, side: float) -> tuple[float, float, fl
     a = _root(_slope(quadratic), -1.0, 1.0)
     a, b = _root(quadratic, -1.0, a), _root(quadratic, a, 1.0)
     a, b, c = _root(cubic, -1.0, a), _root(cubic, a, b), _root(cubic, b, 1.0)
-    return _root(quartic, -1.0, a), _root(quartic, a, b), _root(quartic, b, c), _root(quartic, c, 1.0)
+    return (
+        _root(quartic, -1.0, a),
+        _root(quartic, a, b),
+        _root(quartic, b, c),
+        _root(quartic, c, 1.0),
+    )
 
 
 def cos_and_sin(t: float, side: float) -> tuple[float, float]:

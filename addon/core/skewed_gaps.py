@@ -7,7 +7,7 @@ the root of a polynomial, and the best is taken. Points are measured from the sh
 from math import inf, sqrt
 
 from ..kernels.capsule import tangent_length
-from ..kernels.precision import EPSILON, FAR
+from ..kernels.precision import FAR
 from ..kernels.shape import BOX, CAPSULE, INFINITE_CYLINDER, SPHERE
 from ..kernels.vector import (
     Frame,
@@ -35,7 +35,9 @@ def skewed_gap(shape: Placed, point: Vec3) -> Gap:
     from_axis = sqrt(local.x * local.x + local.y * local.y)
     if shape.kind == BOX:
         gap = _box_gap(shape, axes, point)
-        is_inside = max(abs(local.x) - extent.x, abs(local.y) - extent.y, abs(local.z) - extent.z) < 0
+        is_inside = (
+            max(abs(local.x) - extent.x, abs(local.y) - extent.y, abs(local.z) - extent.z) < 0
+        )
     else:
         is_inside = is_in_cone(from_axis, local.z, extent)
         if shape.kind == INFINITE_CYLINDER:
@@ -150,7 +152,9 @@ def _level_on_rim(axes: Frame, point: Vec3, radius: float) -> AngleQuadratic:
     """Zero where the rim is square to the line from the point: (point - rim) . rim' = 0."""
     x, y = axes.row_x, axes.row_y
     shear, stretch = radius * dot_product(x, y), radius * (dot_product(x, x) - dot_product(y, y))
-    return AngleQuadratic(-shear, stretch, shear, dot_product(point, y), -dot_product(point, x), 0.0)
+    return AngleQuadratic(
+        -shear, stretch, shear, dot_product(point, y), -dot_product(point, x), 0.0
+    )
 
 
 def _level_planes(frame: Frame, point: Vec3, slant: Vec3, reach: float) -> AngleQuadratic:

@@ -57,6 +57,11 @@ class Snapshot:
         """What every index is, to make masks from."""
         return Rows(index=np.arange(len(self)), bodies=self.bodies, owners=self.owners)
 
+    @property
+    def object_names(self) -> tuple[str, ...]:
+        """The sorted names of the objects and instancers, which `object_id` counts in."""
+        return self.owners.names if self.owners else ()
+
     def tree(self) -> Bvh:
         origin, boxes, children = self._tables[:3]
         return Bvh(origin, boxes.reshape(-1, 6, WIDTH), children.reshape(-1, WIDTH), self._depth)
@@ -74,18 +79,20 @@ class Snapshot:
             Bodies.of(len(shapes), given).starts, self.bodies.starts
         ):
             raise ValueError("meshes must each have as many triangles as before")
-        return self._successor(shapes, given, self.owners)
+        return self._made(shapes, given, self.owners, self)
 
-    def _successor(self, shapes: Shapes, meshes: Meshes | None, owners: Owners | None) -> Self:
-        successor = object.__new__(type(self))
-        successor.owners = owners
-        successor._build(shapes, meshes, self)
-        return successor
+    @classmethod
+    def _made(
+        cls, shapes: Shapes, meshes: Meshes | None, owners: Owners | None, before: Snapshot | None
+    ) -> Self:
+        made = object.__new__(cls)
+        made.owners = owners
+        made._build(shapes, meshes, before)
+        return made
 
     def _build(self, shapes: Shapes, meshes: Meshes | None, before: Snapshot | None) -> None:
         """Takes the meshes, if there are none, and the tree, if it fits, from `before`."""
-        given = [] if before is not None and meshes is None else checked_meshes(meshes)
-        kept = before if meshes is None else None
+        given, kept = ([], before) if meshes is None else (checked_meshes(meshes), None)
         count = triangle_count(given) if kept is None else len(kept.triangles)
         arguments.require_within_limit(len(shapes) + count, MAX_SHAPES, "shapes and triangles")
         self.shapes = shapes

@@ -7,6 +7,7 @@ from ..kernels.shape import (
     OPEN_ENDS,
     Crossing,
     direction_in_frame,
+    first_crossing,
     normal_at_hit,
     shape_span,
 )
@@ -68,9 +69,12 @@ def local_point(shape: Placed, point: Vec3) -> Vec3:
     return to_local(shape.frame, point_at(point, shape.center, -1.0))
 
 
-def span_through(shape: Placed, origin: Vec3, direction: Vec3) -> Span:
+def cross_shape(
+    shape: Placed, origin: Vec3, direction: Vec3, start: float
+) -> tuple[Crossing, Span]:
     heading = direction_in_frame(shape.kind, shape.frame, direction)
-    return shape_span(shape.kind, shape.extent, local_point(shape, origin), heading)
+    span = shape_span(shape.kind, shape.extent, local_point(shape, origin), heading)
+    return first_crossing(span, shape.caps, start), span
 
 
 def cross_triangle(triangle: Placed, origin: Vec3, direction: Vec3, start: float) -> Crossing:

@@ -14,7 +14,6 @@ from ..kernels.shape import (
     INFINITE_CYLINDER,
     SPHERE,
     Crossing,
-    first_crossing,
 )
 from ..kernels.span import WALL
 from ..kernels.triangle import TRIANGLE
@@ -22,7 +21,7 @@ from ..kernels.vector import Vec3
 from .arguments import Array
 from .lanes import each_in, prefetch
 from .records import RECORD_SIZE
-from .surface import Placed, cross_triangle, placed_shape, span_through, vector_at
+from .surface import Placed, cross_shape, cross_triangle, placed_shape, vector_at
 from .wave import KIND_COUNT, ROW, Rays, Tables, Trials, Walk
 
 # The low bits of a leaf's label hold its kind, so that queueing a ray need not wait for a record.
@@ -87,12 +86,12 @@ def try_queued(shared: Shared) -> None:
 def _try_shape(place: int, slot: int, kind: int, shared: Shared) -> None:
     records, rays, trials, first = shared
     shape, start = placed_shape(records, trials.shapes[slot]), rays.min_distance[first + slot]
-    span = span_through(
+    crossing, span = cross_shape(
         Placed(shape.frame, shape.center, shape.extent, kind, shape.caps),
         vector_at(rays.origins, 3 * (first + slot)),
         column_at(trials.directions, slot),
+        start,
     )
-    crossing = first_crossing(span, shape.caps, start)
     is_within = shape.caps & (span.entry <= start) & (start <= span.exit)
     trials.distances[place] = crossing.t
     trials.sides[place] = side_of(crossing) + WITHIN * is_within

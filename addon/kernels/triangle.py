@@ -47,7 +47,13 @@ def nudged_side(side: float, a: Vec3, b: Vec3) -> float:
 
 
 def triangle_crossing(
-    first: Vec3, second: Vec3, third: Vec3, normal: Vec3, origin: Vec3, direction: Vec3, start: float
+    first: Vec3,
+    second: Vec3,
+    third: Vec3,
+    normal: Vec3,
+    origin: Vec3,
+    direction: Vec3,
+    start: float,
 ) -> Crossing:
     """For a unit direction. The corners run anticlockwise about the normal."""
     a = along_ray(first, origin, direction)

@@ -1,20 +1,70 @@
-"""Names what the shapes of a `World` are in the scene."""
+"""Names what the bodies of a `World` are in the scene. It unpickles where there is no Blender."""
+
+from typing import Any, Self
+from uuid import uuid4
+
+import numpy as np
 
 from ..core.arguments import Array
 from ..core.hits import Owner
-from .identity import find_object
+
+# Session ids mean nothing to another Blender.
+THIS_SESSION = uuid4().int
 
 
 class TableOwners:
-    """For each shape: session ids, with 0 for no instancer, and the row in a set or -1."""
+    """For each body: session ids, with 0 for no instancer, and the row in a set or -1."""
 
     def __init__(self, objects: Array, instancers: Array, elements: Array) -> None:
         self.objects, self.instancers, self.elements = objects, instancers, elements
+        self.session = THIS_SESSION
 
-    def owner(self, index: int) -> Owner:
-        instancer, element = int(self.instancers[index]), int(self.elements[index])
+    def owner(self, body: int) -> Owner:
+        element = int(self.elements[body])
         return Owner(
-            find_object(int(self.objects[index])),
-            find_object(instancer) if instancer else None,
+            self._find(int(self.objects[body])),
+            self._find(int(self.instancers[body])),
             element if element >= 0 else None,
         )
+
+    def take_names(self) -> Self:
+        """Numbers the objects in the order of their names, as `column` needs."""
+        every = np.concatenate([[0], self.objects, self.instancers])
+        uids, places = np.unique(every, return_inverse=True)
+        names = np.array([self._find(uid).name_full for uid in uids[1:].tolist()], object)
+        order = np.argsort(names)
+        self.names: tuple[str, ...] = tuple(names[order])
+        self.uids = uids[1:][order]
+        ids = np.append(-1, np.argsort(order)).astype(np.int32)[places[1:]]
+        self.ids = dict(zip(("object", "instancer"), np.split(ids, 2), strict=True))
+        return self
+
+    def matches(self, other: object) -> bool:
+        return isinstance(other, TableOwners) and np.array_equal(self.objects, other.objects)
+
+    def column(self, name: str, bodies: Array) -> Array:
+        role, _, form = name.partition("_")
+        table = self.elements if role == "element" else self.ids[role]
+        numbers = np.append(table, -1)[bodies]
+        if role == "element" or form == "id":
+            return numbers
+        if form == "name":
+            return np.array([*self.names, ""], object)[numbers]
+        objects = np.full(len(self.uids) + 1, None)
+        for place in np.flatnonzero(np.bincount(numbers + 1)[1:]).tolist():
+            objects[place] = self._find(int(self.uids[place]))
+        return objects[numbers]
+
+    def passed(self, include: Any, exclude: Any) -> Array:
+        if self.session != THIS_SESSION:
+            raise ValueError("include and exclude need the Blender that made the World; use mask")
+        from .filters import ObjectFilter
+
+        return ObjectFilter(include, exclude).mask(self.objects, self.instancers)
+
+    def _find(self, session_uid: int) -> Any:
+        if not session_uid or self.session != THIS_SESSION:
+            return None
+        from .identity import find_object
+
+        return find_object(session_uid)

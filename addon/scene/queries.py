@@ -1,6 +1,5 @@
 """Rays against the current scene."""
 
-from collections.abc import Iterable
 from math import inf
 from typing import Any
 
@@ -8,36 +7,28 @@ import bpy
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.arguments import Array
 from ..core.hits import Hit
+from ..core.meshes import Mesh
+from ..core.shapes import Shapes
+from .filters import ObjectFilter
 from .mesh_casts import cast_at_meshes
-from .mirror import Flattened
+from .meshes import scene_meshes
+from .owners import TableOwners
 from .tracking import mirror_of
 
 
-class ObjectFilter:
-    """Passes what is included and not excluded. An instance answers to its instancer too."""
-
-    def __init__(self, include: Any, exclude: Any) -> None:
-        self.include = None if include is None else _session_ids("include", include)
-        self.exclude = [] if exclude is None else _session_ids("exclude", exclude)
-
-    def mask(self, objects: ArrayLike, instancers: ArrayLike) -> Array:
-        passed = ~(np.isin(objects, self.exclude) | np.isin(instancers, self.exclude))
-        if self.include is not None:
-            passed &= np.isin(objects, self.include) | np.isin(instancers, self.include)
-        return passed
-
-    def passes(self, hit: Hit) -> bool:
-        instancer = hit.instancer.session_uid if hit.instancer else 0
-        is_visible = (hit.instancer or hit.object).visible_get()
-        return is_visible and bool(self.mask([hit.object.session_uid], [instancer])[0])
-
-
-def scene_shapes(depsgraph: Any, include: Any, exclude: Any) -> Flattened:
-    mirror = mirror_of(depsgraph or bpy.context.evaluated_depsgraph_get())
-    wanted = ObjectFilter(include, exclude).mask(mirror.table["object"], mirror.table["instancer"])
-    return mirror.flattened(mirror.visible & wanted)
+def scene_contents(
+    depsgraph: Any, include: Any, exclude: Any, meshes: bool
+) -> tuple[Shapes, list[Mesh], TableOwners]:
+    depsgraph = depsgraph or bpy.context.evaluated_depsgraph_get()
+    mirror, wanted = mirror_of(depsgraph), ObjectFilter(include, exclude)
+    passed = wanted.mask(mirror.table["object"], mirror.table["instancer"])
+    shapes, *columns = mirror.flattened(mirror.visible & passed)
+    if not meshes:
+        return shapes, [], TableOwners(*columns).take_names()
+    placed, objects, instancers = scene_meshes(depsgraph, wanted)
+    more = objects, instancers, np.full(len(objects), -1)
+    return shapes, placed, TableOwners(*map(np.append, columns, more)).take_names()
 
 
 def ray_cast(
@@ -66,13 +57,3 @@ def ray_cast(
     reach = (0.0, hit.distance if hit else max_distance)
     unit = heading / np.linalg.norm(heading)
     return cast_at_meshes(mirror, depsgraph, start, unit, reach, wanted.passes) or hit
-
-
-def _session_ids(name: str, given: Any) -> list[int]:
-    items = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    objects: list[Any] = []
-    for row, item in enumerate(items):
-        if not isinstance(item, bpy.types.Object | bpy.types.Collection):
-            raise ValueError(f"{name} must hold objects or collections, but row {row} is {item!r}")
-        objects += item.all_objects if isinstance(item, bpy.types.Collection) else [item]
-    return [obj.original.session_uid for obj in objects]

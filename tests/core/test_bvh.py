@@ -117,7 +117,9 @@ def brute_force(shapes, origins, directions, start=0.0, stop=inf, enabled=True):
     for *ray, near, far in rays:
         origin, given = Vec3(*ray[:3]), Vec3(*ray[3:])
         direction = unit_or(given, given)
-        crossings = {i: cross_shape(shape, origin, direction, near) for i, shape in placed.items()}
+        crossings = {
+            i: cross_shape(shape, origin, direction, near)[0] for i, shape in placed.items()
+        }
         index = min(crossings, key=lambda i: crossings[i].t)
         first = crossings[index]
         if first.t <= far and first.t < FAR:
@@ -161,7 +163,9 @@ def test_ranges_and_a_mask_equal_brute_force(each_mode):
     random = np.random.default_rng(9)
     start, stop = np.sort(random.uniform(0.0, 15.0, (2, RAY_COUNT)), axis=0)
     enabled = random.random(len(shapes)) < 0.5
-    hits = ap.World(shapes).first_hits((origins, directions, start, stop), enabled=enabled)
+    hits = ap.World(shapes).cast(
+        origins, directions, min_distance=start, max_distance=stop, mask=enabled
+    )
     assert_same(hits, brute_force(shapes, origins, directions, start, stop, enabled))
 
 

@@ -15,8 +15,7 @@ import pytest
 from checkout import ROOT
 
 import analytic_primitives as ap
-from analytic_primitives.addon.core import engine
-from analytic_primitives.addon.core import world as world_module
+from analytic_primitives.addon.core import engine, search
 from analytic_primitives.addon.core.casting import cast_rays
 
 COLUMNS = ("hit", "distance", "position", "normal", "backface", "index")
@@ -231,5 +230,5 @@ def test_compiled_equals_uncompiled(compiled, monkeypatch):
     expected = world.cast(origins, directions)
     monkeypatch.setattr(engine, "_compile", lambda *_: None)
     with monkeypatch.context() as patch:
-        patch.setattr(world_module, "_cast_rays", engine.Routine(cast_rays))
+        patch.setattr(search, "_cast_rays", engine.Routine(cast_rays))
         assert_same(world.cast(origins, directions), expected)

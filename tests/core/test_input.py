@@ -1,7 +1,5 @@
 """Every form of input gives the same answers."""
 
-from dataclasses import fields
-
 import numpy as np
 import pytest
 
@@ -60,8 +58,8 @@ def mathutils():
 
 
 def assert_same(found, expected):
-    for field in fields(expected):
-        np.testing.assert_array_equal(getattr(found, field.name), getattr(expected, field.name))
+    for name in ("hit", "distance", "position", "normal", "backface", "index"):
+        np.testing.assert_array_equal(getattr(found, name), getattr(expected, name))
 
 
 def cast_in(form):

@@ -21,7 +21,7 @@ def brute_force(shapes, origin, direction, start, stop):
     records = memoryview(pack_records(shapes)[0].ravel())
     origin, direction = Vec3(*origin), unit_or(Vec3(*direction), None)
     crossings = [
-        (cross_shape(placed_shape(records, index), origin, direction, start).t, index)
+        (cross_shape(placed_shape(records, index), origin, direction, start)[0].t, index)
         for index in range(len(shapes))
     ]
     return min((c for c in crossings if c[0] <= min(stop, 0.5 * FAR)), default=(inf, -1))

@@ -58,7 +58,7 @@ def mathutils():
 
 
 def assert_same(found, expected):
-    for name in ("hit", "distance", "position", "normal", "backface", "index"):
+    for name in vars(expected).keys() - {"bodies"}:
         np.testing.assert_array_equal(getattr(found, name), getattr(expected, name))
 
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:  # At run time each is imported when first used.
     from .addon.scene.picking import pick as pick
     from .addon.scene.primitive import Primitive as Primitive
     from .addon.scene.queries import ray_cast as ray_cast
+    from .addon.scene.sets.groups import node_group as node_group
     from .addon.scene.sets.primitive_set import PrimitiveSet as PrimitiveSet
     from .addon.scene.sets.primitive_set import add_set as add_set
     from .addon.world import World as World

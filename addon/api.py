@@ -17,6 +17,7 @@ NAMES_BY_MODULE = {
     "scene.picking": "pick",
     "scene.primitive": "Primitive",
     "scene.queries": "ray_cast",
+    "scene.sets.groups": "node_group",
     "scene.sets.primitive_set": "PrimitiveSet add_set",
 }
 MODULE_OF = {name: module for module, names in NAMES_BY_MODULE.items() for name in names.split()}

@@ -13,9 +13,9 @@ from . import ui
 from .core import engine
 from .drawing import handlers
 from .scene import gltf, tracking
-from .ui import exchange, tools
+from .ui import exchange, sets, tools
 
-PARTS = (tracking, gltf, handlers, ui, tools, exchange)
+PARTS = (tracking, gltf, handlers, ui, sets, tools, exchange)
 
 _is_registered = False
 

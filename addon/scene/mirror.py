@@ -1,5 +1,6 @@
 """Keeps the primitives of an evaluated scene in one table, which drawing and queries share."""
 
+from collections.abc import Collection
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -7,15 +8,17 @@ import bpy
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.arguments import Array
+from ..core.arguments import Array, require_within_limit
+from ..core.constants import MAX_SHAPES
 from ..core.hits import Hit
-from ..core.shapes import Shapes
+from ..core.shapes import Shapes, concatenate
 from ..core.world import World
+from .content import content_of_object
 from .identity import find_object
 from .instances import may_instance_primitives, read_instances
-from .owners import TableOwners
 from .rows import ROW, placers, read_row, shapes_of
-from .stand_in import describe_object
+from .sets.placements import Element, Placements
+from .sets.store import SetStore
 from .stored_format import evaluates_primitives
 
 _revisions = count(1)
@@ -35,6 +38,7 @@ class Mirror:
 
     def __init__(self) -> None:
         self.table = np.empty(0, ROW)  # objects, then instances
+        self.sets = SetStore()
         # Revisions are never reused, also between mirrors, so caches can be keyed on them alone.
         self.revision = next(_revisions)
         self.scene_revision = next(_revisions)  # of selection and per-viewport visibility
@@ -50,6 +54,7 @@ class Mirror:
         self._scene_changed = True
         self._collections_changed = False
         self._world: World | None = None
+        self._placements: Placements | None = None
 
     def note_updates(self, depsgraph: Any) -> None:
         if not self._is_awake:
@@ -74,6 +79,7 @@ class Mirror:
             return
         gone = self._rescan(depsgraph) if is_rescanned else set()
         changed, revision = self._changed, self.revision
+        self.sets.note_changes({uid for uid, is_reshaped in changed.items() if is_reshaped})
         rows = {
             uid: self._read(uid, depsgraph, changed[uid]) for uid in changed.keys() & self._shown
         }
@@ -83,27 +89,58 @@ class Mirror:
         watched = self._watched | self._instancers
         if watched and (self._collections_changed or not watched.isdisjoint([*changed, *gone])):
             instancers = [find_object(uid).evaluated_get(depsgraph) for uid in self._instancers]
-            instances = read_instances(depsgraph, instancers) if instancers else np.empty(0, ROW)
+            instances = read_instances(depsgraph, instancers, self.sets)
             self._watched = self._instancers | set(np.unique(instances["object"]).tolist())
         self._store(rows | dict.fromkeys(gone), instances)
+        if self.sets.by_key:
+            self.sets.keep_only(np.unique(self.table["elements"]).tolist())
         if is_rescanned or self.revision != revision:
             self.visible = ~np.isin(placers(self.table), list(self._closed))
         self._changed, self._scene_changed, self._collections_changed = {}, False, False
 
     def first_hit(
-        self, origin: ArrayLike, direction: ArrayLike, reach: tuple[float, float], rows: Array
+        self,
+        origin: ArrayLike,
+        direction: ArrayLike,
+        reach: tuple[float, float],
+        rows: Array,
+        passed: Collection[Element] = (),
     ) -> Hit | None:
-        """The first hit on the rows of a mask. Its index is the row."""
+        """The first hit on the rows of a mask, but for `passed` elements. Its index is the row."""
         if self._world is None:
-            flat = self.flattened(slice(None))
-            self._world = World(flat.shapes)
-            self._world.owners = TableOwners(*flat[1:])
-        return self._world.first_hit(origin, direction, *reach, rows)
+            self._world = World(shapes_of(self.table))
+        hit = self._world.first_hit(origin, direction, *reach, rows)
+        if self.sets.by_key:
+            left = float(reach[0]), hit.distance if hit else float(reach[1])
+            hit = self.placements().first_hit(origin, direction, left, rows, passed) or hit
+        if hit:
+            hit.object = find_object(self.table["object"].item(hit.index))
+            instancer = self.table["instancer"].item(hit.index)
+            hit.instancer = find_object(instancer) if instancer else None
+        return hit
+
+    def placements(self) -> Placements:
+        if self._placements is None:
+            self._placements = Placements(self.table, self.sets.by_key)
+        return self._placements
 
     def flattened(self, rows: Array | slice) -> Flattened:
-        table = self.table[rows]
-        objects, instancers = table["object"].copy(), table["instancer"].copy()
-        return Flattened(shapes_of(table), objects, instancers, np.full(len(table), -1))
+        """Every shape of some rows: the single primitives, and then the elements of each set."""
+        is_wanted = np.zeros(len(self.table), bool)
+        is_wanted[rows] = True
+        singles = np.flatnonzero(is_wanted & (self.table["elements"] == 0))
+        placed = self.placements()
+        places = np.flatnonzero(is_wanted[placed.rows]).tolist()
+        sets = [placed.elements[place].blocks.shapes for place in places]
+        counts = [len(shapes) for shapes in sets]
+        require_within_limit(len(singles) + sum(counts), MAX_SHAPES, "shapes")
+        shapes = shapes_of(self.table[singles])
+        if sets:
+            shapes = concatenate([shapes, *map(Shapes.transformed, sets, placed.matrix[places])])
+        owners = np.concatenate([singles, placed.rows[places].repeat(counts)])
+        elements = np.concatenate([np.full(len(singles), -1), *map(np.arange, counts)])
+        objects, instancers = self.table["object"][owners], self.table["instancer"][owners]
+        return Flattened(shapes, objects, instancers, elements)
 
     def _rescan(self, depsgraph: Any) -> set[int]:
         """Updates name neither deleted objects nor hidden ones. Returns those that are gone."""
@@ -119,12 +156,14 @@ class Mirror:
     def _read(self, uid: int, depsgraph: Any, geometry_changed: bool) -> tuple[Any, ...] | None:
         evaluated = find_object(uid).evaluated_get(depsgraph)
         row = self._row_of.get(uid)
-        description = None if row is None else self.table["description"][row]
+        content = None
         if geometry_changed:
-            description = describe_object(evaluated)
+            content = content_of_object(evaluated, self.sets)
+        elif row is not None:
+            content = int(self.table["elements"][row]) or self.table["description"][row]
         if geometry_changed or evaluated.is_instancer:
             _put(self._instancers, uid, may_instance_primitives(evaluated))
-        return None if description is None else read_row(evaluated, description)
+        return None if content is None else read_row(evaluated, content)
 
     def _store(self, rows: dict[int, tuple[Any, ...] | None], instances: Array | None) -> None:
         """Takes the new row of each object, or None if it has none, and any new instances."""
@@ -144,7 +183,7 @@ class Mirror:
             self.table = np.concatenate([objects, rest])
             self._row_of = {uid: row for row, uid in enumerate(objects["object"].tolist())}
         if is_edited or is_resized:
-            self.revision, self._world = next(_revisions), None
+            self.revision, self._world, self._placements = next(_revisions), None, None
 
 
 def _has_closed_eye(layer_collection: Any) -> bool:

@@ -84,7 +84,7 @@ class NodeBuilder:
 
     def vector_math(self, operation: str, *operands: Any) -> Value:
         node = self.node("ShaderNodeVectorMath", dict(enumerate(operands)), operation=operation)
-        return self.output(node, "Value" if operation == "DOT_PRODUCT" else "Vector")
+        return self.output(node, "Value" if operation in ("DOT_PRODUCT", "LENGTH") else "Vector")
 
     def vector(self, *parts: Any) -> Value:
         return self.value("ShaderNodeCombineXYZ", dict(enumerate(parts)))
@@ -103,6 +103,50 @@ class NodeBuilder:
         while len(node.index_switch_items) < len(options):
             node.index_switch_items.new()
         self.connect(node, dict(enumerate([index, *options])))
+        return self.output(node)
+
+    def menu(self, choice: Value, labels: tuple[str, ...]) -> Value:
+        """The index of the chosen label."""
+        node = self.tree.nodes.new("GeometryNodeMenuSwitch")
+        node.data_type = "INT"
+        # Renaming the items that it starts with keeps their stored numbers equal to the indices.
+        for index, label in enumerate(labels):
+            if index < len(node.enum_items):
+                node.enum_items[index].name = label
+            else:
+                node.enum_items.new(label)
+        self.connect(node, {0: choice, **{index + 1: index for index in range(len(labels))}})
+        return self.output(node)
+
+    def equal(self, whole_number: Value, other: int) -> Value:
+        return self.math("COMPARE", whole_number, other, 0.5)
+
+    def named(self, name: str, kind: str) -> Value:
+        return self.value("GeometryNodeInputNamedAttribute", {"Name": name}, data_type=kind)
+
+    def sampled(
+        self, geometry: Value, field: Value, kind: str, index: Value | int, domain: str = "POINT"
+    ) -> Value:
+        inputs = {"Geometry": geometry, "Value": field, "Index": index}
+        return self.value("GeometryNodeSampleIndex", inputs, data_type=kind, domain=domain)
+
+    def point_count(self, mesh: Value) -> Value:
+        return self.value("GeometryNodeAttributeDomainSize", {0: mesh})
+
+    def joined(self, *geometries: Value) -> Value:
+        return self.value("GeometryNodeJoinGeometry", {0: list(geometries)})
+
+    def without(self, geometry: Value, selection: Value, **settings: str) -> Value:
+        return self.value("GeometryNodeDeleteGeometry", {0: geometry, 1: selection}, **settings)
+
+    def without_attributes(self, geometry: Value, pattern: str) -> Value:
+        """The pattern may have one asterisk. What is missing or built in is passed over."""
+        inputs = {"Geometry": geometry, "Name": pattern}
+        node = self.node("GeometryNodeRemoveAttribute", inputs, warning_propagation="NONE")
+        if "Pattern Mode" in node.inputs:
+            node.inputs["Pattern Mode"].default_value = "Wildcard"
+        else:
+            node.pattern_mode = "WILDCARD"
         return self.output(node)
 
     def on_domain(self, field: Value, kind: str, domain: str) -> Value:

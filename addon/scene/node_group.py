@@ -1,5 +1,6 @@
 """The Geometry Nodes group that every primitive's modifier uses."""
 
+from functools import partial
 from typing import Any
 
 import bpy
@@ -8,7 +9,7 @@ from ..core.constants import KINDS, MAX_MAGNITUDE
 from ..kernels.shape import OPEN_ENDS
 from . import stored_format as stored
 from .node_builder import NodeBuilder, Value
-from .parameters import MAX_SEGMENTS, MIN_SEGMENTS, PARAMETERS
+from .parameters import MAX_SEGMENTS, MIN_SEGMENTS, PARAMETERS, Parameter
 from .stand_in_meshes import box_mesh, capsule_mesh, cone_mesh, sphere_mesh, with_smooth_tip
 
 # Seen through, an open shape's facets narrow the far opening, and nothing drawn on top can show
@@ -32,9 +33,9 @@ def local_groups() -> list[Any]:
     ]
 
 
-def merge_appended_groups(appended: set[int]) -> None:
-    """Replaces the copies of the group whose session ids are given with one that was here."""
-    groups = sorted(local_groups(), key=lambda group: group.session_uid in appended)
+def merge_appended_groups(groups: list[Any], appended: set[int]) -> None:
+    """Replaces the copies of a group whose session ids are given with one that was here."""
+    groups = sorted(groups, key=lambda group: group.session_uid in appended)
     for copy in groups[1:]:
         if copy.session_uid in appended:
             copy.user_remap(groups[0])
@@ -46,7 +47,7 @@ def _build_group() -> Any:
     group[stored.FORMAT_PROPERTY] = stored.FORMAT_VERSION
     group.is_modifier = True
     group.description = "The mesh that stands in for an exact shape"
-    sockets = _declare_sockets(group.interface)
+    sockets = declare_sockets(group.interface, PARAMETERS)
     nodes = NodeBuilder(group)
     inputs = nodes.node("NodeGroupInput")
     given = {name: nodes.output(inputs, item.label) for name, item in PARAMETERS.items()}
@@ -56,31 +57,35 @@ def _build_group() -> Any:
     return group
 
 
-def _declare_sockets(interface: Any) -> dict[str, Any]:
+def declare_sockets(
+    interface: Any, inputs: dict[str, Parameter], *, as_fields: bool = False
+) -> dict[str, Any]:
+    """A menu has no items until it is linked, so its default is left to the caller."""
     for side in ("OUTPUT", "INPUT"):
         interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
     sockets = {}
-    for name, item in PARAMETERS.items():
+    for name, item in inputs.items():
+        kind = "Float" if item.socket == "Factor" else item.socket
         socket = sockets[name] = interface.new_socket(
-            item.label, description=item.description, socket_type=f"NodeSocket{item.socket}"
+            item.label, description=item.description, socket_type=f"NodeSocket{kind}"
         )
-        socket.force_non_field = True
+        socket.force_non_field = not as_fields or item.socket in ("Menu", "String")
+        socket.hide_value = socket.hide_in_modifier = name == "selection"
         if item.socket != "Menu":
             socket.default_value = item.default
         if item.socket == "Int":
             socket.min_value, socket.max_value = MIN_SEGMENTS, MAX_SEGMENTS
+        elif item.socket == "Factor":
+            socket.min_value = 0.0
         elif item.socket in ("Float", "Vector"):
             socket.min_value, socket.max_value = 0.0, MAX_MAGNITUDE
             socket.subtype = "DISTANCE" if item.socket == "Float" else "TRANSLATION"
     return sockets
 
 
-def _stand_in(nodes: NodeBuilder, base: Value, given: dict[str, Value]) -> Value:
-    kind = _kind_code(nodes, given["kind"])
-
-    def by_kind(data_type: str, default: Any, **special: Any) -> Value:
-        return nodes.pick(data_type, kind, [special.get(name, default) for name in KINDS])
-
+def form_of(nodes: NodeBuilder, kind: Value, given: dict[str, Value]) -> tuple[Value, Value]:
+    """The extent that the parameters give a kind, and whether its ends are open."""
+    by_kind = partial(_by_kind, nodes, kind)
     radius, no_caps = given["radius"], 1 - given["caps"]
     tapered = nodes.switch("FLOAT", given["taper"], given["radius_top"], radius)
     radius_top = by_kind("FLOAT", radius, CAPSULE=tapered, CONE=given["radius_top"])
@@ -88,12 +93,28 @@ def _stand_in(nodes: NodeBuilder, base: Value, given: dict[str, Value]) -> Value
     extent = by_kind(
         "VECTOR", nodes.vector(radius, radius_top, half_length), BOX=given["size"] * 0.5
     )
-    is_open = by_kind("FLOAT", 0, CYLINDER=no_caps, CONE=no_caps)
+    return extent, by_kind("FLOAT", 0, CYLINDER=no_caps, CONE=no_caps)
+
+
+def wanted_segments(nodes: NodeBuilder, given: dict[str, Value]) -> Value:
     wanted = nodes.switch(
         "INT", nodes.value("GeometryNodeIsViewport"), given["segments"], given["render_segments"]
     )
-    segments = nodes.value("ShaderNodeClamp", {0: wanted, 1: MIN_SEGMENTS, 2: MAX_SEGMENTS})
-    segments = segments * (is_open * (OPEN_REFINEMENT - 1) + 1)
+    return nodes.value("ShaderNodeClamp", {0: wanted, 1: MIN_SEGMENTS, 2: MAX_SEGMENTS})
+
+
+def _by_kind(
+    nodes: NodeBuilder, kind: Value, data_type: str, default: Any, **special: Any
+) -> Value:
+    return nodes.pick(data_type, kind, [special.get(name, default) for name in KINDS])
+
+
+def _stand_in(nodes: NodeBuilder, base: Value, given: dict[str, Value]) -> Value:
+    kind = nodes.menu(given["kind"], stored.KIND_LABELS)
+    by_kind = partial(_by_kind, nodes, kind)
+    extent, is_open = form_of(nodes, kind, given)
+    radius, radius_top, half_length = nodes.parts(extent)
+    segments = wanted_segments(nodes, given) * (is_open * (OPEN_REFINEMENT - 1) + 1)
 
     is_tube = by_kind("FLOAT", is_open, INFINITE_CYLINDER=1)
     mesh = by_kind(
@@ -103,9 +124,7 @@ def _stand_in(nodes: NodeBuilder, base: Value, given: dict[str, Value]) -> Value
         BOX=box_mesh(nodes, given["size"]),
         SPHERE=sphere_mesh(nodes, radius, segments),
     )
-    marked = nodes.value(
-        "GeometryNodeInputNamedAttribute", {"Name": stored.FRAME_ATTRIBUTE}, data_type="BOOLEAN"
-    )
+    marked = nodes.named(stored.FRAME_ATTRIBUTE, "BOOLEAN")
     is_frame = marked * (nodes.value("GeometryNodeInputIndex") < len(stored.FRAME_VERTICES))
     center, axes = _frame(nodes, base, is_frame)
     mesh = _placed(nodes, mesh, center, axes)
@@ -121,7 +140,7 @@ def _stand_in(nodes: NodeBuilder, base: Value, given: dict[str, Value]) -> Value
             nodes.output(counts, "Point Count"), nodes.output(counts, "Face Corner Count"), 0
         ),
     ]
-    is_valid = _is_valid(nodes, extent)
+    is_valid = is_valid_extent(nodes, extent)
     inputs = {"Switch": is_valid, "True": mesh}
     mesh = _joined(
         nodes, base, is_frame, nodes.value("GeometryNodeSwitch", inputs, input_type="GEOMETRY")
@@ -135,20 +154,7 @@ def _stand_in(nodes: NodeBuilder, base: Value, given: dict[str, Value]) -> Value
     return nodes.switch("GEOMETRY", is_valid, described, mesh)
 
 
-def _kind_code(nodes: NodeBuilder, menu: Value) -> Value:
-    node = nodes.tree.nodes.new("GeometryNodeMenuSwitch")
-    node.data_type = "INT"
-    # Renaming the items that it starts with keeps their stored numbers equal to the codes.
-    for code, label in enumerate(stored.KIND_LABELS):
-        if code < len(node.enum_items):
-            node.enum_items[code].name = label
-        else:
-            node.enum_items.new(label)
-    nodes.connect(node, {0: menu, **{code + 1: code for code in range(len(KINDS))}})
-    return nodes.output(node)
-
-
-def _is_valid(nodes: NodeBuilder, extent: Value) -> Value:
+def is_valid_extent(nodes: NodeBuilder, extent: Value) -> Value:
     x, y, z = (
         (part > JUST_BELOW_ZERO) * (part < 2 * MAX_MAGNITUDE) for part in nodes.parts(extent)
     )
@@ -157,15 +163,12 @@ def _is_valid(nodes: NodeBuilder, extent: Value) -> Value:
 
 def _frame(nodes: NodeBuilder, base: Value, is_frame: Value) -> tuple[Value, list[Value]]:
     """The shape's centre and axes in the object. The object's own, if the frame was deleted."""
-
-    def sample(value: Value, data_type: str, index: int) -> Value:
-        inputs = {"Geometry": base, "Value": value, "Index": index}
-        return nodes.value("GeometryNodeSampleIndex", inputs, data_type=data_type)
-
-    is_whole = sample(is_frame, "BOOLEAN", len(stored.FRAME_VERTICES) - 1)
+    is_whole = nodes.sampled(base, is_frame, "BOOLEAN", len(stored.FRAME_VERTICES) - 1)
     position = nodes.value("GeometryNodeInputPosition")
     ends = [
-        nodes.switch("VECTOR", is_whole, sample(position, "FLOAT_VECTOR", index), default)
+        nodes.switch(
+            "VECTOR", is_whole, nodes.sampled(base, position, "FLOAT_VECTOR", index), default
+        )
         for index, default in enumerate(stored.FRAME_VERTICES)
     ]
     return (ends[0] + ends[1]) * 0.5, [(ends[i] - ends[i + 1]) * 0.5 for i in (0, 2, 4)]
@@ -186,11 +189,11 @@ def _placed(nodes: NodeBuilder, mesh: Value, center: Value, axes: list[Value]) -
 
 def _joined(nodes: NodeBuilder, base: Value, is_frame: Value, mesh: Value) -> Value:
     """The stand-in with the base mesh's material slots, and any geometry added to the base."""
-    joined = nodes.value("GeometryNodeJoinGeometry", {0: [base, mesh]})
+    joined = nodes.joined(base, mesh)
     added_faces = nodes.output(
         nodes.node("GeometryNodeAttributeDomainSize", {0: base}), "Face Count"
     )
     is_ours = nodes.value("GeometryNodeInputIndex") > added_faces - 0.5
     inputs = {"Geometry": joined, "Selection": is_ours, "Material Index": 0}
     joined = nodes.value("GeometryNodeSetMaterialIndex", inputs)
-    return nodes.value("GeometryNodeDeleteGeometry", {"Geometry": joined, "Selection": is_frame})
+    return nodes.without(joined, is_frame)

@@ -1,4 +1,4 @@
-"""The mirror's table: one row for each primitive that the evaluated scene shows."""
+"""The mirror's table: one row for each primitive and each set that the evaluated scene shows."""
 
 from typing import Any
 
@@ -25,6 +25,7 @@ ROW = np.dtype(
         ("matrix", "f4", (4, 4)),
         ("object", "i8"),  # session ids, which last through undo and renaming
         ("instancer", "i8"),  # 0 for none
+        ("elements", "i8"),  # the key of a set's elements in the mirror, or 0
         ("color", "f4", 4),
         ("material", "f4", len(NO_MATERIAL)),
         ("name_hash", "u4"),
@@ -36,9 +37,13 @@ ROW = np.dtype(
 
 
 def read_row(
-    evaluated: Any, description: Array, instancer: Any = None, mesh: Any = None
+    evaluated: Any, content: Array | int, instancer: Any = None, mesh: Any = None
 ) -> tuple[Any, ...]:
-    """The row of an evaluated object, or of an instance of it or of a `mesh` from its nodes."""
+    """The row of an evaluated object, or of an instance of it or of a `mesh` from its nodes.
+
+    `content` is a stand-in's description, or the key of a set's elements.
+    """
+    description, elements = (0.0, content) if isinstance(content, int) else (content, 0)
     placer = instancer or evaluated
     materials = mesh.materials if mesh else (slot.material for slot in evaluated.material_slots)
     material = next(iter(materials), None)
@@ -47,6 +52,7 @@ def read_row(
         matrix_rows(evaluated.matrix_world),
         evaluated.original.session_uid,
         instancer.original.session_uid if instancer else 0,
+        elements,
         placer.color[:],
         (*material.diffuse_color, material.roughness, material.metallic)
         if material
@@ -69,7 +75,7 @@ def placers(table: Array) -> Array:
 
 
 def shapes_of(table: Array) -> Shapes:
-    """The rows in world space. A row with a bad value is made singular, so nothing hits it."""
+    """The rows in world space. A set, or a row with a bad value, is singular: nothing hits it."""
     description, matrix = (
         table["description"].astype(np.float64),
         table["matrix"].astype(np.float64),

@@ -19,11 +19,15 @@ def box_mesh(nodes: NodeBuilder, size: Value) -> Value:
     return _with_uvs(nodes, nodes.output(cube), nodes.output(cube, "UV Map"))
 
 
+def sphere_rings(nodes: NodeBuilder, segments: Value) -> Value:
+    return nodes.math("CEIL", segments / 4) * 2
+
+
 def sphere_mesh(nodes: NodeBuilder, radius: Value, segments: Value) -> Value:
-    rings = nodes.math("CEIL", segments / 4) * 2
+    rings = sphere_rings(nodes, segments)
     inputs = {"Segments": segments, "Rings": rings, "Radius": radius}
     ball = nodes.node("GeometryNodeMeshUVSphere", inputs)
-    return _smooth_ball(nodes, ball, 1 - _ring_from_top(nodes, segments) / rings)
+    return _smooth_ball(nodes, ball, 1 - ring_from_top(nodes, segments) / rings)
 
 
 def capsule_mesh(
@@ -41,7 +45,7 @@ def capsule_mesh(
     last_ring = top_rings + low_rings + 1
     ball = nodes.node("GeometryNodeMeshUVSphere", {"Segments": segments, "Rings": last_ring})
 
-    ring = _ring_from_top(nodes, segments)
+    ring = ring_from_top(nodes, segments)
     is_low = ring > top_rings + 0.5
     from_pole = nodes.switch(
         "FLOAT", is_low, (last_ring - ring) * (low_arc / low_rings), ring * (top_arc / top_rings)
@@ -81,8 +85,7 @@ def cone_mesh(
     mesh = _smooth(
         nodes, nodes.moved(mesh, centered * nodes.vector(width, width, half_length)), is_wall
     )
-    inputs = {"Geometry": mesh, "Selection": 1 - is_wall}
-    tube = nodes.value("GeometryNodeDeleteGeometry", inputs, domain="FACE", mode="ONLY_FACE")
+    tube = nodes.without(mesh, 1 - is_wall, domain="FACE", mode="ONLY_FACE")
     return nodes.switch("GEOMETRY", is_open, tube, mesh)
 
 
@@ -97,7 +100,7 @@ def with_smooth_tip(nodes: NodeBuilder, mesh: Value) -> Value:
     return nodes.value("GeometryNodeSetMeshNormal", inputs, mode="TANGENT_SPACE", domain="CORNER")
 
 
-def _ring_from_top(nodes: NodeBuilder, segments: Value) -> Value:
+def ring_from_top(nodes: NodeBuilder, segments: Value) -> Value:
     return nodes.math("CEIL", (nodes.value("GeometryNodeInputIndex") - 0.5) / segments)
 
 

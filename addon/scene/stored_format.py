@@ -11,6 +11,8 @@ FORMAT_VERSION = 1
 GROUP_NAME = "Analytic Primitive"
 # A custom property of the node group, which marks it as ours and gives its format.
 FORMAT_PROPERTY = "analytic_primitives_format"
+# The same for the groups of sets, whose format is in sets/layout.py.
+SET_FORMAT_PROPERTY = "analytic_primitives_set_format"
 
 # The base mesh is six loose vertices that carry the shape's own frame through Apply Transforms
 # and Set Origin. They are symmetric so that Origin to Geometry finds the shape's centre.
@@ -48,13 +50,21 @@ def our_modifier(obj: Any) -> Any:
 
 
 def evaluates_primitives(depsgraph: Any) -> bool:
-    """Whether anything in a view layer uses our group, without looking at its objects."""
-    groups = filter(group_format, bpy.data.node_groups)
+    """Whether anything in a view layer uses one of our groups, without looking at its objects."""
+    groups = filter(_is_ours, bpy.data.node_groups)
     return any(group.evaluated_get(depsgraph).is_evaluated for group in groups)
 
 
 def file_has_primitives() -> bool:
-    return any(map(group_format, bpy.data.node_groups))
+    return any(map(_is_ours, bpy.data.node_groups))
+
+
+def file_has_sets() -> bool:
+    return any(SET_FORMAT_PROPERTY in group for group in bpy.data.node_groups)
+
+
+def _is_ours(group: Any) -> bool:
+    return FORMAT_PROPERTY in group or SET_FORMAT_PROPERTY in group
 
 
 def label_of(kind: str) -> str:

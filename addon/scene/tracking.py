@@ -51,10 +51,12 @@ def _forget(*_arguments: Any) -> None:
 
 @persistent
 def _merge_groups(import_context: Any) -> None:
-    from .node_group import merge_appended_groups
+    from . import node_group
+    from .sets import groups, layout
 
     appended = {item.id.session_uid for item in import_context.import_items if item.id}
-    merge_appended_groups(appended)
+    for copies in (node_group.local_groups(), *map(groups.local_groups, layout.GROUPS)):
+        node_group.merge_appended_groups(copies, appended)
 
 
 HANDLERS = {

@@ -21,19 +21,13 @@ class PrimitivePanel:
         return bool(context.object and our_modifier(context.object))
 
     def draw(self, context: Any) -> None:
-        from ..drawing import matcaps, viewport
         from ..scene.diagnosis import why_not_exact
         from ..scene.primitive import Primitive
 
         obj = context.object
-        if viewport.failure:
-            _draw_warning(
-                self.layout, context, f"Only stand-in meshes are shown. {viewport.failure}"
-            )
-        if context.area.type == "VIEW_3D" and matcaps.is_unreadable(context.space_data.shading):
-            _draw_warning(self.layout, context, matcaps.UNREADABLE)
+        draw_failure(self.layout, context)
         if reason := why_not_exact(obj, context.view_layer.depsgraph):
-            _draw_warning(self.layout, context, reason)
+            draw_warning(self.layout, context, reason)
         try:
             primitive = Primitive(obj)
             draw_parameters(self.layout, primitive, primitive.layout_property)
@@ -74,7 +68,17 @@ class ANALYTIC_PT_rays(bpy.types.Panel):
             column.prop(result, name)
 
 
-def _draw_warning(layout: Any, context: Any, text: str) -> None:
+def draw_failure(layout: Any, context: Any) -> None:
+    """Says why the viewport shows no exact surfaces, if it does not."""
+    from ..drawing import matcaps, viewport
+
+    if viewport.failure:
+        draw_warning(layout, context, f"Only meshes are shown. {viewport.failure}")
+    if context.area.type == "VIEW_3D" and matcaps.is_unreadable(context.space_data.shading):
+        draw_warning(layout, context, matcaps.UNREADABLE)
+
+
+def draw_warning(layout: Any, context: Any, text: str) -> None:
     letters = int(context.region.width / (LETTER_WIDTH * context.preferences.system.ui_scale)) - 8
     column = layout.box().column(align=True)
     for number, line in enumerate(textwrap.wrap(text, max(letters, 16))):

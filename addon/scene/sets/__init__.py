@@ -1,0 +1,1 @@
+"""Sets: objects whose points are primitives."""

@@ -17,9 +17,9 @@ from window_driver import Steps, enable_extension, on_main_thread
 
 on_main_thread(enable_extension())
 
-import analytic_primitives as ap  # noqa: E402
-from analytic_primitives.addon.drawing import viewport  # noqa: E402
-from analytic_primitives.addon.scene import tracking  # noqa: E402
+import analytic_primitives as ap
+from analytic_primitives.addon.drawing import viewport
+from analytic_primitives.addon.scene import tracking
 
 KINDS = ("CAPSULE", "CYLINDER", "CONE", "BOX", "SPHERE")
 ROUNDS = 6

@@ -21,13 +21,13 @@ from checkout import import_checkout
 
 import_checkout()
 
-import scenes  # noqa: E402
-from peers import Peer, available_peers  # noqa: E402
-from tessellation import Mesh, tessellate  # noqa: E402
+import scenes
+from peers import Peer, available_peers
+from tessellation import Mesh, tessellate
 
-import analytic_primitives as ap  # noqa: E402
-from analytic_primitives.addon.core import engine  # noqa: E402
-from analytic_primitives.addon.core.arguments import Array  # noqa: E402
+import analytic_primitives as ap
+from analytic_primitives.addon.core import engine
+from analytic_primitives.addon.core.arguments import Array
 
 OURS = "World"
 SCENES = {"cloud": scenes.cloud, "rods": scenes.rods, "clusters": scenes.clusters}

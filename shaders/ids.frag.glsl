@@ -9,6 +9,5 @@ void main()
     return;
   }
   out_id = uint(v_id) | ap_patch_bits(shape, hit);
-  /* A float buffer holds linear depth to the same share at every distance. */
-  gl_FragDepth = 0.5 * (hit.depth - u_view.screen.z) / (u_view.screen.w - u_view.screen.z);
+  gl_FragDepth = ap_linear_depth(hit.depth);
 }

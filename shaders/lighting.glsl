@@ -57,10 +57,10 @@ vec3 ap_matcap_light(vec3 color, vec3 normal, vec3 to_eye)
   return color * ap_matcap_layer(place, 0) + float(u_view.counts.w) * ap_matcap_layer(place, 1);
 }
 
-vec3 ap_lit_color(int row, vec3 normal, vec3 to_eye)
+/* `finish` is roughness and metallic. */
+vec3 ap_lit(vec3 color, vec2 finish, vec3 normal, vec2 pixel)
 {
-  vec3 color = ap_texel(row, AP_COLOR_TEXEL).rgb;
-  vec4 finish = ap_texel(row, AP_FINISH_TEXEL);
+  vec3 to_eye = ap_to_eye(pixel);
   if (u_view.counts.z == AP_STUDIO) {
     return ap_studio_light(color, finish.x, finish.y, normal, to_eye);
   }

@@ -8,10 +8,9 @@
 /* The width of the blur across an edge, in pixels. */
 #define AP_FILTER_PIXELS 1.4
 /* A stand-in's flat faces lie on ours. To win, we come nearer by what Blender's rasterizer may be
- * off by: a part of a pixel, some roundings of world positions, and some of the depth buffer's. */
+ * off by: a part of a pixel, and some roundings of world positions. */
 #define AP_LIFT_PIXELS 0.05
 #define AP_LIFT_ROUNDINGS 4.0
-#define AP_LIFT_BUFFER 3e-7
 #define AP_LEAST_COSINE 0.01
 
 struct ApPaint {
@@ -43,10 +42,10 @@ ApPaint ap_paint(uint id, vec2 pixel)
   }
   vec3 outward = ap_vector_to_view(ap_world_normal(shape, ray, hit));
   vec3 normal = hit.backface ? -outward : outward;
-  vec3 to_eye = normalize(vec3(-ap_line(pixel).slope, 1.0));
 
   /* Blender shades both sides of a translucent mesh by their outward normals, and averages them. */
-  float alpha = ap_texel(row, AP_COLOR_TEXEL).a;
+  vec4 color = ap_texel(row, AP_COLOR_TEXEL);
+  float alpha = color.a;
   int surfaces = 1;
   if (u_pass == AP_TRANSLUCENT) {
     surfaces = alpha > 0.0 ? ap_missing_surfaces(shape, ray, hit) : 0;
@@ -61,13 +60,13 @@ ApPaint ap_paint(uint id, vec2 pixel)
   for (int i = 0; i < surfaces; i++) {
     vec3 shaded = i == 1 ? ap_vector_to_view(ap_world_normal(shape, ray, ap_exit(hit, ray))) :
                   u_pass == AP_TRANSLUCENT ? outward : normal;
-    paint.color += vec4(ap_lit_color(row, shaded, to_eye), 1.0) * alpha;
+    paint.color += vec4(ap_lit(color.rgb, ap_texel(row, AP_FINISH_TEXEL).xy, shaded, pixel), 1.0) * alpha;
   }
 
   float scale = ap_largest_part(shape.center) + ap_largest_part(u_view.eye.xyz) + abs(hit.depth);
   float lift = AP_LIFT_PIXELS * ap_pixel_width(hit.depth) + AP_LIFT_ROUNDINGS * AP_EPSILON * scale;
   paint.depth = hit.depth;
-  paint.lifted_depth = hit.clear_depth - lift / max(dot(normal, to_eye), AP_LEAST_COSINE);
+  paint.lifted_depth = hit.clear_depth - lift / max(dot(normal, ap_to_eye(pixel)), AP_LEAST_COSINE);
   return paint;
 }
 
@@ -75,29 +74,6 @@ ApPaint ap_paint(uint id, vec2 pixel)
 float ap_share_within(float width, float away)
 {
   return clamp(0.5 + (width - away) / AP_FILTER_PIXELS, 0.0, 1.0);
-}
-
-vec4 ap_over(vec4 above, vec4 below)
-{
-  return above + below * (1.0 - above.a);
-}
-
-/* The render is shown as sRGB and the overlay with a gamma of 2.2, which differ in the shadows. */
-vec3 ap_as_overlay(vec3 color)
-{
-  vec3 curved = 1.055 * pow(max(color, 1e-6), vec3(1.0 / 2.4)) - 0.055;
-  vec3 shown = mix(12.92 * color, curved, step(0.0031308, color));
-  return pow(clamp(shown, 1e-6, 1.0), vec3(2.2));
-}
-
-bool ap_is_on_marker(vec2 pixel)
-{
-  bool is_on = false;
-  for (int i = 0; i < u_view.marker_count.x; i++) {
-    float away = distance(pixel, u_view.markers[i].xy);
-    is_on = is_on || (away >= u_view.markers[i].z && away <= u_view.markers[i].w);
-  }
-  return is_on;
 }
 
 void main()
@@ -174,5 +150,5 @@ void main()
     return;
   }
   out_color = color;
-  gl_FragDepth = max(1.0 - (ap_buffer_nearness(max(depth, u_view.screen.z)) + AP_LIFT_BUFFER), 0.0);
+  gl_FragDepth = ap_buffer_depth(depth);
 }

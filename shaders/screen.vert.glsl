@@ -2,5 +2,5 @@
 
 void main()
 {
-  gl_Position = vec4(corner, 0.0, 1.0);
+  gl_Position = vec4(corner.xy, 0.0, 1.0);
 }

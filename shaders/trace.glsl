@@ -93,5 +93,5 @@ vec3 ap_world_normal(ApShape shape, ApRay ray, ApHit hit)
 {
   ApCrossing crossing = ap_make_crossing(0.0, hit.face, hit.backface);
   vec3 local = ap_normal_at_hit(shape.kind, shape.extent, hit.point, ray.direction, crossing);
-  return ap_unit_or(ap_normal_to_world(shape.frame, local), u_view.axes[2].xyz);
+  return ap_unit_or(ap_normal_to_world(shape.frame, local), ap_vector_from_view(vec3(0.0, 0.0, 1.0)));
 }

@@ -30,6 +30,17 @@ vec2 ap_depth_range(ApLine line)
   return range;
 }
 
+vec3 ap_to_eye(vec2 pixel)
+{
+  return normalize(vec3(-ap_line(pixel).slope, 1.0));
+}
+
+#ifdef AP_IN_VIEW_SPACE
+/* The elements of a set are brought into view space as they are read. */
+#  define ap_vector_to_view(v) (v)
+#  define ap_vector_from_view(v) (v)
+#  define ap_point_to_view(point) (point)
+#else
 vec3 ap_vector_to_view(vec3 v)
 {
   return vec3(dot(u_view.axes[0].xyz, v), dot(u_view.axes[1].xyz, v), dot(u_view.axes[2].xyz, v));
@@ -45,6 +56,7 @@ vec3 ap_point_to_view(vec3 point)
 {
   return ap_vector_to_view(point - u_view.eye.xyz) - u_view.eye_rest.xyz;
 }
+#endif
 
 float ap_clip_w(float depth)
 {
@@ -57,11 +69,22 @@ float ap_pixel_width(float depth)
   return 2.0 * ap_clip_w(depth) / (u_view.projection[0].x * u_view.screen.x);
 }
 
-/* One minus what Blender's depth buffer holds for a depth. Most of a perspective view is close to
- * one there, so this form keeps digits that the usual one would round away. */
-float ap_buffer_nearness(float depth)
+/* For our own float depth buffers, which hold it to the same share at every distance. */
+float ap_linear_depth(float depth)
+{
+  return 0.5 * (depth - u_view.screen.z) / (u_view.screen.w - u_view.screen.z);
+}
+
+/* Some roundings of Blender's depth buffer, by which we come nearer so as to win a tie. */
+#define AP_LIFT_BUFFER 3e-7
+
+/* What Blender's depth buffer holds for a depth. Most of a perspective view is close to one
+ * there, so the distance from one is found first, which keeps its digits. */
+float ap_buffer_depth(float depth)
 {
   vec4 slope = u_view.projection[2];
   vec4 base = u_view.projection[3];
-  return 0.5 * ((base.w - base.z) + (slope.z - slope.w) * depth) / ap_clip_w(depth);
+  float seen = max(depth, u_view.screen.z);
+  float nearness = 0.5 * ((base.w - base.z) + (slope.z - slope.w) * seen) / ap_clip_w(seen);
+  return max(1.0 - (nearness + AP_LIFT_BUFFER), 0.0);
 }

@@ -10,6 +10,8 @@ from ..scene.stored_format import file_has_primitives
 _handles: list[Any] = []
 _render_target: Any = None
 _has_drawn = False
+# A tool is showing shapes of its own, so there is something to draw in any file.
+has_highlight = False
 
 
 def _remember_render_target() -> None:
@@ -21,7 +23,7 @@ def _remember_render_target() -> None:
 def _draw() -> None:
     global _render_target, _has_drawn
     render_target, _render_target = _render_target, None
-    if file_has_primitives():
+    if has_highlight or file_has_primitives():
         from . import viewport
 
         _has_drawn = True

@@ -1,7 +1,8 @@
 """Draws the scene's primitives into arrays, with or without a window."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from numbers import Integral
+from functools import partial
 from typing import Any
 
 import bpy
@@ -10,17 +11,23 @@ import numpy as np
 
 from ..core.arguments import Array
 from ..scene import stored_format as stored
+from ..scene.cameras import check_picture
+from ..scene.mirror import Mirror
 from ..scene.rows import SOLID
 from ..scene.tracking import mirror_of
 from ..scene.versions import start_gpu
 from ..scene.viewport import View
 from . import lighting, sources
+from .device import download, upload
 from .looks import Style, layered_texels
 from .packing import PackedRows
-from .renderer import Layer, Renderer, download, upload
+from .renderer import Layer, Renderer
+from .sets.layers import SetLayers
+from .sets.renderer import SetRenderer
 from .uniforms import view_block
 
-MAX_SIDE = 16_384
+NO_COLOR = (0.0, 0.0, 0.0, 0.0)
+NO_SURFACE = (0.0, 0.0, 0.0, np.inf)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,36 +40,57 @@ class Image:
 
 
 def draw_image(camera: Any, width: int, height: int) -> Image:
-    """The visible primitives through a camera object, opaque, under the default studio light."""
-    if getattr(camera, "type", None) != "CAMERA":
-        raise ValueError(f"camera must be a camera object, not {camera!r}")
-    for name, side in (("width", width), ("height", height)):
-        if not (isinstance(side, Integral) and 1 <= side <= MAX_SIDE):
-            raise ValueError(f"{name} must be a whole number from 1 to {MAX_SIDE}, not {side!r}")
+    """The visible primitives and sets through a camera, opaque, under the default studio light."""
+    check_picture(camera, width, height)
     if bpy.app.background:
         start_gpu()
     depsgraph = bpy.context.evaluated_depsgraph_get()
     mirror = mirror_of(depsgraph)
-    table = mirror.table[mirror.visible]
-    table["description"][:, stored.HEADER_ROW, 2] = 0  # No stand-in is drawn here.
-    table["display"], table["in_front"], table["material"][:, 3] = SOLID, False, 1.0
-    block = view_block(View.of_camera(camera, depsgraph, (width, height)))
-    lighting.set_lights(block, bpy.context.preferences.studio_lights["Default"], highlights=True)
+    view = View.of_camera(camera, depsgraph, (width, height))
+    block = view_block(view)
+    lighting.set_default_lights(block)
+    color, found = _singles(mirror.table[mirror.visible], view, block)
+    if mirror.sets.by_key:
+        set_color, set_found = _sets(mirror, view, block)
+        is_nearer = set_found[..., 3] < found[..., 3]
+        color[is_nearer], found[is_nearer] = set_color[is_nearer], set_found[is_nearer]
+    return Image(color, found[..., :3], found[..., 3])
 
-    color = upload(np.zeros((height, width, 4), np.float32))
-    surface = upload(np.broadcast_to(np.array([0, 0, 0, np.inf], np.float32), (height, width, 4)))
-    packed = PackedRows()
-    packed.update(table)
-    everything = np.ones(len(table), bool)
+
+def _singles(table: Array, view: View, block: Array) -> tuple[Array, Array]:
+    table["description"][:, stored.HEADER_ROW, 2] = 0  # No stand-in is drawn here.
+    packed, everything = PackedRows(), np.ones(len(table), bool)
+    packed.update(_made_opaque(table))
+    drawing = Renderer(block)
     for texels in layered_texels(packed, everything, ~everything, Style()).values():
-        drawing = Renderer(block)
         drawing.find(Layer(texels))
-        color_target, surface_target = (
-            gpu.types.GPUFrameBuffer(color_slots=t) for t in (color, surface)
-        )
-        with color_target.bind():
-            drawing.paint(sources.IMAGE, tests_depth=False)
-        with surface_target.bind():
-            drawing.write_surface()
-    found = download(surface)
-    return Image(download(color), found[..., :3], found[..., 3])
+        paint = partial(drawing.paint, sources.IMAGE, tests_depth=False)
+        return _drawn(view, NO_COLOR, paint), _drawn(view, NO_SURFACE, drawing.write_surface)
+    return _filled(view, NO_COLOR), _filled(view, NO_SURFACE)
+
+
+def _sets(mirror: Mirror, view: View, block: Array) -> tuple[Array, Array]:
+    layers, drawing = SetLayers(), SetRenderer(view, block)
+    layers.update(mirror)
+    table, lines = _made_opaque(mirror.table.copy()), np.zeros(len(mirror.table))
+    placed = layers.placed(mirror, table, mirror.visible, lines, Style()).get(False, [])
+    drawing.find([item._replace(uses_element_alpha=False) for item in placed])
+    color, surface = (partial(drawing.write_found, wants_color=flag) for flag in (True, False))
+    return _drawn(view, NO_COLOR, color), _drawn(view, NO_SURFACE, surface)
+
+
+def _made_opaque(table: Array) -> Array:
+    table["display"], table["in_front"], table["material"][:, 3] = SOLID, False, 1.0
+    return table
+
+
+def _filled(view: View, background: tuple[float, ...]) -> Array:
+    return np.full((*view.size[::-1], 4), background, np.float32)
+
+
+def _drawn(view: View, background: tuple[float, ...], draw: Callable[[], None]) -> Array:
+    texture = upload(_filled(view, background))
+    target = gpu.types.GPUFrameBuffer(color_slots=texture)
+    with target.bind():
+        draw()
+    return download(texture)

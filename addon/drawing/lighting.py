@@ -8,7 +8,7 @@ import numpy as np
 from mathutils import Color, Matrix
 
 from ..core.arguments import Array
-from .matcaps import matcap_texture
+from .matcaps import is_unreadable, matcap_texture
 from .uniforms import FLAT, MATCAP, STUDIO
 
 # Half widths in pixels and the strength of Blender's own lines, fitted to screenshots of meshes.
@@ -17,6 +17,7 @@ DARK_OUTLINE_ALPHA = 0.33
 THIN_SELECTION = 0.9
 THICK_SELECTION = 1.9
 WIRE = 0.5
+SELECTED_ELEMENT_TINT = 0.8
 
 
 def set_lights(block: Array, light: Any, *, highlights: bool, to_view: Array | None = None) -> None:
@@ -34,10 +35,17 @@ def set_lights(block: Array, light: Any, *, highlights: bool, to_view: Array | N
             block["light_specular"][place, :3] = lamp.specular_color
 
 
+def set_default_lights(block: Array) -> None:
+    set_lights(block, bpy.context.preferences.studio_lights["Default"], highlights=True)
+
+
 def set_viewport_lighting(block: Array, shading: Any) -> Any:
     """Returns the MatCap's texture, if one is in use."""
     system, light = bpy.context.preferences.system, shading.selected_studio_light
-    block["counts"][1] = shading.show_backface_culling
+    block["counts"][1] = shading.type == "SOLID" and shading.show_backface_culling
+    if shading.type != "SOLID" or is_unreadable(shading):
+        set_default_lights(block)
+        return None
     if shading.light == "STUDIO":
         to_view = None
         if shading.use_world_space_lighting:
@@ -65,6 +73,13 @@ def set_lines(block: Array, context: Any) -> None:
     is_thick = scale > 1 or theme.outline_width > 2
     widths = DARK_OUTLINE * scale, THICK_SELECTION if is_thick else THIN_SELECTION, WIRE * scale
     block["line_widths"] = *widths, ceil(max(widths) + 0.7)
+    block["element_tint"][0] = SELECTED_ELEMENT_TINT * context.space_data.overlay.show_overlays
+
+
+def outline_width(block: Array, *, has_selection: bool) -> int:
+    """In whole pixels, for sets. Zero if there is no outline to draw."""
+    dark, selection = block["line_widths"][:2].tolist()
+    return round(selection if has_selection else dark * bool(block["line_colors"][0, 3]))
 
 
 def linear(theme_color: Any) -> tuple[float, ...]:

@@ -9,7 +9,8 @@ from ..scene.name_color import random_colors
 from ..scene.rows import BOUNDS, NO_MATERIAL, TEXTURED, WIRE, placers
 from ..scene.viewport import xray_alpha
 from .lighting import linear
-from .packing import ACTIVE_LINE, COLOR_TEXEL, FINISH_TEXEL, NO_LINE, SELECTED_LINE, PackedRows
+from .matcaps import is_unreadable
+from .packing import ACTIVE_LINE, COLOR_TEXEL, NO_LINE, SELECTED_LINE, PackedRows
 
 
 class Style(NamedTuple):
@@ -23,13 +24,19 @@ class Style(NamedTuple):
     wire_color: tuple[float, ...] = (0.0, 0.0, 0.0)
     shows_wires: bool = True
     shows_outlines: bool = False
+    has_exact_singles: bool = True  # Otherwise their stand-ins are left as they are.
+    leaves_instances: bool = False  # Blender is drawing the sets whose display is Instances.
+
+    @property
+    def shows_element_colors(self) -> bool:
+        return self.color_type in ("MATERIAL", "TEXTURE", "VERTEX")
 
     @classmethod
     def of_viewport(cls, context: Any) -> "Style":
         shading, overlay = context.space_data.shading, context.space_data.overlay
         all_wire = shading.type == "WIREFRAME"
         return cls(
-            shading.color_type,
+            shading.color_type if shading.type == "SOLID" else "MATERIAL",
             shading.single_color[:],
             xray_alpha(shading),
             all_wire,
@@ -37,6 +44,8 @@ class Style(NamedTuple):
             linear(context.preferences.themes[0].view_3d.wire),
             overlay.show_overlays or all_wire,
             overlay.show_overlays and overlay.show_outline_selected,
+            shading.type in ("SOLID", "WIREFRAME") and not is_unreadable(shading),
+            leaves_instances=True,
         )
 
 
@@ -71,7 +80,22 @@ def layered_texels(
     if style.color_type == "TEXTURE":  # Only the stand-in has UVs.
         shown &= is_wire | ~(table["has_image"] & (table["display"] == TEXTURED))
 
-    color, finish = texels[:, COLOR_TEXEL], texels[:, FINISH_TEXEL]
+    texels[:, COLOR_TEXEL:] = row_looks(table, lines, style)
+    is_translucent = texels[:, COLOR_TEXEL, 3] < 1
+    layers = {}
+    for in_front in (False, True):
+        for translucent in (False, True):
+            members = shown & (table["in_front"] == in_front) & (is_translucent == translucent)
+            if members.any():
+                layers[LayerKind(in_front, translucent)] = texels[members]
+    return layers
+
+
+def row_looks(table: Array, lines: Array, style: Style) -> Array:
+    """(N, 2, 4): the colour texel and the finish texel of each row."""
+    looks = np.empty((len(table), 2, 4), np.float32)
+    color, finish = looks[:, 0], looks[:, 1]
+    is_wire = (table["display"] == WIRE) | style.all_wire
     color[:] = _colors(table, style.color_type, style.single_color)
     color[:, 3] *= style.alpha
     color[is_wire] = _colors(table[is_wire], style.wire_color_type, style.wire_color) * (1, 1, 1, 0)
@@ -80,13 +104,7 @@ def layered_texels(
     finish[:, 0], finish[:, 1] = np.sqrt(roughness), metallic
     finish[:, 2], finish[:, 3] = lines * (is_wire | style.shows_outlines), is_wire
 
-    layers = {}
-    for in_front in (False, True):
-        for translucent in (False, True):
-            members = shown & (table["in_front"] == in_front) & ((color[:, 3] < 1) == translucent)
-            if members.any():
-                layers[LayerKind(in_front, translucent)] = texels[members]
-    return layers
+    return looks
 
 
 def _colors(table: Array, color_type: str, fallback: tuple[float, ...]) -> Array:

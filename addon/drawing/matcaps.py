@@ -7,10 +7,11 @@ from typing import Any
 import bpy
 import numpy as np
 
-from .renderer import upload
+from .device import upload
 
 UNREADABLE = (
-    "MatCap shading shows the stand-in meshes, because this Blender has no OpenImageIO module"
+    "MatCap shading shows stand-in meshes, and sets under a studio light, because this Blender"
+    " has no OpenImageIO module"
 )
 
 

@@ -58,9 +58,16 @@ def _pack_rows(table: Array) -> tuple[Array, Array]:
     return pack_shapes(shapes_of(table), table["description"][:, HEADER_ROW, 2])
 
 
-def as_lines(texels: Array) -> Array:
-    """The texels as a (height, width, 4) image."""
-    per_line = min(len(texels), SHAPES_PER_LINE)
-    lines = np.zeros((-(-len(texels) // per_line), per_line * TEXELS_PER_SHAPE, 4), np.float32)
-    lines.reshape(-1, TEXELS_PER_SHAPE, 4)[: len(texels)] = texels
-    return lines
+def as_lines(texels: Array, most_per_line: int) -> Array:
+    """(N, texels each, 4) texels as a (height, width, 4) image."""
+    count, each, _ = texels.shape
+    image, rows = blank_lines(count, each, most_per_line)
+    rows[:] = texels
+    return image
+
+
+def blank_lines(count: int, each: int, most_per_line: int) -> tuple[Array, Array]:
+    """A (height, width, 4) image for `count` things, and the same texels as (count, each, 4)."""
+    per_line = min(count, most_per_line)
+    image = np.zeros((-(-count // per_line), per_line * each, 4), np.float32)
+    return image, image.reshape(-1, each, 4)[:count]

@@ -10,10 +10,13 @@ from typing import Any
 import gpu
 
 from . import sources, uniforms
+from .device import GROUP_SIDE
+
+IMAGE_FORMATS = {"UINT_2D": "RGBA32UI", "FLOAT_2D": "RGBA32F"}
 
 # Kept until exit: on OpenGL, a new shader can take over a freed one's binding.
 _compiled: dict[sources.Program, Any] = {}
-atexit.register(_compiled.clear)  # See renderer.release.
+atexit.register(_compiled.clear)  # See device.release.
 
 
 class ShaderError(RuntimeError):
@@ -30,27 +33,42 @@ def shader(program: sources.Program) -> Any:
     return _compiled[program]
 
 
+def bound(program: sources.Program, view_uniforms: Any, **textures: Any) -> Any:
+    compiled = shader(program)
+    compiled.bind()
+    compiled.uniform_block("u_view", view_uniforms)
+    for name, texture in textures.items():
+        compiled.uniform_sampler(name, texture)
+    return compiled
+
+
 def _describe(program: sources.Program) -> Any:
-    info = gpu.types.GPUShaderCreateInfo()
+    info, types = gpu.types.GPUShaderCreateInfo(), sources.TYPES
     info.typedef_source(uniforms.glsl_declaration())
     info.uniform_buf(0, "ApView", "u_view")
-    info.sampler(0, "FLOAT_2D", "u_shapes")
-    info.vertex_in(0, "VEC2", "corner")
-    if program == sources.IDS:
+    for slot, name in enumerate(program.samplers.split()):
+        info.sampler(slot, types[name], name)
+    for slot, name in enumerate(program.images.split()):
+        info.image(
+            slot, IMAGE_FORMATS[types[name]], types[name], name, qualifiers={"READ", "WRITE"}
+        )
+    for name in program.constants.split():
+        info.push_constant(types[name], name)
+    if program.compute:
+        info.local_group_size(GROUP_SIDE, GROUP_SIDE, 1)
+        info.compute_source(sources.assemble(program.compute, program.defines))
+        return info
+    info.vertex_in(0, "VEC3", "corner")
+    if program.varyings:
         varyings = gpu.types.GPUStageInterfaceInfo("ap_varyings")
-        varyings.flat("INT", "v_id")
+        for name in program.varyings.split():
+            varyings.flat(types[name], name)
         info.vertex_out(varyings)
-        info.fragment_out(0, "UINT", "out_id")
-    else:
-        info.sampler(1, "UINT_2D", "u_ids")
-        info.fragment_out(0, "VEC4", "out_color")
-    if program == sources.PAINT:
-        info.sampler(2, "FLOAT_2D", "u_matcap")
-        info.push_constant("INT", "u_pass")
-    if program != sources.SURFACE:
+    info.fragment_out(0, types[program.output], program.output)
+    if program.writes_depth:
         info.depth_write("ANY")
-    info.vertex_source(sources.assemble(program.vertex))
-    info.fragment_source(sources.assemble(program.fragment))
+    info.vertex_source(sources.assemble(program.vertex, program.defines))
+    info.fragment_source(sources.assemble(program.fragment, program.defines))
     return info
 
 

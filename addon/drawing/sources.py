@@ -1,15 +1,18 @@
-"""Puts shader text together from the files in `shaders/`."""
+"""Declares each shader program, and puts its text together from the files in `shaders/`."""
 
 from pathlib import Path
 from typing import NamedTuple
 
 from ..scene.stand_in_meshes import RING_SLACK
-from . import packing, uniforms
+from . import packing, trees, uniforms
+from .sets import packing as set_packing
 
 SHADERS = Path(__file__).parent.parent.parent / "shaders"
 
 # Which pixels a run of the paint shader takes: see paint.frag.glsl.
 UNDER, OVER, TRANSLUCENT, IMAGE = range(4)
+# GPUs and software drivers alike are slow at instances of a few vertices.
+RECTANGLES_PER_INSTANCE = 256
 
 CONSTANTS = {
     "STAND_IN_TEXEL": packing.STAND_IN_TEXEL,
@@ -17,6 +20,15 @@ CONSTANTS = {
     "FINISH_TEXEL": packing.FINISH_TEXEL,
     "TEXELS_PER_SHAPE": packing.TEXELS_PER_SHAPE,
     "SHAPES_PER_LINE": packing.SHAPES_PER_LINE,
+    "ELEMENTS_PER_LINE": set_packing.ELEMENTS_PER_LINE,
+    "SELECTED_CODE": float(set_packing.SELECTED_CODE),
+    "PLACE_COLOR_TEXEL": set_packing.PLACE_COLOR_TEXEL,
+    "PLACE_FINISH_TEXEL": set_packing.PLACE_FINISH_TEXEL,
+    "PLACE_TEXELS": set_packing.PLACE_TEXELS,
+    "PLACES_PER_LINE": set_packing.PLACES_PER_LINE,
+    "RECTANGLES_PER_INSTANCE": RECTANGLES_PER_INSTANCE,
+    "NODE_ROWS": trees.NODE_ROWS,
+    "NODES_PER_LINE": trees.NODES_PER_LINE,
     "LIGHT_COUNT": uniforms.LIGHT_COUNT,
     "STUDIO": uniforms.STUDIO,
     "MATCAP": uniforms.MATCAP,
@@ -26,21 +38,106 @@ CONSTANTS = {
     "TRANSLUCENT": TRANSLUCENT,
 }
 
+# The types of what programs declare, by name.
+TYPES = {
+    **dict.fromkeys(("u_shapes", "u_matcap", "u_places", "u_tree"), "FLOAT_2D"),
+    **dict.fromkeys(("u_centers", "u_forms", "u_colors"), "FLOAT_2D"),
+    **dict.fromkeys(("u_ids", "u_found", "u_picture"), "UINT_2D"),
+    **dict.fromkeys(("u_pass", "u_sample", "u_outline_width", "u_wants_color", "v_id"), "INT"),
+    **dict.fromkeys(("v_x", "v_y", "v_z", "v_form", "v_color", "v_finish"), "VEC4"),
+    **dict.fromkeys(("u_eye", "out_color"), "VEC4"),
+    **dict.fromkeys(("u_corner", "v_look"), "IVEC2"),
+    "u_place": "MAT4",
+    "u_run": "IVEC4",
+    "out_id": "UINT",
+    "out_found": "UVEC4",
+}
+
 
 class Program(NamedTuple):
-    vertex: tuple[str, ...]
-    fragment: tuple[str, ...]
+    """Each field is names with spaces between them. A stage's are those of its files."""
+
+    vertex: str = ""
+    fragment: str = ""
+    compute: str = ""
+    samplers: str = ""
+    images: str = ""
+    constants: str = ""
+    varyings: str = ""  # all flat
+    output: str = "out_color"
+    writes_depth: bool = False
+    defines: tuple[tuple[str, int], ...] = ()
+
+    def defining(self, **values: int) -> "Program":
+        return self._replace(defines=(*self.defines, *values.items()))
 
 
-_SHAPES = ("kernels", "view", "table")
-_TRACING = (*_SHAPES, "trace")
+_SHAPES = "kernels view shape"
+_SINGLES = f"{_SHAPES} table"
+_ELEMENTS = f"{_SHAPES} found element"
+_ELEMENT_TEXTURES = "u_places u_centers u_forms u_colors"
+_FOUND_COLOR = "kernels view lighting found found_color"
 
-IDS = Program((*_SHAPES, "bounds.vert"), (*_TRACING, "ids.frag"))
-PAINT = Program(("screen.vert",), (*_TRACING, "stand_in", "lighting", "edges", "paint.frag"))
-SURFACE = Program(("screen.vert",), (*_TRACING, "surface.frag"))
+IDS = Program(
+    vertex=f"{_SINGLES} bounds ids.vert",
+    fragment=f"{_SINGLES} trace ids.frag",
+    samplers="u_shapes",
+    varyings="v_id",
+    output="out_id",
+    writes_depth=True,
+)
+PAINT = Program(
+    vertex="screen.vert",
+    fragment=f"{_SINGLES} trace stand_in lighting edges overlay paint.frag",
+    samplers="u_shapes u_ids u_matcap",
+    constants="u_pass",
+    writes_depth=True,
+)
+SURFACE = Program("screen.vert", f"{_SINGLES} trace surface.frag", samplers="u_shapes u_ids")
+
+ELEMENTS = Program(
+    vertex=f"{_ELEMENTS} bounds elements.vert",
+    fragment=f"{_SHAPES} found trace elements.frag",
+    samplers=_ELEMENT_TEXTURES,
+    constants="u_run",
+    varyings="v_x v_y v_z v_form v_look",
+    output="out_found",
+    writes_depth=True,
+).defining(IN_VIEW_SPACE=1)
+GHOSTS = ELEMENTS._replace(
+    fragment=f"{_SHAPES} trace lighting overlay ghosts.frag",
+    samplers=f"{_ELEMENT_TEXTURES} u_matcap",
+    varyings="v_x v_y v_z v_form v_color v_finish",
+    output="out_color",
+).defining(GHOSTS=1)
+WALK = Program(
+    compute=f"{_ELEMENTS} trace element_leaf walk elements.comp",
+    samplers=f"{_ELEMENT_TEXTURES} u_tree",
+    images="u_found",
+    constants="u_place u_eye u_run u_corner",
+).defining(IN_VIEW_SPACE=1)
+SHADE = Program(
+    compute=f"{_FOUND_COLOR} shade.comp",
+    samplers="u_matcap",
+    images="u_found u_picture",
+    constants="u_sample",
+)
+PICTURE = Program(
+    vertex="screen.vert",
+    fragment="kernels view found overlay picture.frag",
+    samplers="u_picture",
+    constants="u_outline_width",
+    writes_depth=True,
+)
+FOUND = Program(
+    vertex="screen.vert",
+    fragment=f"{_FOUND_COLOR} found.frag",
+    samplers="u_found u_matcap",
+    constants="u_wants_color",
+)
 
 
-def assemble(chunks: tuple[str, ...]) -> str:
-    defines = [f"#define AP_{name} {value}" for name, value in CONSTANTS.items()]
-    texts = [(SHADERS / f"{chunk}.glsl").read_text(encoding="utf-8") for chunk in chunks]
-    return "\n".join([*defines, *texts])
+def assemble(chunks: str, defines: tuple[tuple[str, int], ...] = ()) -> str:
+    lines = [f"#define AP_{name} {value}" for name, value in (*CONSTANTS.items(), *defines)]
+    texts = [(SHADERS / f"{chunk}.glsl").read_text(encoding="utf-8") for chunk in chunks.split()]
+    return "\n".join([*lines, *texts])

@@ -24,6 +24,7 @@ BLOCK = np.dtype(
         ("light_specular", "f4", (LIGHT_COUNT, 4)),
         ("line_colors", "f4", (3, 4)),  # the dark outline, premultiplied; selected; active
         ("line_widths", "f4", 4),  # half widths: dark, selection, wire; how far to look for edges
+        ("element_tint", "f4", 4),  # how far selected elements go toward the selection's colour
         ("markers", "f4", (MARKER_COUNT, 4)),  # rings to leave be: x, y, inner and outer radius
         ("marker_count", "i4", 4),
     ]
@@ -43,6 +44,12 @@ def glsl_declaration() -> str:
 def view_block(view: View) -> Array:
     """A block for a view, with flat lighting and no lines."""
     block = np.zeros((), BLOCK)
+    block["line_widths"][3] = 1
+    set_view(block, view)
+    return block
+
+
+def set_view(block: Array, view: View) -> None:
     axes, eye = view.to_world[:3, :3].T, view.to_world[:3, 3]
     block["projection"] = view.projection.T
     block["axes"][:, :3] = axes
@@ -51,5 +58,3 @@ def view_block(view: View) -> Array:
     block["screen"] = (*view.size, *view.depth_range())
     block["counts"][0] = len(view.clip_planes)
     block["clip_planes"][: len(view.clip_planes)] = view.clip_planes @ view.to_world
-    block["line_widths"][3] = 1
-    return block

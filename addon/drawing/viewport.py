@@ -1,84 +1,156 @@
 """Draws the exact surfaces in a 3D viewport."""
 
 import atexit
-from typing import Any
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+import bpy
+
+from ..core.arguments import Array
 from ..scene.mirror import Mirror
+from ..scene.stored_format import file_has_sets
 from ..scene.tracking import mirror_of
 from ..scene.viewport import View, has_own_visibility, shown_rows
-from . import lighting, matcaps, renderer, sources
+from . import device, highlight, lighting, matcaps, sources
 from .looks import LayerKind, Style, layered_texels, selection_lines
 from .markers import set_markers
 from .packing import PackedRows
 from .renderer import Layer, Renderer
+from .sets.layers import SetLayers
+from .sets.pictures import Picture
+from .sets.renderer import PlacedSet, SetRenderer
 from .shaders import ShaderError
 from .uniforms import view_block
 
 # Viewports that look alike share their layers. A mirror keeps this many different looks.
 MOST_LOOKS = 4
+PLACER_TYPES = ("mesh", "empty", "curve", "curves", "pointcloud")
+# The samples for each choice of Viewport Anti-Aliasing that is not a number.
+SAMPLES = {"OFF": 1, "FXAA": 5}
 
 # Why only the stand-ins are shown, or empty. The panel displays it.
 failure = ""
 
-Layers = dict[LayerKind, Layer]
-Looks = dict[tuple[Any, ...], tuple[tuple[int, int], Layers]]
 
-_prepared: WeakKeyDictionary[Mirror, tuple[PackedRows, Looks]] = WeakKeyDictionary()
+class Layers(NamedTuple):
+    singles: dict[LayerKind, Layer]
+    sets: dict[bool, list[PlacedSet]]  # by whether they are In Front
+    version: tuple[Any, ...]
+
+
+class Prepared:
+    """What is on the GPU of one mirror."""
+
+    def __init__(self) -> None:
+        self.packed, self.sets = PackedRows(), SetLayers()
+        self.revisions = 0, 0
+        self.looks: dict[tuple[Any, ...], Layers] = {}
+
+
+_prepared: WeakKeyDictionary[Mirror, Prepared] = WeakKeyDictionary()
 
 
 def draw(context: Any, render_target: Any) -> None:
     """The overlay must be the active framebuffer."""
     global failure
     shading = context.space_data.shading
-    if failure or shading.type not in ("SOLID", "WIREFRAME") or matcaps.is_unreadable(shading):
+    style = Style.of_viewport(context)
+    if failure or not (style.has_exact_singles or file_has_sets() or highlight.texels is not None):
         return
-    mirror = mirror_of(context.view_layer.depsgraph)
-    if not len(mirror.table):
+    layers = layers_for(context, mirror_of(context.view_layer.depsgraph), style)
+    if not (layers.singles or layers.sets or highlight.texels is not None):
         return
-    style, view = Style.of_viewport(context), View.of_region(context.region, context.region_data)
+    view = View.of_region(context.region, context.region_data)
     block = view_block(view)
-    set_markers(block, view, context)
     lighting.set_lines(block, context)
-    matcap = lighting.set_viewport_lighting(block, shading) if shading.type == "SOLID" else None
-    drawing = Renderer(block, matcap)
-    # Only Blender can make these effects, or knows what hides what among things In Front. There
-    # the stand-in's own pixels stay, and we paint only around them.
-    has_effects = shading.show_shadows or shading.show_cavity
+    matcap = lighting.set_viewport_lighting(block, shading)
     try:
-        for kind, layer in layers_for(context, mirror, style).items():
+        pictures = _refined_pictures(context, layers, view, block, matcap)
+        set_markers(block, view, context)
+        singles, sets = Renderer(block, matcap), SetRenderer(view, block, matcap)
+        for kind in (LayerKind(front, clear) for front in (False, True) for clear in (False, True)):
             tests_depth = style.alpha == 1.0 and not kind.in_front
-            drawing.find(layer)
-            if tests_depth and not (kind.translucent or has_effects):
-                with render_target.bind():
-                    drawing.paint(sources.UNDER, tests_depth=True)
-            which = sources.TRANSLUCENT if kind.translucent else sources.OVER
-            drawing.paint(which, tests_depth=tests_depth)
+            if kind in layers.singles:
+                singles.find(layers.singles[kind])
+                _paint_singles(singles, kind, tests_depth, shading, render_target)
+            if kind.translucent:
+                sets.paint_ghosts(layers.sets.get(kind.in_front, []), tests_depth=tests_depth)
+            elif picture := pictures.get(kind.in_front):
+                has_selection = any(map(PlacedSet.has_selection, layers.sets[kind.in_front]))
+                width = lighting.outline_width(block, has_selection=has_selection)
+                sets.paint(picture.texture, width, tests_depth=tests_depth)
+        if highlight.texels is not None:
+            singles.find(Layer(highlight.texels))
+            singles.paint(sources.TRANSLUCENT, tests_depth=False)
     except ShaderError as error:
         failure = str(error)
 
 
+def _paint_singles(
+    drawing: Renderer, kind: LayerKind, tests_depth: bool, shading: Any, render_target: Any
+) -> None:
+    # Only Blender can make these effects, or knows what hides what among things In Front. There
+    # the stand-in's own pixels stay, and we paint only around them.
+    has_effects = shading.show_shadows or shading.show_cavity
+    if tests_depth and not (kind.translucent or has_effects):
+        with render_target.bind():
+            drawing.paint(sources.UNDER, tests_depth=True)
+    which = sources.TRANSLUCENT if kind.translucent else sources.OVER
+    drawing.paint(which, tests_depth=tests_depth)
+
+
+def _refined_pictures(
+    context: Any, layers: Layers, view: View, block: Array, matcap: Any
+) -> dict[bool, Picture]:
+    choice, region = context.preferences.system.viewport_aa, context.region.as_pointer()
+    wanted = SAMPLES.get(choice) or int(choice)
+    subject = layers.version, block.tobytes(), matcap, wanted
+    pictures = {}
+    for in_front, sets in layers.sets.items():
+        if any(placed.is_opaque() for placed in sets):
+            picture = pictures[in_front] = _picture_of(region, view.size, in_front)
+            if picture.refine(subject, sets, view, block, matcap, wanted):
+                # A region cannot ask for a redraw while it is being drawn.
+                bpy.app.timers.register(partial(_redraw, region))
+    return pictures
+
+
+@lru_cache(maxsize=8)
+def _picture_of(_region: int, size: tuple[int, int], _in_front: bool) -> Picture:
+    return Picture(size)
+
+
+def _redraw(pointer: int) -> None:
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            for region in area.regions:
+                if region.as_pointer() == pointer:
+                    region.tag_redraw()
+
+
 def layers_for(context: Any, mirror: Mirror, style: Style) -> Layers:
     space, view_layer = context.space_data, context.view_layer
-    if mirror not in _prepared:
-        _prepared[mirror] = PackedRows(), {}
-    packed, looks = _prepared[mirror]
-    types_shown = space.show_object_viewport_mesh, space.show_object_viewport_empty
-    look = (style, types_shown, has_own_visibility(space) and space.as_pointer())
+    prepared = _prepared.get(mirror) or _prepared.setdefault(mirror, Prepared())
     revisions = mirror.revision, mirror.scene_revision
-    made_at, layers = looks.pop(look, (None, {}))
-    if made_at != revisions:
-        packed.update(mirror.table)
-        shown, lines = (
-            shown_rows(mirror, space, view_layer),
-            selection_lines(mirror.table, view_layer),
+    if prepared.revisions != revisions or len(prepared.looks) > MOST_LOOKS:
+        prepared.revisions, prepared.looks = revisions, {}
+        prepared.packed.update(mirror.table)
+        prepared.sets.update(mirror)
+    types_shown = tuple(getattr(space, f"show_object_viewport_{name}") for name in PLACER_TYPES)
+    look = (style, types_shown, has_own_visibility(space) and space.as_pointer())
+    if look not in prepared.looks:
+        shown = shown_rows(mirror, space, view_layer)
+        lines = selection_lines(mirror.table, view_layer)
+        texels = layered_texels(prepared.packed, shown & style.has_exact_singles, lines, style)
+        prepared.looks[look] = Layers(
+            {kind: Layer(members) for kind, members in texels.items()},
+            prepared.sets.placed(mirror, mirror.table, shown, lines, style)
+            if mirror.sets.by_key
+            else {},
+            (revisions, look),
         )
-        texels = layered_texels(packed, shown, lines, style)
-        layers = {kind: Layer(members) for kind, members in texels.items()}
-    looks[look] = revisions, layers
-    if len(looks) > MOST_LOOKS:
-        del looks[next(iter(looks))]
-    return layers
+    return prepared.looks[look]
 
 
 @atexit.register
@@ -86,5 +158,6 @@ def release() -> None:
     global failure
     failure = ""
     _prepared.clear()
+    _picture_of.cache_clear()
     matcaps.matcap_texture.cache_clear()
-    renderer.release()
+    device.release()

@@ -88,8 +88,8 @@ def shown_rows(mirror: Mirror, space: Any, view_layer: Any) -> Array:
     if not space.show_object_viewport_mesh:
         return np.zeros(len(table), bool)
     shown = mirror.visible.copy()
-    # Only a local view, or an instancer whose type may be hidden, needs asking one by one.
-    asked = (table["instancer"] != 0) | has_own_visibility(space)
+    # Only a local view, or an instancer or a set whose type may be hidden, needs asking one by one.
+    asked = (table["instancer"] != 0) | (table["elements"] != 0) | has_own_visibility(space)
     if asked.any():
         uids, places = np.unique(placers(table)[asked], return_inverse=True)
         objects = map(find_object, uids.tolist())

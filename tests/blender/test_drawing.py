@@ -7,7 +7,7 @@ import pytest
 from checkout import ROOT
 
 import analytic_primitives as ap
-from analytic_primitives.addon.drawing import renderer, shaders, sources, viewport
+from analytic_primitives.addon.drawing import device, shaders, sources, viewport
 from analytic_primitives.addon.scene.versions import start_gpu
 from analytic_primitives.addon.scene.viewport import View
 from support import gpu_checks
@@ -25,9 +25,15 @@ def test_depth_and_normals_agree_with_the_cpu(settings):
     gpu_checks.assert_depth_and_normals_agree(**settings)
 
 
+@pytest.mark.parametrize("is_walked", [False, True])
+@pytest.mark.parametrize("settings", [{"lens": 40}, {"type": "ORTHO", "ortho_scale": 11}])
+def test_sets_agree_with_the_cpu(settings, is_walked):
+    gpu_checks.assert_sets_agree(is_walked, **settings)
+
+
 def test_draw_calls_do_not_grow_with_the_objects(monkeypatch):
-    camera, calls, rectangle = add_camera((0, -30, 0), (0, 0, 0)), [], renderer.rectangle
-    monkeypatch.setattr(renderer, "rectangle", lambda: calls.append(1) or rectangle())
+    camera, calls, rectangle = add_camera((0, -30, 0), (0, 0, 0)), [], device.rectangles
+    monkeypatch.setattr(device, "rectangles", lambda n: calls.append(1) or rectangle(n))
     counts = []
     for count in (1, 60):
         for place in range(count):
@@ -69,7 +75,7 @@ def test_a_compile_error_carries_the_compilers_message(monkeypatch):
     assemble = sources.assemble
     monkeypatch.setattr(shaders, "_compiled", {})
     monkeypatch.setattr(
-        sources, "assemble", lambda chunks: assemble(chunks) + "float f() { return nonesuch; }"
+        sources, "assemble", lambda *parts: assemble(*parts) + "float f() { return nonesuch; }"
     )
     with pytest.raises(shaders.ShaderError, match="nonesuch"):
         shaders.shader(sources.SURFACE)
@@ -86,7 +92,7 @@ def test_the_viewports_code_runs_on_this_version(light):
     area = next(area for area in window.screen.areas if area.type == "VIEW_3D")
     area.spaces[0].shading.light = light
     region = next(region for region in area.regions if region.type == "WINDOW")
-    colors = [renderer.upload(np.zeros((region.height, region.width, 4))) for _ in range(2)]
+    colors = [device.upload(np.zeros((region.height, region.width, 4))) for _ in range(2)]
     depth = gpu.types.GPUTexture((region.width, region.height), format="DEPTH_COMPONENT32F")
     render, overlay = (gpu.types.GPUFrameBuffer(depth_slot=depth, color_slots=c) for c in colors)
     with bpy.context.temp_override(window=window, area=area, region=region), overlay.bind():
@@ -99,7 +105,7 @@ def test_the_viewports_code_runs_on_this_version(light):
         pixel = (np.array([x, y]) / w + 1) / 2 * view.size
         assert ap.pick(bpy.context, pixel).object.name == "sphere"
     assert not viewport.failure
-    under, over = (renderer.download(color)[..., 3] for color in colors)
+    under, over = (device.download(color)[..., 3] for color in colors)
     assert under[int(pixel[1]), int(pixel[0])] == 1 and over[int(pixel[1]), int(pixel[0])] == 0
     assert (over == 1).sum() > 1000
 

@@ -188,7 +188,7 @@ def test_blocks_agree_with_one_tree_before_and_after_theirs_are_built(monkeypatc
         behind = split.first_hit(origins[0], directions[0], (0, 99), expected[:1])
         assert behind is None or behind.index != expected[0]
         for block in split:
-            block.build_tree()
+            block.built_world()
 
 
 def test_edit_mode_is_followed_and_refuses_assignment():

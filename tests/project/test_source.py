@@ -79,12 +79,11 @@ def test_shaders_use_nothing_that_metal_refuses(path):
 
 
 def test_no_varying_is_a_matrix_or_an_array_and_the_typedefs_have_no_function():
+    from analytic_primitives.addon.drawing.sources import TYPES
     from analytic_primitives.addon.drawing.uniforms import glsl_declaration
 
-    varyings = re.findall(
-        r'varyings\.\w+\("(\w+)", "(.*)"\)', (ROOT / "addon/drawing/shaders.py").read_text()
-    )
-    assert varyings and not any("MAT" in kind or "[" in name for kind, name in varyings)
+    varyings = {name: kind for name, kind in TYPES.items() if name.startswith("v_")}
+    assert varyings and not any("MAT" in kind or "[" in name for name, kind in varyings.items())
     assert "(" not in glsl_declaration()
 
 

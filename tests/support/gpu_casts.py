@@ -7,7 +7,7 @@ import gpu
 import numpy as np
 
 import analytic_primitives as ap
-from analytic_primitives.addon.drawing import packing, renderer, sources
+from analytic_primitives.addon.drawing import device, packing, renderer, sources
 
 MAIN = """
 void main()
@@ -34,10 +34,10 @@ def _shader():
     info = gpu.types.GPUShaderCreateInfo()
     info.sampler(0, "FLOAT_2D", "u_shapes")
     info.sampler(1, "FLOAT_2D", "u_rays")
-    info.vertex_in(0, "VEC2", "corner")
+    info.vertex_in(0, "VEC3", "corner")
     info.fragment_out(0, "VEC4", "out_color")
-    info.vertex_source(sources.assemble(("screen.vert",)))
-    info.fragment_source(sources.assemble(("kernels", "table")) + MAIN)
+    info.vertex_source(sources.assemble("screen.vert"))
+    info.fragment_source(sources.assemble("kernels shape table") + MAIN)
     return gpu.shader.create_from_info(info)
 
 
@@ -50,15 +50,15 @@ def cast_on_gpu(cases):
     layer = renderer.Layer(packing.pack_shapes(shapes, np.zeros(len(cases)))[0])
     rays = np.zeros((2, len(cases), 4))
     rays[..., :3] = [case.origin for case in cases], [case.direction for case in cases]
-    ray_texture, answers = renderer.upload(rays), renderer.upload(rays)
+    ray_texture, answers = device.upload(rays), device.upload(rays)
     target = gpu.types.GPUFrameBuffer(color_slots=answers)
     with target.bind():
         gpu.state.blend_set("NONE")
         _shader().bind()
         _shader().uniform_sampler("u_shapes", layer.texture)
         _shader().uniform_sampler("u_rays", ray_texture)
-        renderer.rectangle().draw(_shader())
+        device.rectangles(1).draw(_shader())
     return [
         None if where[3] < 0 else ap.Hit(float(where[3]), where[:3], facing[:3], bool(facing[3]), 0)
-        for where, facing in zip(*renderer.download(answers), strict=True)
+        for where, facing in zip(*device.download(answers), strict=True)
     ]

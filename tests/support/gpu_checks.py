@@ -2,15 +2,19 @@
 
 import bpy
 import numpy as np
+import pytest
 
 import analytic_primitives as ap
+from analytic_primitives.addon.drawing.sets import renderer
+from analytic_primitives.addon.scene.sets import blocks
 from analytic_primitives.addon.scene.viewport import View
 
 from . import pictures
 from .battery import FAMILIES, FLOAT32, battery, judge, pose
 from .cases import case_of, known_rays
 from .gpu_casts import cast_on_gpu
-from .scenes import add_camera, add_gallery
+from .scenes import EVERY_KIND, add, add_camera, add_gallery, instance_collection, placement
+from .sets import mixed_shapes
 
 RAYS_PER_FAMILY = 16
 DEPTH_TOLERANCE = 1e-4  # of the depth
@@ -27,12 +31,36 @@ def assert_battery_passes():
 
 
 def assert_depth_and_normals_agree(**camera_settings):
-    objects = add_gallery()
+    assert_picture_agrees(len(add_gallery()), 301, 3, **camera_settings)
+
+
+def assert_sets_agree(is_walked, **camera_settings):
+    """Two placements of a set of several blocks, a set of one kind, and a single shape."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(blocks, "BLOCK_SIZE", 16)
+        patch.setattr(renderer, "STILL_SECONDS", 0)
+        patch.setattr(renderer, "LEAST_WALKED", 0 if is_walked else 99)
+        patch.setattr(renderer, "PIXELS_PER_ELEMENT", 10**6)
+        walks, walk = [], renderer.SetRenderer._walk
+        patch.setattr(renderer.SetRenderer, "_walk", lambda *given: walks.append(walk(*given)))
+        shapes = ap.concatenate([mixed_shapes(40, side=2), EVERY_KIND["infinite cylinder"]])
+        first = instance_collection([ap.add_set(shapes)], (-2.5, 0, 0))
+        second = first.copy()
+        second.matrix_world = placement((2.5, 0, 0), (0.4, 1, 2), (0.8, -1, 1.2))
+        bpy.context.scene.collection.objects.link(second)
+        ap.add_set(ap.sphere([(x, -3, 2) for x in range(-2, 3)], 0.3), color=(1, 0, 0, 0.5))
+        add(ap.box((0, 0, -1), (9, 1, 0.5)))
+        image = assert_picture_agrees(0, 0, 3, **camera_settings)
+    assert len(walks) == 7 * is_walked
+    assert (image.color[..., 0] > 4 * image.color[..., 1]).sum() > 500
+
+
+def assert_picture_agrees(shape_count, least_pixels, most_wrong, **camera_settings):
     camera, size = add_camera((1, -12, 2), (0, 0, 0), **camera_settings), (400, 240)
     image = ap.draw_image(camera, *size)
     view = View.of_camera(camera, bpy.context.evaluated_depsgraph_get(), size)
     index, normal, depth, backface = pictures.trace_view(ap.World.from_scene(), view)
-    assert np.bincount(index[index >= 0], minlength=len(objects)).min() > 300
+    assert (np.bincount(index[index >= 0], minlength=shape_count) >= least_pixels).all()
 
     wrong = np.isfinite(image.depth) != (index >= 0)
     both = (index >= 0) & ~wrong
@@ -40,5 +68,6 @@ def assert_depth_and_normals_agree(**camera_settings):
     wrong |= np.abs(image.normal - normal).max(axis=-1) > NORMAL_TOLERANCE
     # Only a pixel whose centre is within a rounding of an edge can come out the other way.
     assert not (wrong & ~pictures.edges(index, normal, backface)).any()
-    assert wrong.sum() <= 3
+    assert wrong.sum() <= most_wrong
     assert (image.color[both, 3] > 0.45).all()
+    return image

@@ -19,6 +19,12 @@ def test_depth_and_normals_agree_with_the_cpu(window):
     gpu_checks.assert_depth_and_normals_agree(lens=40)
 
 
+@pytest.mark.parametrize("is_walked", [False, True])
+def test_sets_agree_with_the_cpu(window, is_walked):
+    yield
+    gpu_checks.assert_sets_agree(is_walked, lens=40)
+
+
 def test_a_shader_that_fails_leaves_the_stand_ins_and_a_message(window):
     obj, warnings, assemble = add("sphere"), [], sources.assemble
     bpy.context.view_layer.objects.active = obj
@@ -26,11 +32,9 @@ def test_a_shader_that_fails_leaves_the_stand_ins_and_a_message(window):
         patch.setattr(viewport, "failure", "")
         patch.setattr(shaders, "_compiled", {})
         patch.setattr(
-            sources, "assemble", lambda chunks: assemble(chunks) + "float f() { return nonesuch; }"
+            sources, "assemble", lambda *parts: assemble(*parts) + "float f() { return nonesuch; }"
         )
-        patch.setattr(
-            panels, "_draw_warning", lambda _layout, _context, text: warnings.append(text)
-        )
+        patch.setattr(panels, "draw_warning", lambda _layout, _context, text: warnings.append(text))
         yield from window.redraw()
         window.space.show_region_ui = True
         picture = yield from window.screenshot("failed shader")

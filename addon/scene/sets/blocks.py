@@ -20,7 +20,7 @@ QUICK_TO_BUILD = 10_000
 SEARCH_PADDING = 2.0**-20
 
 _builder = ThreadPoolExecutor(1)
-_last_build: Future[None] | None = None
+_last_build: Future[World] | None = None
 
 
 class Block:
@@ -35,13 +35,14 @@ class Block:
         """Starts the build in the background, unless another is running."""
         global _last_build
         if self.world is None and len(self.shapes) < QUICK_TO_BUILD:
-            self.build_tree()
+            self.built_world()
         elif self.world is None and (_last_build is None or _last_build.done()):
-            _last_build = _builder.submit(self.build_tree)
+            _last_build = _builder.submit(self.built_world)
 
-    def build_tree(self) -> None:
+    def built_world(self) -> World:
         if self.world is None:
             self.world = World(self.shapes)
+        return self.world
 
     @cached_property
     def reaches(self) -> Array:

@@ -1,9 +1,13 @@
 /* Covers each shape with one rectangle on the screen, turned to lie along the shape's axis. */
 
-/* A stand-in that strays less than this many pixels from the surface has edges as good as ours. */
-#define AP_FINE_PIXELS 0.4
 /* Covers the roundings in the bounds and the rasterizer's snapping. */
 #define AP_PADDING_PIXELS 0.25
+#define AP_OFF_SCREEN vec4(0.0, 0.0, 2.0, 1.0)
+
+struct ApCorner {
+  vec4 position;
+  float widest; /* The shape's largest radius, in pixels. */
+};
 
 /* Every shape is the hull of its sections across Z: balls, discs or rectangles. This is how far
  * the section of a radius reaches along a linear function of the shape's frame. */
@@ -51,16 +55,10 @@ vec2 ap_section_cover(ApShape shape, float z, vec4 across, vec4 w)
   return vec2(middle, ap_section_reach(shape, radius, across.xyz - middle * w.xyz) / nearest_w);
 }
 
-void main()
+/* A corner, from -1 to 1 each way, of a shape's rectangle. `axes` are the shape's in view space. */
+ApCorner ap_cover(ApShape shape, mat3 axes, vec2 which, float padding)
 {
-  int row = gl_InstanceID;
-  ApShape shape = ap_shape(row);
   vec3 center = ap_point_to_view(shape.center);
-  float tame = 1.0 / ap_largest_part(abs(shape.frame.row_x) + abs(shape.frame.row_y));
-  vec3 x = ap_vector_to_view(shape.frame.row_x) * tame;
-  vec3 y = ap_vector_to_view(shape.frame.row_y) * tame;
-  vec3 z = ap_vector_to_view(shape.frame.row_z) * tame;
-  mat3 axes = mat3(cross(y, z), cross(z, x), cross(x, y)) * (tame / dot(x, cross(y, z)));
 
   /* Pixels from the middle of the screen are screen_x / w and screen_y / w. */
   vec2 half_screen = 0.5 * u_view.screen.xy;
@@ -78,30 +76,28 @@ void main()
   seen = ap_overlap(seen, ap_axis_within(shape, w * half_screen.x - screen_x));
   seen = ap_overlap(seen, ap_axis_within(shape, w * half_screen.y + screen_y));
   seen = ap_overlap(seen, ap_axis_within(shape, w * half_screen.y - screen_y));
-  v_id = 0;
-  gl_Position = vec4(0.0, 0.0, 2.0, 1.0);
+  ApCorner cover;
+  cover.position = AP_OFF_SCREEN;
+  cover.widest = 0.0;
   if (ap_is_empty(seen)) {
-    return;
+    return cover;
   }
 
   vec2 heading = vec2(screen_x.z, screen_y.z) * w.w - vec2(screen_x.w, screen_y.w) * w.z;
   vec2 side = ap_unit_or(vec3(heading, 0.0), vec3(1.0, 0.0, 0.0)).xy;
   vec2 pixel = vec2(0.0);
-  float widest = 0.0;
   for (int i = 0; i < 2; i++) {
     vec4 across = screen_x * side.x + screen_y * side.y;
     vec2 low = ap_section_cover(shape, seen.entry, across, w);
     vec2 high = ap_section_cover(shape, seen.exit, across, w);
-    float outward = corner[i];
-    float edge = max(outward * low.x + low.y, outward * high.x + high.y) + AP_PADDING_PIXELS;
+    float outward = which[i];
+    float edge = max(outward * low.x + low.y, outward * high.x + high.y) + padding;
     float screen_edge = dot(abs(side), half_screen) + 1.0;
     pixel += side * outward * clamp(edge, -screen_edge, screen_edge);
-    widest = max(widest, max(low.y, high.y));
+    cover.widest = max(cover.widest, max(low.y, high.y));
     side = vec2(-side.y, side.x);
   }
 
-  bool is_coarse = shape.segments == 0.0 || shape.kind == AP_INFINITE_CYLINDER ||
-                   widest * (1.0 - shape.core) > AP_FINE_PIXELS;
-  v_id = int(uint(row + 1) << AP_ROW_SHIFT | (is_coarse ? AP_COARSE_BIT : 0u));
-  gl_Position = vec4(pixel / half_screen, 0.0, 1.0);
+  cover.position = vec4(pixel / half_screen, 0.0, 1.0);
+  return cover;
 }

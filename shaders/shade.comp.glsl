@@ -1,0 +1,23 @@
+/* Shades what was found, and averages it into the picture. A pixel of the picture holds the
+ * premultiplied colour in two words, then the depth's bits and the tag of its nearest sample. */
+
+void main()
+{
+  ivec2 texel = ivec2(gl_GlobalInvocationID.xy);
+  if (texel.x >= int(u_view.screen.x) || texel.y >= int(u_view.screen.y)) {
+    return;
+  }
+  uvec4 found = imageLoad(u_found, texel);
+  vec4 color = vec4(0.0);
+  if (found.w != 0u) {
+    color = vec4(min(ap_found_color(found, vec2(texel) + 0.5), 1.0), 1.0);
+  }
+  uvec2 nearest = found.xw;
+  if (u_sample > 0) {
+    uvec4 kept = imageLoad(u_picture, texel);
+    color = mix(vec4(unpackUnorm2x16(kept.x), unpackUnorm2x16(kept.y)), color, 1.0 / float(u_sample + 1));
+    bool is_nearer = kept.w != 0u && uintBitsToFloat(kept.z) <= uintBitsToFloat(found.x);
+    nearest = is_nearer || found.w == 0u ? kept.zw : nearest;
+  }
+  imageStore(u_picture, texel, uvec4(packUnorm2x16(color.rg), packUnorm2x16(color.ba), nearest));
+}

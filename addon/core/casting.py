@@ -8,29 +8,31 @@ from math import inf
 from ..kernels.precision import FAR
 from ..kernels.vector import unit_or
 from .constants import MAX_MAGNITUDE
-from .lanes import each_in, unchecked
+from .describing import describe_shape, describe_triangle, queue_winners, write_hits, write_misses
+from .lanes import PACKET, prefetch, unchecked
 from .listing import list_crossings, order_crossings, take_rows
-from .surface import placed_shape, put_vector, surface_at, vector_at
+from .packets import NO_CUT, cut_for_packet, scene_width
+from .surface import vector_at
 from .traversal import (
     aim,
     drop_beyond,
+    enter,
     give_up,
     leave_shapes,
     look_no_further,
-    start_at_root,
+    requeue,
     visit_with_ray,
     walk_to_shapes,
 )
 from .trials import (
-    BACKFACE,
     SIDE_BITS,
     WITHIN,
-    Shared,
     column_at,
-    crossing_of,
+    each_queued,
     put_column,
     queue_by_kind,
-    try_queued,
+    try_shape,
+    try_triangle,
 )
 from .wave import (
     EVERY,
@@ -39,6 +41,7 @@ from .wave import (
     KIND_COUNT,
     ROW,
     WAVE,
+    Beam,
     Job,
     Rays,
     Results,
@@ -48,6 +51,8 @@ from .wave import (
 )
 
 BAD_RAY = -1
+# In float64 numbers.
+CACHE_LINE = 8
 
 
 def cast_rays(
@@ -57,27 +62,39 @@ def cast_rays(
     all_job: Job,
     all_walk: Walk,
     all_trials: Trials,
+    all_beam: Beam,
 ) -> int:
     """Returns how many rays were done before the rows for crossings ran out, or BAD_RAY."""
     total, stack_size = len(all_rays.min_distance), len(all_walk.stack) // ROW
     has_mask, room = len(all_tables.enabled) > 0, len(all_job.keys) - 1
     tables, rays, results = unchecked(all_tables), unchecked(all_rays), unchecked(all_results)
     job, walk, trials = unchecked(all_job), unchecked(all_walk), unchecked(all_trials)
-    question, row = job.question[0], 0
+    beam, question, row = unchecked(all_beam), job.question[0], 0
+    cut = Tables(tables.origin, beam.boxes, beam.children, tables.records, tables.enabled)
+    width = scene_width(tables)
 
     for first in range(0, total, WAVE):
         count = min(WAVE, total - first)
         if not _are_valid(rays, first, count):
             return BAD_RAY
-        _start(tables, rays, walk, trials, first, count)
-        start_at_root(walk, count, stack_size)
-        shared = (tables.records, rays, trials, first)
+        queued, listed, shared = 0, 0, (tables.records, rays, trials, first)
+        for slot in range(count):
+            trials.best_shapes[slot] = -1
+        for start in range(0, count, PACKET):
+            slots, nodes = (start, min(start + PACKET, count)), NO_CUT
+            _fetch_ahead(rays, results, first + start, question == FIRST)
+            if start + PACKET <= count:
+                nodes = cut_for_packet(tables, rays, beam, first + start, width)
+            if nodes != 0:
+                _start(tables, rays, walk, trials, first, slots)
+                tops = tables if nodes == NO_CUT else cut
+                queued = enter(tops, walk, slots, queued, abs(nodes), stack_size, visit_with_ray)
 
-        node_count, shape_count, listed = count, 0, 0
+        node_count, shape_count = requeue(walk, queued, 0)
         while node_count + shape_count > 0:
             shape_count = walk_to_shapes(tables, walk, node_count, shape_count, visit_with_ray)
             queue_by_kind(tables, walk, trials, shape_count, has_mask)
-            try_queued(shared)
+            each_queued(shared, try_shape, try_triangle)
             if question == FIRST:
                 _keep_nearer(walk, trials, stack_size)
             elif question < EVERY:
@@ -99,11 +116,12 @@ def cast_rays(
         while row < end:
             hit_count = length = min(WAVE, end - row)
             if question == FIRST:
-                hit_count = _write_misses(results, trials, row, length)
+                hit_count = write_misses(results, trials, row, length)
             else:
                 take_rows(results, trials, row, length)
-            each_in(trials.winners, 0, hit_count, _find_surface, (shared,))
-            _write_hits(results, trials, row, hit_count)
+            queue_winners(trials, hit_count)
+            each_queued(shared, describe_shape, describe_triangle)
+            write_hits(results, trials, row)
             row += length
     return total
 
@@ -115,23 +133,37 @@ def _are_valid(rays: Rays, first: int, count: int) -> bool:
         faults += not is_sound
     for ray in range(first, first + count):
         x, y, z = vector_at(rays.directions, 3 * ray)
+        faults += abs(x) + abs(y) + abs(z) == 0.0
+    for ray in range(first, first + count):
         start, stop = rays.min_distance[ray], rays.max_distance[ray]
-        has_length = abs(x) + abs(y) + abs(z) > 0.0
-        faults += not (has_length & (start >= 0.0) & (start < inf) & (start <= stop))
+        faults += not ((start >= 0.0) & (start < inf) & (start <= stop))
     return faults == 0
 
 
-def _start(tables: Tables, rays: Rays, walk: Walk, trials: Trials, first: int, count: int) -> None:
+def _fetch_ahead(rays: Rays, results: Results, first: int, has_rows: bool) -> None:
+    """Asks for a packet's rows of results, and for its place in the next wave."""
+    for place in range(3 * first, 3 * (first + PACKET), CACHE_LINE):
+        prefetch(rays.origins, place + 3 * WAVE)
+        prefetch(rays.directions, place + 3 * WAVE)
+        if has_rows:
+            prefetch(results.position, place)
+            prefetch(results.normal, place)
+
+
+def _start(
+    tables: Tables, rays: Rays, walk: Walk, trials: Trials, first: int, slots: tuple[int, int]
+) -> None:
     middle = vector_at(tables.origin, 0)
-    for slot in range(count):
+    # Two short loops overlap their divisions better than one long one.
+    for slot in range(slots[0], slots[1]):
+        given = vector_at(rays.directions, 3 * (first + slot))
+        put_column(trials.directions, slot, unit_or(given, given))
+    for slot in range(slots[0], slots[1]):
         ray = first + slot
-        origin, given = vector_at(rays.origins, 3 * ray), vector_at(rays.directions, 3 * ray)
-        direction = unit_or(given, given)
-        put_column(trials.directions, slot, direction)
+        origin, direction = vector_at(rays.origins, 3 * ray), column_at(trials.directions, slot)
         aim(walk, slot, middle, origin, direction, rays.min_distance[ray])
         look_no_further(walk, slot, rays.max_distance[ray])
         trials.best_distances[slot] = min(rays.max_distance[ray], 0.5 * FAR)
-        trials.best_shapes[slot] = -1
 
 
 def _keep_nearer(walk: Walk, trials: Trials, stack_size: int) -> None:
@@ -164,43 +196,3 @@ def _stop_at_any(walk: Walk, trials: Trials, stack_size: int, wants_inside: bool
         slot = trials.winners[winner]
         trials.best_shapes[slot] = trials.shapes[slot]
         give_up(walk, slot, stack_size)
-
-
-def _write_misses(results: Results, trials: Trials, first: int, count: int) -> int:
-    """Also queues the hits, and returns how many there are."""
-    for slot in range(count):
-        ray, is_hit = first + slot, trials.best_shapes[slot] >= 0
-        results.hit[ray], results.backface[ray] = is_hit, False
-        results.shape[ray] = trials.best_shapes[slot]
-        # A plain choice would become a masked store, which is slow on some processors.
-        results.distance[ray] = max(trials.best_distances[slot], -inf if is_hit else inf)
-    for place in range(3 * first, 3 * (first + count)):
-        results.position[place], results.normal[place] = 0.0, 0.0
-    hit_count = 0
-    for slot in range(count):
-        trials.winners[hit_count] = slot
-        hit_count += trials.best_shapes[slot] >= 0
-    return hit_count
-
-
-def _find_surface(place: int, item: int, shared: Shared) -> None:
-    records, rays, trials, first = shared
-    side = trials.best_sides[item]
-    slot = side >> SIDE_BITS
-    position, normal = surface_at(
-        placed_shape(records, trials.best_shapes[item]),
-        vector_at(rays.origins, 3 * (first + slot)),
-        column_at(trials.directions, slot),
-        crossing_of(trials.best_distances[item], side),
-    )
-    put_column(trials.surfaces, place, position)
-    put_column(trials.surfaces, 3 * ROW + place, normal)
-
-
-def _write_hits(results: Results, trials: Trials, first_row: int, count: int) -> None:
-    for place in range(count):
-        item = trials.winners[place]
-        row = first_row + item
-        put_vector(results.position, 3 * row, column_at(trials.surfaces, place))
-        put_vector(results.normal, 3 * row, column_at(trials.surfaces, 3 * ROW + place))
-        results.backface[row] = trials.best_sides[item] & BACKFACE != 0

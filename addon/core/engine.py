@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
+from importlib.util import find_spec
 from pathlib import Path
 from threading import Lock
 from typing import Any, TypeVar
@@ -20,6 +21,10 @@ WORTH_COMPILING = 2048
 HEAD_START = 1 / 8
 # Rays a piece of work: long enough to hide the hand-over, short enough to stay in the cache.
 CHUNK = 16_384
+# Without Numba, this many take a tenth of a second, so progress is still heard of and Ctrl-C works.
+PLAIN_CHUNK = 256
+# Threads work this many chunks apart, or they would wait for the same new page of results.
+RUN = 8
 
 # Where machine code is kept between runs. None is the user's cache folder.
 cache_folder: Path | None = None
@@ -69,14 +74,17 @@ def map_chunks(count: int, work: Callable[[slice], Part], progress: Progress = N
     """
     if progress is not None and not callable(progress):
         raise ValueError(f"progress must be a function of (done, total), not {progress!r}")
-    chunks = [slice(start, min(start + CHUNK, count)) for start in range(0, count, CHUNK)]
+    size = CHUNK if count <= PLAIN_CHUNK or find_spec("numba") else PLAIN_CHUNK
+    chunks = [slice(start, min(start + size, count)) for start in range(0, count, size)]
     parts = []
     with ExitStack() as stack:
         results: Iterator[Part] = map(work, chunks)
-        if len(chunks) > 1 and thread_count() > 1:
-            pool = ThreadPoolExecutor(thread_count())
+        if len(chunks) > 1 and (threads := thread_count()) > 1:
+            pool = ThreadPoolExecutor(threads)
             stack.callback(pool.shutdown, cancel_futures=True)
-            results = pool.map(work, chunks)
+            order = sorted(range(len(chunks)), key=lambda at: (at // (RUN * threads), at % RUN))
+            futures = {at: pool.submit(work, chunks[at]) for at in order}
+            results = (futures[at].result() for at in range(len(chunks)))
         for chunk, part in zip(chunks, results, strict=True):
             parts.append(part)
             if progress is not None:

@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 from .arguments import Array
 
 WIDTH = 8
+# How many neighbouring rays are bounded together.
+PACKET = 32
 
 Lanes = Sequence[float]
 Group = TypeVar("Group")
@@ -33,6 +35,12 @@ def each_in(queue: Array, start: int, count: int, work: Callable[..., None], sha
     """
     for place in range(start, start + count):
         work(place, queue[place], *shared)
+
+
+def vector_bounds(table: Array, start: int) -> tuple[float, ...]:
+    """The least x, y and z of PACKET float64 vectors, and then the greatest."""
+    columns = [table[start + axis : start + 3 * PACKET : 3] for axis in range(3)]
+    return (*map(min, columns), *map(max, columns))
 
 
 def lanes_at(table: Array, start: int) -> Lanes:

@@ -6,7 +6,7 @@ from .trials import SIDE_BITS, WITHIN
 from .wave import KIND_COUNT, ROW, THROUGH, WAVE, Job, Results, Trials
 
 # A crossing's key is its shape, then its ray's slot, then its side.
-SHAPE_SHIFT = 16
+SHAPE_SHIFT = SIDE_BITS + (WAVE - 1).bit_length()
 
 
 def list_crossings(job: Job, trials: Trials, count: int, room: int) -> int:

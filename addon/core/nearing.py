@@ -12,10 +12,11 @@ from .skewed_gaps import skewed_gap
 from .surface import Placed, placed_shape, put_vector, vector_at
 from .traversal import (
     drop_beyond,
+    enter,
     leave_shapes,
     look_no_further,
+    requeue,
     stand,
-    start_at_root,
     visit_with_point,
     walk_to_shapes,
 )
@@ -67,8 +68,8 @@ def _near(
     for first in range(0, total, WAVE):
         count = min(WAVE, total - first)
         _start(tables, points, results, walk, trials, first, count)
-        start_at_root(walk, count, stack_size)
-        node_count, shape_count = count, 0
+        enter(tables, walk, (0, count), 0, 1, stack_size, visit_with_point)
+        node_count, shape_count = requeue(walk, count, 0)
         while node_count + shape_count > 0:
             shape_count = walk_to_shapes(tables, walk, node_count, shape_count, visit_with_point)
             queue_by_kind(tables, walk, trials, shape_count, has_mask)

@@ -23,6 +23,7 @@ SHORTEST_AXIS = 1e-30
 ENDLESS = 1e3 * MAX_MAGNITUDE
 # Shapes are worked on this many at a time, which keeps NumPy's temporaries in the cache.
 BLOCK = 8192
+HUGE_PAGE = 2**21
 
 
 def pack_records(shapes: Shapes, spare: int = 0) -> tuple[Array, Array]:
@@ -101,9 +102,9 @@ def _corners(shapes: Shapes) -> tuple[Array, Array]:
 
 def aligned_empty(shape: tuple[int, ...], dtype: type) -> Array:
     """An array that starts on a cache line, so that no record or node straddles an extra one."""
-    line = 64
     size = prod(shape) * np.dtype(dtype).itemsize
-    raw = np.empty(size + line, np.uint8)
+    line = HUGE_PAGE if size >= 2 * HUGE_PAGE else 64
+    raw = np.empty(size + 2 * line, np.uint8)
     start = -raw.ctypes.data % line
     return raw[start : start + size].view(dtype).reshape(shape)
 

@@ -1,6 +1,6 @@
 """Runs the traversal on one chunk of a query."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -53,7 +53,9 @@ class Search(NamedTuple):
         names: tuple[str, ...] = BATCH_NAMES,
     ) -> int:
         """Fills in flat results, and returns how many rays they are for."""
-        done = self._run(_cast_rays, rays, results, job)
+        wave = borrow_wave(self.depth)
+        done: int = _cast_rays(self.job_size, self.tables, rays, results, job, *wave)
+        return_wave(wave)
         if done == BAD_RAY:
             check_rays(rays, names, first_row)
         return done
@@ -73,14 +75,11 @@ class Search(NamedTuple):
         return parts
 
     def near(self, points: Points, results: Results) -> None:
-        if not self._run(_near_plain_shapes, points, results):
-            self._run(_near_any_shapes, points, results)
-
-    def _run(self, routine: engine.Routine, *groups: Any) -> Any:
         wave = borrow_wave(self.depth)
-        answer = routine(self.job_size, self.tables, *groups, *wave)
+        given = (self.job_size, self.tables, points, results, wave.walk, wave.trials)
+        if not _near_plain_shapes(*given):
+            _near_any_shapes(*given)
         return_wave(wave)
-        return answer
 
 
 def flat_rows(results: Results, part: slice) -> Results:

@@ -12,7 +12,7 @@ from ..kernels.shape import (
     shape_span,
 )
 from ..kernels.span import Span
-from ..kernels.triangle import TRIANGLE, triangle_crossing
+from ..kernels.triangle import triangle_crossing
 from ..kernels.vector import (
     Frame,
     Vec3,
@@ -90,21 +90,32 @@ def surface_at(
     heading = to_local(frame, direction)
     point = point_at(local_point(shape, origin), heading, crossing.t)
     local = normal_at_hit(shape.kind, shape.extent, point, heading, crossing)
-    is_triangle = shape.kind == TRIANGLE
-    outward = shape.extent if is_triangle else normal_to_world(frame, local)
-    normal = unit_or(outward, scaled(direction, 1.0 if crossing.backface else -1.0))
+    outward = normal_to_world(frame, local)
+    normal = unit_or(outward, _facing(direction, crossing))
 
     # Each local coordinate is off by the roundings of what was summed to make it.
     reach = largest_part(origin) + crossing.t + largest_part(shape.center) + LEAST_REACH
     size = largest_part(shape.extent)
-    x, y, z = largest_part(frame.row_x), largest_part(frame.row_y), largest_part(frame.row_z)
     error = (
-        reach + max(x, y, z)
-        if is_triangle
-        else abs(local.x) * (x * reach + size)
-        + abs(local.y) * (y * reach + size)
-        + abs(local.z) * (z * reach + size)
+        abs(local.x) * (largest_part(frame.row_x) * reach + size)
+        + abs(local.y) * (largest_part(frame.row_y) * reach + size)
+        + abs(local.z) * (largest_part(frame.row_z) * reach + size)
     )
     steepness = largest_part(outward)
     margin = POSITION_ROUNDINGS * EPSILON * error / steepness if steepness > 0.0 else 0.0
     return point_at(point_at(origin, direction, crossing.t), normal, margin), normal
+
+
+def triangle_surface_at(
+    triangle: Placed, origin: Vec3, direction: Vec3, crossing: Crossing
+) -> tuple[Vec3, Vec3]:
+    a, b, c = triangle.frame
+    has_area = largest_part(triangle.extent) > 0.0
+    normal = triangle.extent if has_area else _facing(direction, crossing)
+    size = max(largest_part(a), largest_part(b), largest_part(c))
+    margin = POSITION_ROUNDINGS * EPSILON * (largest_part(origin) + crossing.t + size)
+    return point_at(point_at(origin, direction, crossing.t), normal, margin), normal
+
+
+def _facing(direction: Vec3, crossing: Crossing) -> Vec3:
+    return scaled(direction, 1.0 if crossing.backface else -1.0)

@@ -44,7 +44,7 @@ TO = 10 * ROW
 
 def aim(walk: Walk, slot: int, middle: Vec3, origin: Vec3, direction: Vec3, start: float) -> None:
     """Readies a ray with a unit direction for the boxes, which are measured from `middle`."""
-    relative, padding = _from_middle(origin, middle)
+    relative, padding = from_middle(origin, middle)
     _aim_axis(walk, slot, 0, relative.x, direction.x, padding)
     _aim_axis(walk, slot, 1, relative.y, direction.y, padding)
     _aim_axis(walk, slot, 2, relative.z, direction.z, padding)
@@ -53,13 +53,13 @@ def aim(walk: Walk, slot: int, middle: Vec3, origin: Vec3, direction: Vec3, star
 
 def stand(walk: Walk, slot: int, middle: Vec3, point: Vec3) -> None:
     """Readies a point for the boxes. Its distances in `walk` are squared."""
-    relative, padding = _from_middle(point, middle)
+    relative, padding = from_middle(point, middle)
     for axis in range(3):
         walk.slabs[NEAR_OFFSET + axis * ROW + slot] = -relative[axis] - padding
         walk.slabs[FAR_OFFSET + axis * ROW + slot] = relative[axis] - padding
 
 
-def _from_middle(point: Vec3, middle: Vec3) -> tuple[Vec3, float]:
+def from_middle(point: Vec3, middle: Vec3) -> tuple[Vec3, float]:
     """The point as the boxes see it, and how far float32 may move it."""
     relative = point_at(point, middle, -1.0)
     return relative, PADDING * largest_part(relative) + WORLD_PADDING * largest_part(point)
@@ -82,10 +82,24 @@ def look_no_further(walk: Walk, slot: int, distance: float) -> None:
     walk.slabs[TO + slot] = min(distance, BOX_REACH) * (1.0 + PADDING)
 
 
-def start_at_root(walk: Walk, count: int, stack_size: int) -> None:
-    for slot in range(count):
-        walk.node_slots[slot], walk.nodes[slot] = slot, ROOT
-        walk.node_tops[slot] = slot * stack_size + 1
+def enter(
+    tables: Tables,
+    walk: Walk,
+    slots: tuple[int, int],
+    queued: int,
+    node_count: int,
+    stack_size: int,
+    visit: Callable[..., int],
+) -> int:
+    """Queues a range of slots, which visit the first `node_count` nodes. Returns the new length."""
+    shift = queued - slots[0]
+    for slot in range(slots[0], slots[1]):
+        walk.node_slots[slot + shift], walk.node_tops[slot + shift] = slot, slot * stack_size
+    for node in range(node_count - 1, -1, -1):
+        for slot in range(slots[0], slots[1]):
+            top = walk.node_tops[slot + shift]
+            walk.node_tops[slot + shift] = visit(tables, walk, slot, node, top + 1)
+    return slots[1] + shift
 
 
 def walk_to_shapes(
@@ -105,7 +119,7 @@ def walk_to_shapes(
             walk.node_tops[place] = visit(
                 tables, walk, walk.node_slots[place], walk.nodes[place], walk.node_tops[place]
             )
-        node_count, shape_count = _requeue(walk, node_count, shape_count)
+        node_count, shape_count = requeue(walk, node_count, shape_count)
     return shape_count
 
 
@@ -114,7 +128,7 @@ def leave_shapes(walk: Walk, count: int) -> tuple[int, int]:
     for place in range(count):
         slot = walk.shape_slots[place]
         walk.node_slots[place], walk.node_tops[place] = slot, walk.tops[slot]
-    return _requeue(walk, count, 0)
+    return requeue(walk, count, 0)
 
 
 def drop_beyond(walk: Walk, slot: int, distance: float, stack_size: int) -> None:
@@ -122,15 +136,13 @@ def drop_beyond(walk: Walk, slot: int, distance: float, stack_size: int) -> None
     look_no_further(walk, slot, distance)
     start = kept = slot * stack_size + 1
     end = walk.tops[slot] + 1
-    while True:
+    while start < end:
         keys = lanes_at(walk.stack_distances, start)
         limits = leading_lanes(end - start, walk.slabs[TO + slot])
         kept = push_descending(
             keys, limits, walk.stack, start, walk.stack_distances, walk.stack, kept
         )
         start += WIDTH
-        if start >= end:
-            break
     walk.tops[slot] = kept - 1
 
 
@@ -138,7 +150,7 @@ def give_up(walk: Walk, slot: int, stack_size: int) -> None:
     walk.tops[slot] = slot * stack_size
 
 
-def _requeue(walk: Walk, length: int, shape_count: int) -> tuple[int, int]:
+def requeue(walk: Walk, length: int, shape_count: int) -> tuple[int, int]:
     """Sorts the node queue by what each ray meets next. Returns the two queues' lengths.
 
     This is a loop of its own because loads can be held up by an earlier store whose address is

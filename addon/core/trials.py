@@ -3,6 +3,8 @@
 Rays are queued by the kind of their shape, so that one kernel runs on several at once.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..kernels.precision import FAR
@@ -13,7 +15,6 @@ from ..kernels.shape import (
     CYLINDER,
     INFINITE_CYLINDER,
     SPHERE,
-    Crossing,
 )
 from ..kernels.span import WALL
 from ..kernels.triangle import TRIANGLE
@@ -27,13 +28,17 @@ from .wave import KIND_COUNT, ROW, Rays, Tables, Trials, Walk
 # The low bits of a leaf's label hold its kind, so that queueing a ray need not wait for a record.
 KIND_BITS = 3
 
-# A side is a face, plus these.
-BACKFACE = 8
-WITHIN = 16  # The ray starts in the shape, and the shape is closed.
-SIDE_BITS = 5
+# A side is a face, plus these, and then the shape's kind. The face has a bit to spare: if LLVM can
+# list all its values, it makes a switch that it cannot vectorise.
+BACKFACE = 16
+WITHIN = 32  # The ray starts in the shape, and the shape is closed.
+KIND_SHIFT = 6
+SIDE_BITS = KIND_SHIFT + KIND_BITS
 
 # The records, the rays, the trials, and the wave's first ray.
 Shared = tuple[Array, Rays, Trials, int]
+# Takes a place in a queue, what is there, the queue's kind, and the rest.
+Work = Callable[[int, int, int, Shared], None]
 
 
 def leaf_labels(indices: Array, kinds: Array) -> Array:
@@ -41,12 +46,8 @@ def leaf_labels(indices: Array, kinds: Array) -> Array:
     return indices << KIND_BITS | np.where(kinds == CYLINDER, CONE, kinds)
 
 
-def side_of(crossing: Crossing) -> int:
-    return crossing.face + BACKFACE * crossing.backface
-
-
-def crossing_of(distance: float, side: int) -> Crossing:
-    return Crossing(distance, side & BACKFACE - 1, side & BACKFACE != 0)
+def side_of(kind: int, face: int, backface: bool) -> int:
+    return face + BACKFACE * backface + (kind << KIND_SHIFT)
 
 
 def column_at(rows: Array, place: int) -> Vec3:
@@ -72,18 +73,18 @@ def queue_by_kind(tables: Tables, walk: Walk, trials: Trials, count: int, has_ma
         trials.counts[kind] += tables.enabled[index] != 0 if has_mask else True
 
 
-def try_queued(shared: Shared) -> None:
+def each_queued(shared: Shared, on_shape: Work, on_triangle: Work) -> None:
     slots, counts, endless = shared[2].slots, shared[2].counts, INFINITE_CYLINDER
     # Each kind is named so that the compiler makes a loop of that kernel alone.
-    each_in(slots, ROW * CAPSULE, counts[CAPSULE], _try_shape, (CAPSULE, shared))
-    each_in(slots, ROW * CONE, counts[CONE], _try_shape, (CONE, shared))
-    each_in(slots, ROW * BOX, counts[BOX], _try_shape, (BOX, shared))
-    each_in(slots, ROW * SPHERE, counts[SPHERE], _try_shape, (SPHERE, shared))
-    each_in(slots, ROW * endless, counts[endless], _try_shape, (endless, shared))
-    each_in(slots, ROW * TRIANGLE, counts[TRIANGLE], _try_triangle, (shared,))
+    each_in(slots, ROW * CAPSULE, counts[CAPSULE], on_shape, (CAPSULE, shared))
+    each_in(slots, ROW * CONE, counts[CONE], on_shape, (CONE, shared))
+    each_in(slots, ROW * BOX, counts[BOX], on_shape, (BOX, shared))
+    each_in(slots, ROW * SPHERE, counts[SPHERE], on_shape, (SPHERE, shared))
+    each_in(slots, ROW * endless, counts[endless], on_shape, (endless, shared))
+    each_in(slots, ROW * TRIANGLE, counts[TRIANGLE], on_triangle, (TRIANGLE, shared))
 
 
-def _try_shape(place: int, slot: int, kind: int, shared: Shared) -> None:
+def try_shape(place: int, slot: int, kind: int, shared: Shared) -> None:
     records, rays, trials, first = shared
     shape, start = placed_shape(records, trials.shapes[slot]), rays.min_distance[first + slot]
     crossing, span = cross_shape(
@@ -94,13 +95,13 @@ def _try_shape(place: int, slot: int, kind: int, shared: Shared) -> None:
     )
     is_within = shape.caps & (span.entry <= start) & (start <= span.exit)
     trials.distances[place] = crossing.t
-    trials.sides[place] = side_of(crossing) + WITHIN * is_within
+    trials.sides[place] = side_of(kind, crossing.face, crossing.backface) + WITHIN * is_within
     has_exit = (shape.caps | (span.exit_face == WALL)) & (not crossing.backface)
     trials.exits[place] = max(span.exit, crossing.t if has_exit else FAR)
-    trials.exit_sides[place] = span.exit_face + BACKFACE
+    trials.exit_sides[place] = side_of(kind, span.exit_face, True)
 
 
-def _try_triangle(place: int, slot: int, shared: Shared) -> None:
+def try_triangle(place: int, slot: int, kind: int, shared: Shared) -> None:
     records, rays, trials, first = shared
     crossing = cross_triangle(
         placed_shape(records, trials.shapes[slot]),
@@ -108,5 +109,5 @@ def _try_triangle(place: int, slot: int, shared: Shared) -> None:
         column_at(trials.directions, slot),
         rays.min_distance[first + slot],
     )
-    trials.distances[place], trials.sides[place] = crossing.t, side_of(crossing)
-    trials.exits[place] = FAR
+    trials.distances[place], trials.exits[place] = crossing.t, FAR
+    trials.sides[place] = side_of(kind, crossing.face, crossing.backface)

@@ -1,6 +1,7 @@
 """Teaches Numba `lanes` as LLVM vectors, which become AVX or NEON instructions."""
 
 from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from inspect import signature
 from typing import Any
 
@@ -10,7 +11,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from . import lanes
-from .lanes import WIDTH
+from .lanes import PACKET, WIDTH
 
 # How many float64 items `each_in` works on at once: one AVX register, or two of NEON's.
 GROUP = 4
@@ -154,6 +155,21 @@ def _vector_width_hint(module: Any) -> Any:
     hint = ir.MDValue(module, [], name=str(len(module.metadata)))
     hint.operands = (hint, width)  # A loop's metadata starts with itself.
     return hint
+
+
+@lowers(lanes.vector_bounds, types.UniTuple(types.float64, 6))
+def _vector_bounds(builder: Any, table: Any, start: Any) -> Any:
+    size = 3 * GROUP
+    doubles = ir.VectorType(ir.DoubleType(), size)
+    starts = (builder.add(start, start.type(offset)) for offset in range(0, 3 * PACKET, size))
+    rows = [builder.load(_address(builder, table, at, doubles), align=8) for at in starts]
+    extremes = []
+    for comparison in "<>":
+        extreme = partial(_extreme, builder, comparison)
+        row = reduce(extreme, rows)
+        numbers = [builder.extract_element(row, INT(place)) for place in range(size)]
+        extremes += [reduce(extreme, numbers[axis::3]) for axis in range(3)]
+    return cgutils.pack_array(builder, extremes)
 
 
 @lowers(lanes.lanes_at, LANES)

@@ -17,6 +17,8 @@ WAVE = 256
 # spills over a queue's end, and keep the rows out of each other's cache sets.
 ROW = WAVE + 16
 KIND_COUNT = TRIANGLE + 1
+# The most shapes and branches that a packet's beam hands to its rays.
+CUT_SIZE = 4 * WIDTH
 
 # What a cast asks of each ray.
 FIRST = 0  # the first crossing
@@ -103,9 +105,21 @@ class Trials(NamedTuple):
     sides: Array  # as `trials.side_of` packs them
     exits: Array  # the crossing after the first
     exit_sides: Array
-    # The queue of hits.
     winners: Array
-    surfaces: Array  # three rows of positions, then three of normals
+    surfaces: Array  # for each kind's queue, three rows of positions and three of normals
+
+
+class Beam(NamedTuple):
+    """One packet's walk, and the cut that it leaves."""
+
+    planes: Array
+    places: Array  # in the tree's `children`: those of the node at hand
+    stack: Array
+    stack_distances: Array
+    cut: Array
+    # The cut as nodes.
+    boxes: Array
+    children: Array
 
 
 class Wave(NamedTuple):
@@ -113,6 +127,7 @@ class Wave(NamedTuple):
 
     walk: Walk
     trials: Trials
+    beam: Beam
 
 
 _spare_waves: list[Wave] = []
@@ -120,7 +135,7 @@ _spare_waves: list[Wave] = []
 
 def borrow_wave(tree_depth: int) -> Wave:
     # An odd number of cache lines a stack keeps the stacks out of each other's cache sets.
-    stack_size = (((WIDTH - 1) * tree_depth + WIDTH + 2) // 16 + 1 | 1) * 16
+    stack_size = (((WIDTH - 1) * tree_depth + CUT_SIZE + 2) // 16 + 1 | 1) * 16
     try:
         wave = _spare_waves.pop()
     except IndexError:
@@ -163,17 +178,26 @@ def _new_wave(stack_size: int) -> Wave:
         exits=rows(KIND_COUNT, np.float64),
         exit_sides=rows(KIND_COUNT),
         winners=rows(1),
-        surfaces=rows(6, np.float64),
+        surfaces=rows(6 * KIND_COUNT, np.float64),
     )
-    return Wave(walk, trials)
+    beam = Beam(
+        planes=rows(1, np.float32),
+        places=rows(1),
+        stack=rows(1),
+        stack_distances=rows(1, np.float32),
+        cut=rows(1),
+        boxes=rows(6, np.float32),
+        children=rows(1),
+    )
+    return Wave(walk, trials, beam)
 
 
 def new_results(count: int) -> Results:
     return Results(
         np.empty(count, bool),
-        np.empty(count),
-        np.empty((count, 3)),
-        np.empty((count, 3)),
+        aligned_empty((count,), np.float64),
+        aligned_empty((count, 3), np.float64),
+        aligned_empty((count, 3), np.float64),
         np.empty(count, bool),
-        np.empty(count, np.int64),
+        aligned_empty((count,), np.int64),
     )

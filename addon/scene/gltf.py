@@ -1,5 +1,6 @@
-"""Has the glTF exporter, which skips modifiers by default, take a primitive's stand-in."""
+"""The hooks that Blender's glTF exporter and importer look for by name."""
 
+from types import SimpleNamespace
 from typing import Any
 
 import bpy
@@ -11,10 +12,19 @@ PACKAGE = __name__.removesuffix(".addon.scene.gltf")
 
 
 class glTF2ExportUserExtension:
-    """The exporter looks for this name. It turns Apply Modifiers on for one node at a time."""
+    """The exporter skips modifiers by default, so this turns them on for one node at a time."""
+
+    is_critical = True  # A file without its colliders must not pass for one with them.
 
     def __init__(self) -> None:
         self.users_choice: bool | None = None
+        self.colliders: Any = None
+
+    def pre_export_hook(self, settings: dict[str, Any]) -> None:
+        if bpy.context.scene.analytic_exchange.gltf_colliders:
+            from .exchange.gltf_export import Colliders
+
+            self.colliders = Colliders(settings)
 
     def gather_node_mesh_hook(self, _choice: Any, obj: Any, settings: dict[str, Any]) -> None:
         if hasattr(obj, "modifiers") and our_modifier(obj):
@@ -23,6 +33,43 @@ class glTF2ExportUserExtension:
     def gather_node_hook(self, _node: Any, _obj: Any, settings: dict[str, Any]) -> None:
         if self.users_choice is not None:
             settings["gltf_apply"], self.users_choice = self.users_choice, None
+
+    def gather_scene_hook(self, _scene: Any, _source: Any, _settings: dict[str, Any]) -> None:
+        if self.colliders:
+            self.colliders.note_scene()
+
+    def gather_gltf_extensions_hook(self, document: Any, _settings: dict[str, Any]) -> None:
+        if self.colliders:
+            self.colliders.add_to(document)
+
+
+class glTF2ImportUserExtension:
+    is_critical = True
+
+    def __init__(self) -> None:
+        self.shapes: Any = None
+        is_wanted = bpy.context.scene.analytic_exchange.gltf_import
+        # The importer refuses a file that requires an extension unless an add-on lists it so.
+        names = ("KHR_implicit_shapes", "KHR_physics_rigid_bodies") * is_wanted
+        self.extensions = [SimpleNamespace(name=name, required=True) for name in names]
+
+    def gather_import_gltf_before_hook(self, gltf: Any) -> None:
+        self.shapes = None
+        if any(item.name in (gltf.data.extensions_used or ()) for item in self.extensions):
+            from .exchange.gltf_import import Shapes, import_nothing
+
+            try:
+                self.shapes = Shapes(gltf)
+            except ValueError as error:
+                import_nothing(gltf, f"{error}. Turn off Colliders as Primitives to read the rest")
+
+    def gather_import_node_before_hook(self, vnode: Any, _node: Any, _gltf: Any) -> None:
+        if self.shapes:
+            self.shapes.drop_parts(vnode)
+
+    def gather_import_scene_after_nodes_hook(self, _source: Any, _scene: Any, _gltf: Any) -> None:
+        if self.shapes:
+            self.shapes.make_primitives()
 
 
 @persistent

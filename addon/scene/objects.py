@@ -1,5 +1,6 @@
 """Makes primitive objects."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
@@ -24,33 +25,44 @@ def add_object(shape: Shapes, name: str | None = None) -> Any:
         raise ValueError(f"shape must be exactly one shape, not {shape!r}")
     if not isinstance(name, str | None):
         raise ValueError(f"name must be text, not {name!r}")
-    kind = KINDS[shape.codes[0]]
-    values = {
-        "radius": shape.radius[0],
-        "taper": shape.radius[0] != shape.radius_top[0],
-        "radius_top": shape.radius_top[0],
-        "length": shape.length[0],
-        "size": shape.size[0],
-        "caps": shape.caps[0],
-    }
-    values = {key: value for key, value in values.items() if kind in PARAMETERS[key].kinds}
-    if kind == "CAPSULE" and not values["taper"]:
-        del values["radius_top"]
-    if kind == "INFINITE_CYLINDER":
-        values["length"] = 4 * values["radius"]
-    collection = bpy.context.collection
-    if not collection.is_editable or collection.override_library:
-        raise ValueError(f"the active collection, {collection.name!r}, is linked from another file")
+    values = parameters_of(shape.codes[0], shape.extents[0].tolist(), shape.caps[0])
+    collection, name = active_collection(), name or label_of(values["kind"])
 
-    obj = bpy.data.objects.new(name or label_of(kind), frame_mesh(name or label_of(kind)))
+    obj = bpy.data.objects.new(name, frame_mesh(name))
     try:
-        make_primitive(obj, kind=kind, **values)
+        make_primitive(obj, **values)
     except ValueError:
         bpy.data.batch_remove([obj, obj.data])
         raise
     place(obj, shape.matrix[0])
     collection.objects.link(obj)
     return obj
+
+
+def active_collection() -> Any:
+    collection = bpy.context.collection
+    if not collection.is_editable or collection.override_library:
+        raise ValueError(f"the active collection, {collection.name!r}, is linked from another file")
+    return collection
+
+
+def parameters_of(code: int, extent: Sequence[float], caps: bool) -> dict[str, Any]:
+    """The parameters that a shape's kind has, from its row in a `Shapes`."""
+    kind, (radius, radius_top, half_length) = KINDS[code], extent
+    if kind == "INFINITE_CYLINDER":
+        half_length = half_length or 2 * radius
+    values = {
+        "kind": kind,
+        "radius": radius,
+        "taper": radius != radius_top,
+        "radius_top": radius_top,
+        "length": 2 * half_length,
+        "size": (2 * radius, 2 * radius_top, 2 * half_length),
+        "caps": caps,
+    }
+    if kind == "CAPSULE" and not values["taper"]:
+        del values["radius_top"]
+    return {name: value for name, value in values.items() if kind in PARAMETERS[name].kinds}
 
 
 def frame_mesh(name: str) -> Any:

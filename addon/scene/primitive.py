@@ -94,6 +94,10 @@ class Primitive:
         """The first two arguments of `UILayout.prop` for a parameter."""
         return versions.input_property(*self._input(name))
 
+    def identifiers(self) -> dict[str, str]:
+        """The identifier of each parameter's input, which all users of the node group share."""
+        return {name: self._input(name)[1] for name in PARAMETERS}
+
     def _read(self, name: str) -> Any:
         if name == "radius_top" and not (
             self.kind == "CONE" or (self.kind == "CAPSULE" and self.taper)
@@ -125,3 +129,16 @@ class Primitive:
     @staticmethod
     def _menu(name: str) -> tuple[str, ...]:
         return stored.KIND_LABELS if name == "kind" else ()
+
+
+def animated_paths(obj: Any) -> set[str]:
+    """The data paths of an object that have keys or drivers."""
+    animation = obj.animation_data
+    if animation is None:
+        return set()
+    curves = list(animation.drivers)
+    for user in (animation, *(strip for track in animation.nla_tracks for strip in track.strips)):
+        for layer in user.action.layers if user.action and user.action_slot else ():
+            bags = (strip.channelbag(user.action_slot) for strip in layer.strips)
+            curves += (curve for bag in bags if bag for curve in bag.fcurves)
+    return {curve.data_path for curve in curves}

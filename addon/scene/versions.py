@@ -1,6 +1,7 @@
 """Everything that differs between the supported versions of Blender."""
 
 from functools import cache
+from importlib.util import find_spec
 from typing import Any
 
 import bpy
@@ -38,6 +39,13 @@ def input_path(modifier: Any, identifier: str) -> str:
     """The data path from the object to an input, as F-curves and drivers name it."""
     tail = f".properties.inputs.{identifier}.value" if HAS_TYPED_INPUTS else f'["{identifier}"]'
     return f'modifiers["{bpy.utils.escape_identifier(modifier.name)}"]{tail}'
+
+
+def expose_usd() -> None:
+    """Makes `pxr` importable, which it is not in the bpy module at first."""
+    bpy.utils.expose_bundled_modules()
+    if find_spec("pxr") is None:
+        raise ValueError("This Blender was built without USD. The builds from blender.org have it")
 
 
 @cache

@@ -1,0 +1,1 @@
+"""USD, through the `pxr` that Blender bundles."""

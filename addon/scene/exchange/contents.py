@@ -1,0 +1,94 @@
+"""What one object, or the instances that it makes, holds at the present frame."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...core.arguments import Array
+from ...formats.transforms import relative
+from ...formats.tree import IDENTITY, WHITE, Color, Crowd, Form, Mesh
+from ...kernels.shape import OPEN_ENDS
+from .. import stored_format as stored
+from ..identity import find_object
+from ..mirror import Mirror
+from ..rows import NO_MATERIAL
+
+UNPAINTED = tuple(np.array(NO_MATERIAL[:4], "f4").tolist())
+
+
+class Content(NamedTuple):
+    name: str
+    matrix: Array = IDENTITY
+    shape: Form | Mesh | None = None
+    crowd: Crowd | None = None
+    color: Color | None = None
+
+
+def form_of(description: Sequence[Sequence[float]]) -> Form:
+    """From a stand-in's description, as lists."""
+    _, code, segments = description[stored.HEADER_ROW]
+    columns = [*description[stored.AXES_ROWS], description[stored.CENTER_ROW]]
+    frame = IDENTITY
+    if columns != [[1, 0, 0], [0, 1, 0], [0, 0, 1], [0, 0, 0]]:
+        frame = np.vstack([np.transpose(columns), IDENTITY[3]])
+    extent = tuple(description[stored.EXTENT_ROW])
+    return Form(int(code) % OPEN_ENDS, extent, code < OPEN_ENDS, frame, int(segments))
+
+
+def color_of(own: Sequence[float], material: Sequence[float] = UNPAINTED) -> Color:
+    """The object's colour, or its material's if it has none of its own."""
+    own, painted = tuple(own), tuple(material[:4])
+    return painted if own == WHITE and painted != UNPAINTED else own
+
+
+def looks_of(rows: Array) -> list[bytes]:
+    """For each row, bytes that change whenever its content does. Empty if they could not tell."""
+    parts = [rows[name].reshape(len(rows), -1 if len(rows) else 0) for name in LOOKS]
+    return [row.tobytes() for row in np.hstack(parts)]
+
+
+LOOKS = ("description", "color", "material")
+
+
+def of_rows(rows: Array, depsgraph: Any) -> Iterator[Content]:
+    columns = (rows[name].tolist() for name in ("object", *LOOKS))
+    for uid, description, _, material in zip(*columns, strict=True):
+        obj = find_object(uid)
+        yield Content(obj.name, shape=form_of(description), color=color_of(obj.color[:], material))
+
+
+def of_collection(collection: Any, world: Array, rows: Array, depsgraph: Any) -> Iterator[Content]:
+    """The members, from the rows of one instance and its world matrix."""
+    expected = np.array([find_object(uid).matrix_world for uid in rows["object"].tolist()])
+    expected[:, :3, 3] -= collection.instance_offset
+    matrices = relative(
+        np.broadcast_to(world, expected.shape), rows["matrix"].astype(float), expected
+    )
+    for content, matrix in zip(of_rows(rows, depsgraph), matrices, strict=True):
+        yield content._replace(matrix=matrix)
+
+
+def of_instances(instancer: Any, world: Array, mirror: Mirror, rows: Array) -> Content:
+    """What particles or nodes place, in the space of the object that has them."""
+    shapes = mirror.flattened(rows).shapes
+    inverse = IDENTITY.copy()
+    inverse[:3, :3] = np.linalg.pinv(world[:3, :3])
+    inverse[:3, 3] = -inverse[:3, :3] @ world[:3, 3]
+    table = mirror.table[rows]
+    colors = np.array(list(map(color_of, table["color"].tolist(), table["material"].tolist())))
+    return Content(f"{instancer.name} Instances", crowd=Crowd(shapes.transformed(inverse), colors))
+
+
+def of_mesh(evaluated: Any) -> Mesh:
+    mesh = evaluated.to_mesh()
+    arrays = Mesh(
+        np.empty((len(mesh.vertices), 3), "f4"),
+        np.empty(len(mesh.polygons), "i4"),
+        np.empty(len(mesh.loops), "i4"),
+    )
+    mesh.vertices.foreach_get("co", arrays.points.ravel())
+    mesh.polygons.foreach_get("loop_total", arrays.face_sizes)
+    mesh.loops.foreach_get("vertex_index", arrays.corners)
+    evaluated.to_mesh_clear()
+    return arrays

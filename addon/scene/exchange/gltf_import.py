@@ -1,0 +1,100 @@
+"""Makes primitives of the colliders in what Blender's glTF importer reads."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from io_scene_gltf2.blender.imp.vnode import VNode
+from mathutils import Matrix
+
+from ...formats.gltf.reading import Found, find_shapes
+from ...formats.tree import Form, rescaled
+from .building import Builder
+
+
+class Shapes:
+    """`gltf` is the importer. Its virtual nodes are to become objects and bones."""
+
+    def __init__(self, gltf: Any) -> None:
+        self._gltf = gltf
+        self._found, notes = find_shapes(gltf.data)
+        for note in notes:
+            gltf.log.warning(note, popup=True)
+        self._placings: dict[int, Any] = {}
+        self._parts = {part for found in self._found.values() for part in found.parts}
+        for index, found in self._found.items():
+            node = gltf.data.nodes[index]
+            if found.parts:  # One that is in no scene would get a collection of its own.
+                node.children = list(dict.fromkeys([*(node.children or ()), *found.parts]))
+
+    def drop_parts(self, vnode: Any) -> None:
+        """Call before each object is made. Its children that only held colliders get none."""
+        for part in self._parts.intersection(vnode.children):
+            self._placings[part] = Matrix.LocRotScale(*self._gltf.vnodes.pop(part).trs())
+        vnode.children = [child for child in vnode.children if child not in self._parts]
+
+    def make_primitives(self) -> None:
+        """Call once the objects are made, and before they are animated."""
+        if not self._found:
+            return
+        replaced = []
+        with Builder() as builder:
+            for index, found in self._found.items():
+                vnode = self._gltf.vnodes[index]
+                old = vnode.blender_object if vnode.type == VNode.Object else None
+                forms = [self._placed(part, form, vnode) for part, form in found.forms.items()]
+                if old and (found.is_the_mesh or old.type == "EMPTY"):
+                    new = self._new_object(builder, found, forms)
+                    replaced.append((old, old.name, new))
+                    self._replace(vnode, new)
+                else:
+                    new = builder.new_primitive(f"{vnode.name or 'Node'} Collider", forms[0])
+                    new.display_type = "WIRE"  # It must not hide what it belongs to.
+                    self._attach(vnode, new)
+                new.hide_render = not found.is_the_mesh
+        meshes = {old.data for old, _, _ in replaced if old.data}
+        bpy.data.batch_remove([old for old, _, _ in replaced])
+        bpy.data.batch_remove([mesh for mesh in meshes if not mesh.users])
+        for _, name, new in replaced:
+            new.name = new.data.name = name
+
+    def _placed(self, part: int, form: Form, vnode: Any) -> Form:
+        """In the space of the object, which the importer turns for cameras, lights and bones."""
+        form = rescaled(form, 1 / bpy.context.scene.unit_settings.scale_length)
+        matrix = vnode.rotation_before.inverted().to_matrix().to_4x4()
+        return form._replace(frame=np.array(self._placings.get(part, matrix)) @ form.frame)
+
+    def _new_object(self, builder: Builder, found: Found, forms: list[Form]) -> Any:
+        return builder.new_primitive("Primitive", forms[0])
+
+    def _replace(self, vnode: Any, new: Any) -> None:
+        old, vnode.blender_object = vnode.blender_object, new
+        names = "parent parent_type parent_bone location rotation_mode rotation_quaternion scale"
+        for name in names.split():
+            setattr(new, name, getattr(old, name))
+        for name, value in old.items():
+            new[name] = value
+        for slot in old.material_slots:
+            new.data.materials.append(slot.material)
+        for child in map(self._gltf.vnodes.get, vnode.children):
+            child.blender_object.parent = new
+        for collection in old.users_collection:
+            collection.objects.link(new)
+
+    def _attach(self, vnode: Any, new: Any) -> None:
+        is_bone = vnode.type == VNode.Bone
+        new.parent = (self._gltf.vnodes[vnode.bone_arma] if is_bone else vnode).blender_object
+        if is_bone:
+            new.parent_type, new.parent_bone = "BONE", vnode.blender_bone_name
+            new.location.y = -new.parent.data.bones[new.parent_bone].length  # from its tail
+        for collection in new.parent.users_collection:
+            collection.objects.link(new)
+
+
+def import_nothing(gltf: Any, message: str) -> None:
+    """The importer carries on after a hook fails, so it is left an empty document."""
+    gltf.log.error(message, popup=True)
+    document = gltf.data
+    document.scene = document.scenes = document.animations = document.skins = None
+    document.nodes, document.materials, document.images = [], [], []
+    gltf.import_settings = gltf.import_settings | {"import_select_created_objects": False}

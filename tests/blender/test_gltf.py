@@ -1,0 +1,256 @@
+"""KHR_implicit_shapes and its colliders, through Blender's own exporter and importer."""
+
+import json
+from pathlib import Path
+
+import bpy
+import numpy as np
+import pytest
+from mathutils import Matrix, Quaternion
+
+import analytic_primitives as ap
+from support.exchange import Fan, add_bone_rig, everything, family, key, nest, start_again
+from support.scenes import HIGH, LOW, add, add_cube, add_gallery, instance_collection, placement
+
+SHAPES, BODIES = "KHR_implicit_shapes", "KHR_physics_rigid_bodies"
+
+
+@pytest.fixture
+def path(tmp_path):
+    return str(tmp_path / "scene.gltf")
+
+
+def export(path, colliders=True, **options):
+    bpy.context.scene.analytic_exchange.gltf_colliders = colliders
+    bpy.ops.export_scene.gltf(filepath=path, export_format="GLTF_SEPARATE", **options)
+    return json.loads(Path(path).read_text())
+
+
+def import_again(path):
+    start_again()
+    bpy.ops.import_scene.gltf(filepath=path)
+
+
+def geometry_of(node):
+    return node.get("extensions", {}).get(BODIES, {}).get("collider", {}).get("geometry", {})
+
+
+def colliders_in(document):
+    """The shapes in Blender's space, read as the drafts define them and without our importer."""
+    shapes = []
+
+    def visit(index, above):
+        node = document["nodes"][index]
+        x, y, z, w = node.get("rotation", (0, 0, 0, 1))
+        matrix = above @ Matrix.LocRotScale(
+            node.get("translation"), Quaternion((w, x, y, z)), node.get("scale")
+        )
+        if "shape" in geometry_of(node):
+            shape = document["extensions"][SHAPES]["shapes"][geometry_of(node)["shape"]]
+            assert shape.keys() == {"type", shape["type"]}
+            sizes = shape[shape["type"]]
+            if shape["type"] in ("box", "sphere"):
+                assert np.min(*sizes.values()) > 0
+                made = getattr(ap, shape["type"])((0, 0, 0), **sizes)
+            else:
+                assert sizes["height"] > 0 and sizes["radiusBottom"] + sizes["radiusTop"] > 0
+                ends = [(0, side * sizes["height"] / 2, 0) for side in (-1, 1)]
+                maker = ap.capsule if shape["type"] == "capsule" else ap.cone
+                made = maker(*ends, sizes["radiusBottom"], sizes["radiusTop"])
+            shapes.append(made.transformed(matrix))
+        for child in node.get("children", ()):
+            visit(child, matrix)
+
+    for root in document["scenes"][0]["nodes"]:
+        visit(root, Matrix.Rotation(np.pi / 2, 4, "X"))
+    return ap.concatenate(shapes)
+
+
+def write(path, shapes, nodes, **more):
+    document = {
+        "asset": {"version": "2.0"},
+        "extensionsUsed": [SHAPES, BODIES],
+        "extensions": {SHAPES: {"shapes": shapes}},
+        "scene": 0,
+        "scenes": [{"nodes": list(range(len(nodes)))}],
+        "nodes": nodes,
+    }
+    Path(path).write_text(json.dumps(document | more))
+
+
+def collider(shape, role="collider", **node):
+    return {"extensions": {BODIES: {role: {"geometry": {"shape": shape}}}}, **node}
+
+
+def closed_gallery():
+    objects = add_gallery()
+    names = ("tube", "funnel", "infinite cylinder")
+    bpy.data.batch_remove([obj for obj in objects if obj.name in names])
+    return list(bpy.data.objects)
+
+
+def test_colliders_are_opt_in(path):
+    add_gallery()
+    assert "KHR_" not in json.dumps(export(path, colliders=False))
+
+
+@pytest.mark.parametrize("y_up", [True, False])
+def test_colliders_are_where_the_primitives_are(path, capfd, y_up):
+    objects = closed_gallery()
+    nest(objects, (1.5, 1.5, 1.5), (0.5, 0.5, 0.5))
+    bpy.data.objects["box"].scale = (1, -2, 0.5)
+    bpy.data.objects["cone"].scale = (1, 1, 2)
+    bpy.data.objects["tapered capsule"].data.transform(placement((0, 1, 0), (1, 2, 0), (2, 2, -2)))
+    instance_collection([add("capsule", "Source")], (0, 6, 0))
+    fan = Fan()
+    document = export(path, export_yup=y_up)
+    shapes = colliders_in(document)
+    fan.check(
+        ap.World(shapes if y_up else shapes.transformed(placement(rotation=(-np.pi / 2, 0, 0))))
+    )
+    assert "left as a mesh" not in capfd.readouterr().out
+    # A viewer that knows neither extension still opens the file, and has meshes to show.
+    assert set(document["extensionsUsed"]) == {SHAPES, BODIES}
+    assert "extensionsRequired" not in document
+    assert sum("mesh" in node for node in document["nodes"]) == len(objects) + 1
+
+
+@pytest.mark.parametrize("scales", [((1.5,) * 3, (0.5,) * 3), ((1.2, 0.8, -1), (1, 0.9, 1.3))])
+def test_every_kind_returns_under_nested_parents(path, scales):
+    objects = add_gallery()
+    nest(objects, *scales)
+    objects[0].data.transform(placement((0, 0.5, 0), (1, 2, 0)))
+    objects[1].parent = objects[3]
+    objects[2].name = "円柱 🙂/."
+    objects[2].data.materials.append(bpy.data.materials.new("Steel"))
+    objects[2]["mass"] = 4
+    fan, parents = Fan(), family()
+    export(path, export_extras=True)
+    import_again(path)
+    fan.check()
+    assert family() == parents
+    cylinder = bpy.data.objects["円柱 🙂/."]
+    assert (cylinder.active_material.name, cylinder["mass"]) == ("Steel", 4)
+    assert len(bpy.data.meshes) == len(objects) and not bpy.data.collections
+    assert not cylinder.hide_render and cylinder.select_get()
+
+
+@pytest.mark.parametrize(
+    ("shape", "scale", "reason", "is_convex"),
+    [
+        ("infinite cylinder", (1, 1, 1), "it is infinite", True),
+        ("tube", (1, 1, 1), "its ends are open", False),
+        ("sphere", (1, 1, 2), "a collider cannot be stretched", True),
+        ("cone", (1, 1, -1), "a collider that tapers cannot be mirrored", True),
+        (ap.box(LOW, (1, 0, 1)), (1, 1, 1), "it has a size of zero", False),
+        (ap.capsule(HIGH, HIGH, 1), (1, 1, 1), "it has a size of zero", True),
+    ],
+)
+def test_what_the_drafts_cannot_hold_is_a_named_mesh(path, capfd, shape, scale, reason, is_convex):
+    add(shape, "Odd").scale = scale
+    document = export(path)
+    assert f"'Odd' left as a mesh: {reason}" in capfd.readouterr().out
+    assert geometry_of(document["nodes"][0]) == {"node": 0, "convexHull": is_convex}
+    assert document["extensionsUsed"] == [BODIES] and "extensions" not in document
+
+
+def test_what_else_gltf_loses_is_reported(path, capfd):
+    add("box", "Bent").modifiers.new("Twist", "SIMPLE_DEFORM")
+    key(ap.Primitive(add("sphere", "Growing")), "radius", {1: 1, 9: 2})
+    sheared = add("box", "Sheared")
+    nest([sheared])
+    sheared.matrix_parent_inverse = Matrix.Shear("XY", 4, (0.3, 0))
+    export(path)
+    printed = capfd.readouterr().out
+    for words in (
+        "'Bent' left as a mesh",
+        "'Growing' keeps the size",
+        "'Sheared' has changed shape",
+    ):
+        assert words in printed
+
+
+def test_hitboxes_follow_their_bones(path):
+    rig = add_bone_rig(add("capsule", "Hitbox"))
+    fans = {}
+    for frame in (1, 10):
+        bpy.context.scene.frame_set(frame)
+        fans[frame] = Fan()
+    name = rig.name
+    export(path)
+    import_again(path)
+    assert bpy.data.objects["Hitbox"].parent.name == name
+    for frame, fan in fans.items():
+        bpy.context.scene.frame_set(frame)
+        fan.check()
+
+
+def test_a_mesh_that_was_changed_since_stays_a_mesh(path):
+    add("tube", "Tube")
+    document = export(path)
+    position = document["meshes"][0]["primitives"][0]["attributes"]["POSITION"]
+    document["accessors"][position]["max"][0] += 1
+    Path(path).write_text(json.dumps(document))
+    import_again(path)
+    assert not bpy.data.objects["Tube"].modifiers
+
+
+def test_files_from_elsewhere(path, capfd):
+    shapes = [{"type": kind, kind: {}} for kind in ("sphere", "box", "capsule", "plane")]
+    shapes += [{"type": "cylinder", "cylinder": {"height": 2, "radiusTop": 0}}]
+    nodes = [
+        collider(0, name="Ball", translation=[0, 3, 0]),
+        collider(1, "trigger", name="Zone", translation=[3, 0, 0], scale=[1, 2, 3]),
+        {"name": "Early", "extensions": {BODIES: {"collider": {"shape": 2}}}},
+        collider(3, name="Floor"),
+        collider(4, name="Spike", translation=[0, 0, 3], scale=[1, -1, 1]),
+    ]
+    write(path, shapes, nodes, extensionsRequired=[SHAPES])
+    bpy.context.scene.unit_settings.scale_length = 0.5
+    bpy.ops.import_scene.gltf(filepath=path)
+    expected = [
+        ap.sphere((0, 0, 6), 1),
+        ap.box((6, 0, 0), (2, 6, 4)),
+        ap.capsule(LOW, HIGH, 0.5),
+        ap.cone((0, -6, -2), (0, -6, 2), 0.5),
+    ]
+    Fan(ap.World(expected)).check()
+    assert sorted(bpy.data.objects.keys()) == ["Ball", "Early", "Floor", "Spike", "Zone"]
+    assert "'Floor' has a plane collider" in capfd.readouterr().out
+
+
+@pytest.mark.parametrize("owner", ["Cube", "Camera", "Bone"])
+def test_a_collider_beside_something_else_becomes_its_child(path, owner):
+    add_bone_rig(add_cube((1, 2, 3)))
+    bpy.ops.object.camera_add(location=(4, 0, 0), rotation=(1, 2, 3))
+    document = export(path, export_cameras=True, export_animations=False)
+    document["extensionsUsed"] = [SHAPES, BODIES]
+    document["extensions"] = {SHAPES: {"shapes": [{"type": "box", "box": {"size": [1, 2, 3]}}]}}
+    next(node for node in document["nodes"] if node["name"] == owner).update(collider(0))
+    Path(path).write_text(json.dumps(document))
+    import_again(path)
+    Fan(ap.World(colliders_in(document))).check()
+    assert bpy.data.objects[f"{owner} Collider"].hide_render
+    assert len(bpy.data.objects["Cube"].data.polygons) == 12
+
+
+@pytest.mark.parametrize(
+    ("shape", "number", "cause"),
+    [
+        ({"type": "sphere", "sphere": {"radius": -1}}, 0, "radius must be finite, not negative"),
+        ({"type": "capsule", "capsule": {"height": "2"}}, 0, "height must be"),
+        ({"type": "box", "box": {"size": [1, 2]}}, 0, "size must be three numbers"),
+        ({"box": {}}, 0, "type must be text"),
+        ({"type": "box"}, 7, "shape 7 is not among the 1"),
+    ],
+)
+def test_a_damaged_collider_leaves_the_scene_as_it_was(path, shape, number, cause):
+    write(path, [shape], [{"name": "Fine"}, collider(number, name="Bad")])
+    add("box").select_set(True)
+    before = everything()
+    with pytest.raises(RuntimeError, match=f"'Bad' is damaged: {cause}"):
+        bpy.ops.import_scene.gltf(filepath=path)
+    assert everything() == before and bpy.context.selected_objects
+    bpy.context.scene.analytic_exchange.gltf_import = False
+    bpy.ops.import_scene.gltf(filepath=path)
+    assert bpy.data.objects["Bad"].type == "EMPTY"

@@ -169,8 +169,12 @@ def flattened(nodes: list[Node], time: float, color: Color) -> tuple[Crowd, list
             crowds.append(crowd._replace(shapes=crowd.shapes.transformed(matrix)))
             crowd_roots += [root] * len(crowd.shapes)
     crowds.insert(0, Crowd(as_shapes(forms), np.reshape(colors, (-1, 4))))
-    shapes = concatenate(crowd.shapes for crowd in crowds)
-    return Crowd(shapes, np.concatenate([crowd.colors for crowd in crowds])), roots + crowd_roots
+    return joined(crowds), roots + crowd_roots
+
+
+def joined(crowds: list[Crowd]) -> Crowd:
+    shapes, colors = zip(*crowds, strict=True)
+    return Crowd(concatenate(shapes), np.concatenate(colors))
 
 
 def shape_count(nodes: list[Node]) -> int:

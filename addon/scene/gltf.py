@@ -6,7 +6,8 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from .stored_format import our_modifier
+from .sets.layout import uses_set_group
+from .stored_format import file_has_sets, our_modifier
 
 PACKAGE = __name__.removesuffix(".addon.scene.gltf")
 
@@ -19,15 +20,26 @@ class glTF2ExportUserExtension:
     def __init__(self) -> None:
         self.users_choice: bool | None = None
         self.colliders: Any = None
+        self.sets: Any = None
 
     def pre_export_hook(self, settings: dict[str, Any]) -> None:
         if bpy.context.scene.analytic_exchange.gltf_colliders:
             from .exchange.gltf_export import Colliders
 
             self.colliders = Colliders(settings)
+        if file_has_sets():
+            from .exchange.gltf_sets import SetMeshes
 
-    def gather_node_mesh_hook(self, _choice: Any, obj: Any, settings: dict[str, Any]) -> None:
-        if hasattr(obj, "modifiers") and our_modifier(obj):
+            self.sets = SetMeshes(settings)
+
+    def vtree_after_filter_hook(self, tree: Any, _settings: dict[str, Any]) -> None:
+        if self.sets:
+            self.sets.drop_parts(tree)
+
+    def gather_node_mesh_hook(self, choice: Any, obj: Any, settings: dict[str, Any]) -> None:
+        if self.sets and uses_set_group(obj):
+            choice.export_mesh = False
+        elif hasattr(obj, "modifiers") and our_modifier(obj):
             self.users_choice, settings["gltf_apply"] = settings["gltf_apply"], True
 
     def gather_node_hook(self, _node: Any, _obj: Any, settings: dict[str, Any]) -> None:
@@ -37,6 +49,8 @@ class glTF2ExportUserExtension:
     def gather_scene_hook(self, _scene: Any, _source: Any, _settings: dict[str, Any]) -> None:
         if self.colliders:
             self.colliders.note_scene()
+        if self.sets:
+            self.sets.fill_scene(has_colliders=bool(self.colliders))
 
     def gather_gltf_extensions_hook(self, document: Any, _settings: dict[str, Any]) -> None:
         if self.colliders:

@@ -41,6 +41,14 @@ def input_path(modifier: Any, identifier: str) -> str:
     return f'modifiers["{bpy.utils.escape_identifier(modifier.name)}"]{tail}'
 
 
+def match_wildcards(node: Any) -> None:
+    """Makes a Remove Named Attribute node take a `*` in its name."""
+    if bpy.app.version >= (5, 0, 0):
+        node.inputs["Pattern Mode"].default_value = "Wildcard"
+    else:
+        node.pattern_mode = "WILDCARD"
+
+
 def expose_usd() -> None:
     """Makes `pxr` importable, which it is not in the bpy module at first."""
     bpy.utils.expose_bundled_modules()

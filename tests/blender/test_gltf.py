@@ -10,7 +10,16 @@ from mathutils import Matrix, Quaternion
 
 import analytic_primitives as ap
 from support.exchange import Fan, add_bone_rig, everything, family, key, nest, start_again
-from support.scenes import HIGH, LOW, add, add_cube, add_gallery, instance_collection, placement
+from support.scenes import (
+    EVERY_KIND,
+    HIGH,
+    LOW,
+    add,
+    add_cube,
+    add_gallery,
+    instance_collection,
+    placement,
+)
 
 SHAPES, BODIES = "KHR_implicit_shapes", "KHR_physics_rigid_bodies"
 
@@ -254,3 +263,47 @@ def test_a_damaged_collider_leaves_the_scene_as_it_was(path, shape, number, caus
     bpy.context.scene.analytic_exchange.gltf_import = False
     bpy.ops.import_scene.gltf(filepath=path)
     assert bpy.data.objects["Bad"].type == "EMPTY"
+
+
+def add_row_set(name="Row"):
+    closed = [
+        shape for shape in EVERY_KIND.values() if shape.caps[0] and np.isfinite(shape.length[0])
+    ]
+    places = [
+        placement((2 * row, 0, 1), (row, 1, 0), (0.7, 0.7, 0.7)) for row in range(len(closed))
+    ]
+    colors = np.linspace(0, 1, 4 * len(closed), dtype="f4").reshape(-1, 4)
+    return ap.add_set(ap.concatenate(closed).transformed(places), colors, name), colors
+
+
+@pytest.mark.parametrize("display", ["EXACT", "INSTANCES"])
+def test_a_set_leaves_as_one_coloured_mesh(path, capfd, display):
+    obj, _ = add_row_set()
+    ap.PrimitiveSet(obj).display = display
+    world, meshes = ap.World.from_scene(), bpy.data.meshes.keys()
+    document = export(path, colliders=False, export_gn_mesh=True)
+    assert "'Row' left as one mesh" in capfd.readouterr().out
+    assert bpy.data.meshes.keys() == meshes and len(document["nodes"]) == 1
+    assert "COLOR_0" in document["meshes"][0]["primitives"][0]["attributes"]
+    import_again(path)
+    points = np.array([vertex.co for vertex in bpy.data.objects["Row"].data.vertices])
+    nearest = world.closest(points)
+    assert np.abs(nearest.distance).max() < 1e-5 and len(set(nearest.index)) == len(world.shapes)
+
+
+def test_a_set_of_colliders_returns_as_a_set(path):
+    obj, colors = add_row_set()
+    nest([obj], (2, 2, 2), (0.7, 0.7, 0.7))
+    add("box").parent = obj
+    fan, parents = Fan(), family()
+    fan.check(ap.World(colliders_in(export(path))))
+    import_again(path)
+    fan.check()
+    assert family() == parents
+    np.testing.assert_array_equal(ap.PrimitiveSet(bpy.data.objects["Row"]).color, colors)
+
+
+def test_a_set_with_an_open_shape_collides_as_its_mesh(path, capfd):
+    ap.add_set(EVERY_KIND.values(), name="All")
+    assert geometry_of(export(path)["nodes"][0]) == {"node": 0, "convexHull": False}
+    assert "'All' left as a mesh: its ends are open" in capfd.readouterr().out

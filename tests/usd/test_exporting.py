@@ -78,6 +78,7 @@ def test_extents_are_tight_and_prims_are_native(path, write):
         "sphere",
     ):
         prim = stage.GetPrimAtPath(f"/root/{name.replace(' ', '_')}")
+        (prim,) = prim.GetChildren() or [prim]
         box = UsdGeom.BBoxCache(0, ["default"]).ComputeWorldBound(prim)
         scale = np.linalg.norm(np.array(box.GetMatrix())[:3, :3], axis=1)
         np.testing.assert_allclose(box.GetRange().GetSize() * scale, sizes[name], 1e-5)

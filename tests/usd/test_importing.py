@@ -40,6 +40,7 @@ def load(stage):
 
 
 def write_text(path, body, header=""):
+    body = body.replace(" }", "\n}")  # An attribute must end its line.
     Path(path).write_text(f'#usda 1.0\n(upAxis = "Z"\n{header or "metersPerUnit = 1"})\n{body}\n')
 
 

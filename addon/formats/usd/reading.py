@@ -31,6 +31,8 @@ from .files import failing_as, open_stage
 MOST_SHAPES = 20_000_000
 # A set cannot be keyed, so an animated point instancer becomes objects, up to this many.
 MOST_KEYED_INSTANCES = 1_000
+# These mark a root that was no object. Given Blender's own, its importer would ignore the units.
+GENERATED = ("analytic:generated", "Blender:generated")
 INSTANCE_ARRAYS = [
     "protoIndices",
     "positions",
@@ -126,7 +128,7 @@ class Reader:
 
         if placing and not operations and parent and parent.is_empty:
             node = parent  # The prim is what its parent holds.
-        elif not (operations or parent) and prim.GetCustomDataByKey("Blender:generated"):
+        elif not (operations or parent) and any(map(prim.GetCustomDataByKey, GENERATED)):
             return Above(None, color, shown)
         else:
             is_reset = bool(xformable) and xformable.GetResetXformStack()

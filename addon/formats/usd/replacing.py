@@ -37,7 +37,7 @@ def replace_stand_ins(stage: Any, known: Known, colliders: bool) -> list[str]:
         key = schema.checksum(first), len(first), len(faces or ())
         is_animated = any(points.Get(time) != first for time in sample_times([points]))
         if key in known.forms and name not in known.meshes and not is_animated:
-            world = _world(prim) if colliders else None
+            world = world_of(prim) if colliders else None
             found.append((spec, name, known.forms[key], Track(first), world))
         elif name in known.primitives:
             notes[name] = "its size is animated" if is_animated else CHANGED
@@ -82,7 +82,7 @@ def _replace(
     return ""
 
 
-def _world(prim: Any) -> Track[Array]:
+def world_of(prim: Any) -> Track[Array]:
     times: set[float] = set()
     above = prim
     while above:
@@ -105,5 +105,5 @@ def _instance_worlds(stage: Any) -> dict[Any, list[Array]]:
             prim.GetTypeName() == "Mesh"
             and (source := prim.GetPrimStack()[-1].path) != prim.GetPath()
         ):
-            worlds.setdefault(source, []).extend(_world(prim).values)
+            worlds.setdefault(source, []).extend(world_of(prim).values)
     return worlds

@@ -38,7 +38,7 @@ def write(path: Path, nodes: list[Node], unit_meters: float, settings: Settings)
         with Sdf.ChangeBlock():
             _describe(layer, settings)
             root = Sdf.PrimSpec(layer, "root", Sdf.SpecifierDef, "Xform")
-            root.customData = {"Blender": {"generated": True}}  # Importers make no object of it.
+            root.customData = {"analytic": {"generated": True}}
             for group in groups_of(nodes):
                 writer.add_group(root, group)
             writer.add_nodes(root, nodes)
@@ -70,7 +70,7 @@ class Writer:
         self.colliders = colliders
         self.notes: dict[str, None] = {}
         self._groups: dict[Group, Any] = {}
-        self._taken: Counter[tuple[Any, str]] = Counter()
+        self._clashes: Counter[tuple[Any, str]] = Counter()
 
     def add_group(self, root: Any, group: Group) -> None:
         if not self._groups:
@@ -123,10 +123,9 @@ class Writer:
         """An Xform whose name every version of USD accepts, and that no sibling has."""
         path = parent.path
         valid = stem = Tf.MakeValidIdentifier(f"_{name}" if name[:1].isdigit() else name)
-        while self._taken[path, valid]:
-            valid = f"{stem}_{self._taken[path, stem]}"
-            self._taken[path, stem] += 1
-        self._taken[path, valid] = 1
+        while parent.layer.GetPrimAtPath(path.AppendChild(valid)):
+            self._clashes[path, stem] += 1
+            valid = f"{stem}_{self._clashes[path, stem]}"
         return Sdf.PrimSpec(parent, valid, specifier, "Xform")
 
 

@@ -8,14 +8,17 @@ import numpy as np
 from mathutils import Matrix
 
 from ...core.arguments import Array
+from ...core.constants import MAX_MAGNITUDE
 from ...formats.placement import placeable, stacked_matrices
 from ...formats.tracks import Track
 from ...formats.transforms import decomposed, euler_angles, quaternions
-from ...formats.tree import IDENTITY, Form, Group, Node, groups_of
+from ...formats.tree import IDENTITY, WHITE, Crowd, Form, Group, Node, groups_of
 from .. import stored_format as stored
 from .. import versions
-from ..node_group import local_groups
 from ..objects import active_collection, frame_mesh, make_primitive, parameters_of
+from ..sets.groups import add_modifier
+from ..sets.layout import SET_GROUP
+from ..sets.primitive_set import PrimitiveSet
 from ..validation import checked
 from .keys import insert_keys
 
@@ -36,7 +39,7 @@ class Builder:
     """A context manager, which takes back what it made if anything fails."""
 
     def __enter__(self) -> "Builder":
-        self._had_group = bool(local_groups())
+        self._shared = {*bpy.data.node_groups, *bpy.data.materials}
         self._template = bpy.data.objects.new(".Template", frame_mesh(".Template"))
         self._primitive = make_primitive(self._template)
         self._inputs = self._primitive.identifiers()
@@ -47,8 +50,8 @@ class Builder:
     def __exit__(self, failure: Any, *_details: Any) -> None:
         unwanted = [self._template, self._template.data, *(self._made if failure else ())]
         bpy.data.batch_remove(unwanted)
-        if not self._had_group:
-            bpy.data.batch_remove([group for group in local_groups() if not group.users])
+        added = {*bpy.data.node_groups, *bpy.data.materials} - self._shared
+        bpy.data.batch_remove([block for block in added if not block.users])
 
     def add_group(self, group: Group) -> None:
         collection = self._collections[group] = self._keep(bpy.data.collections.new(group.name))
@@ -90,6 +93,14 @@ class Builder:
             obj.data.transform(Matrix(form.frame.tolist()))
         return obj
 
+    def new_set(self, name: str, crowd: Crowd) -> Any:
+        """An object in no collection."""
+        obj = self._keep(bpy.data.objects.new(name, self._keep(bpy.data.meshes.new(name))))
+        add_modifier(obj, SET_GROUP)
+        colors = np.clip(np.nan_to_num(crowd.colors), 0, (*[MAX_MAGNITUDE] * 3, 1))
+        PrimitiveSet(obj).update(crowd.shapes, colors if (colors != WHITE).any() else None)
+        return obj
+
     def _new_object(self, node: Node) -> Any:
         color = node.color
         if node.shape:
@@ -98,7 +109,7 @@ class Builder:
             if forms.varies:
                 self._key_parameters(obj, forms)
         elif node.crowd:
-            raise NotImplementedError
+            obj = self.new_set(node.name, node.crowd.first)
         else:
             obj = self._keep(bpy.data.objects.new(node.name, None))
             if node.group:

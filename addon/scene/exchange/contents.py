@@ -4,15 +4,17 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.recfunctions import repack_fields
 
 from ...core.arguments import Array
 from ...formats.transforms import relative
-from ...formats.tree import IDENTITY, WHITE, Color, Crowd, Form, Mesh
+from ...formats.tree import IDENTITY, WHITE, Color, Crowd, Form, Mesh, joined
 from ...kernels.shape import OPEN_ENDS
 from .. import stored_format as stored
 from ..identity import find_object
 from ..mirror import Mirror
-from ..rows import NO_MATERIAL
+from ..rows import NO_MATERIAL, shapes_of
+from ..sets.columns import Columns
 
 UNPAINTED = tuple(np.array(NO_MATERIAL[:4], "f4").tolist())
 
@@ -42,42 +44,57 @@ def color_of(own: Sequence[float], material: Sequence[float] = UNPAINTED) -> Col
     return painted if own == WHITE and painted != UNPAINTED else own
 
 
+def crowd_of(columns: Columns, color: Color) -> Crowd:
+    """`color` serves for a set whose elements have none."""
+    colors = columns.color if len(columns.color) else np.tile(color, (len(columns.code), 1))
+    return Crowd(columns.shapes(), colors)
+
+
 def looks_of(rows: Array) -> list[bytes]:
-    """For each row, bytes that change whenever its content does. Empty if they could not tell."""
-    parts = [rows[name].reshape(len(rows), -1 if len(rows) else 0) for name in LOOKS]
-    return [row.tobytes() for row in np.hstack(parts)]
+    """For each row, bytes that change whenever its content does."""
+    return [
+        row.tobytes()
+        for row in repack_fields(rows[["description", "elements", "color", "material"]])
+    ]
 
 
-LOOKS = ("description", "color", "material")
-
-
-def of_rows(rows: Array, depsgraph: Any) -> Iterator[Content]:
-    columns = (rows[name].tolist() for name in ("object", *LOOKS))
-    for uid, description, _, material in zip(*columns, strict=True):
+def of_rows(rows: Array, mirror: Mirror) -> Iterator[Content]:
+    columns = (rows[name].tolist() for name in ("object", "description", "elements", "material"))
+    for uid, description, key, material in zip(*columns, strict=True):
         obj = find_object(uid)
-        yield Content(obj.name, shape=form_of(description), color=color_of(obj.color[:], material))
+        if key:
+            yield Content(obj.name, crowd=crowd_of(mirror.sets.by_key[key].columns, obj.color[:]))
+        else:
+            yield Content(
+                obj.name, shape=form_of(description), color=color_of(obj.color[:], material)
+            )
 
 
-def of_collection(collection: Any, world: Array, rows: Array, depsgraph: Any) -> Iterator[Content]:
+def of_collection(collection: Any, world: Array, mirror: Mirror, rows: Array) -> Iterator[Content]:
     """The members, from the rows of one instance and its world matrix."""
-    expected = np.array([find_object(uid).matrix_world for uid in rows["object"].tolist()])
+    table = mirror.table[rows]
+    expected = np.array([find_object(uid).matrix_world for uid in table["object"].tolist()], float)
     expected[:, :3, 3] -= collection.instance_offset
-    matrices = relative(
-        np.broadcast_to(world, expected.shape), rows["matrix"].astype(float), expected
-    )
-    for content, matrix in zip(of_rows(rows, depsgraph), matrices, strict=True):
+    worlds = np.broadcast_to(world, expected.shape)
+    matrices = relative(worlds, table["matrix"].astype(float), expected)
+    for content, matrix in zip(of_rows(table, mirror), matrices, strict=True):
         yield content._replace(matrix=matrix)
 
 
 def of_instances(instancer: Any, world: Array, mirror: Mirror, rows: Array) -> Content:
     """What particles or nodes place, in the space of the object that has them."""
-    shapes = mirror.flattened(rows).shapes
-    inverse = IDENTITY.copy()
-    inverse[:3, :3] = np.linalg.pinv(world[:3, :3])
-    inverse[:3, 3] = -inverse[:3, :3] @ world[:3, 3]
     table = mirror.table[rows]
-    colors = np.array(list(map(color_of, table["color"].tolist(), table["material"].tolist())))
-    return Content(f"{instancer.name} Instances", crowd=Crowd(shapes.transformed(inverse), colors))
+    singles, sets = table[table["elements"] == 0], table[table["elements"] != 0]
+    colors = map(color_of, singles["color"].tolist(), singles["material"].tolist())
+    crowds = [Crowd(shapes_of(singles), np.reshape(list(colors), (-1, 4)))]
+    for key, matrix in zip(sets["elements"].tolist(), sets["matrix"], strict=True):
+        crowd = crowd_of(mirror.sets.by_key[key].columns, instancer.color[:])
+        crowds.append(crowd._replace(shapes=crowd.shapes.transformed(matrix)))
+    shapes, all_colors = joined(crowds)
+    inverse = relative(world[None], IDENTITY[None], IDENTITY[None])
+    return Content(
+        f"{instancer.name} Instances", crowd=Crowd(shapes.transformed(inverse), all_colors)
+    )
 
 
 def of_mesh(evaluated: Any) -> Mesh:

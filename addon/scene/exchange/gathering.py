@@ -116,8 +116,8 @@ class Gatherer:
         own, before = table[rows[~is_instance]], self._rows
         looks = contents.looks_of(own)
         self._rows = dict(zip(own["object"].tolist(), looks, strict=True))
-        is_new = [before.get(uid) != look or not look for uid, look in self._rows.items()]
-        changed = contents.of_rows(own[np.array(is_new, bool)], depsgraph)
+        is_new = [before.get(uid) != look for uid, look in self._rows.items()]
+        changed = contents.of_rows(own[np.array(is_new, bool)], mirror)
         for uid, new in zip(self._rows, is_new, strict=True):
             yield (uid,), next(changed) if new else None
         for obj in map(find_object, self._primitives - self._rows.keys()):
@@ -142,7 +142,7 @@ class Gatherer:
                 yield (uid, "instances"), contents.of_instances(obj, world, mirror, own_rows)
         for collection, (_, world, own_rows) in samples.items():
             seen: Counter[str] = Counter()
-            for content in contents.of_collection(collection, world, table[own_rows], depsgraph):
+            for content in contents.of_collection(collection, world, mirror, own_rows):
                 seen[content.name] += 1
                 yield (collection, content.name, seen[content.name]), content
 

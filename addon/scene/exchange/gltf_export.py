@@ -15,9 +15,12 @@ from ...formats.meshes import CHANGED, is_flat
 from ...formats.tree import WHITE, Crowd, Form, as_shapes
 from ..parameters import PARAMETERS
 from ..primitive import Primitive, animated_paths
+from ..sets.columns import read_columns
+from ..sets.layout import uses_set_group
+from ..sets.store import evaluated_set_mesh
 from ..stand_in import describe, describe_object
 from ..stored_format import our_modifier
-from .contents import form_of
+from .contents import crowd_of, form_of
 
 # A parent's inverse is only this good in float32. Less shear than this is not reported.
 SHEAR_TOLERANCE = 1e-4
@@ -41,24 +44,32 @@ class Colliders:
         """Call once the nodes of a scene are gathered, while it is the context's."""
         depsgraph, tree = bpy.context.evaluated_depsgraph_get(), self._settings["vtree"]
         for item in tree.nodes.values():
-            obj = item.blender_object
-            if item.node is None or item.blender_bone:
-                continue
-            if obj is None:  # Geometry that nodes instance.
-                description = describe(item.data) if isinstance(item.data, bpy.types.Mesh) else None
-                if description is None:
-                    continue
-                name = item.original_object.name
-            elif hasattr(obj, "modifiers") and our_modifier(obj):
-                name, description = obj.name, describe_object(obj.evaluated_get(depsgraph))
-                if description is not None and _is_resized(obj):
-                    self._warn(f"{name!r} keeps the size of one frame: glTF does not animate it")
-            else:
-                continue
-            if _has_lost_shear(item, tree):
-                self._warn(f"{name!r} has changed shape: glTF cannot hold its parenting's shear")
-            content = None if description is None else form_of(description.tolist())
-            self._wanted.append(Wanted(item.node, name, np.array(item.matrix_world), content))
+            if item.node and (found := self._content_of(item, depsgraph)):
+                name, content = found
+                if _has_lost_shear(item, tree):
+                    self._warn(
+                        f"{name!r} has changed shape: glTF cannot hold its parenting's shear"
+                    )
+                self._wanted.append(Wanted(item.node, name, np.array(item.matrix_world), content))
+
+    def _content_of(self, item: Any, depsgraph: Any) -> tuple[str, Form | Crowd | None] | None:
+        """The name and the shapes of a node of the exporter's tree, if it is one of ours."""
+        obj = item.blender_object
+        if (
+            isinstance(item.data, bpy.types.Mesh)
+            and (description := describe(item.data)) is not None
+        ):
+            return item.original_object.name, form_of(description.tolist())
+        if uses_set_group(obj):
+            with evaluated_set_mesh(obj.evaluated_get(depsgraph)) as mesh:
+                return obj.name, mesh and crowd_of(read_columns(mesh), WHITE)
+        if not (hasattr(obj, "modifiers") and our_modifier(obj)):
+            return None
+        if (description := describe_object(obj.evaluated_get(depsgraph))) is None:
+            return obj.name, None
+        if _is_resized(obj):
+            self._warn(f"{obj.name!r} keeps the size of one frame: glTF does not animate it")
+        return obj.name, form_of(description.tolist())
 
     def add_to(self, document: Any) -> None:
         """Nodes are added by index, as the exporter's own way takes quadratic time."""

@@ -8,7 +8,7 @@ from io_scene_gltf2.blender.imp.vnode import VNode
 from mathutils import Matrix
 
 from ...formats.gltf.reading import Found, find_shapes
-from ...formats.tree import Form, rescaled
+from ...formats.tree import Crowd, Form, as_shapes, rescaled
 from .building import Builder
 
 
@@ -65,7 +65,9 @@ class Shapes:
         return form._replace(frame=np.array(self._placings.get(part, matrix)) @ form.frame)
 
     def _new_object(self, builder: Builder, found: Found, forms: list[Form]) -> Any:
-        return builder.new_primitive("Primitive", forms[0])
+        if found.colors is None:
+            return builder.new_primitive("Primitive", forms[0])
+        return builder.new_set("Set", Crowd(as_shapes(forms), found.colors))
 
     def _replace(self, vnode: Any, new: Any) -> None:
         old, vnode.blender_object = vnode.blender_object, new
@@ -74,7 +76,7 @@ class Shapes:
             setattr(new, name, getattr(old, name))
         for name, value in old.items():
             new[name] = value
-        for slot in old.material_slots:
+        for slot in () if new.material_slots else old.material_slots:  # A set may have its own.
             new.data.materials.append(slot.material)
         for child in map(self._gltf.vnodes.get, vnode.children):
             child.blender_object.parent = new

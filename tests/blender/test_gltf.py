@@ -288,7 +288,8 @@ def test_a_set_leaves_as_one_coloured_mesh(path, capfd, display):
     import_again(path)
     points = np.array([vertex.co for vertex in bpy.data.objects["Row"].data.vertices])
     nearest = world.closest(points)
-    assert np.abs(nearest.distance).max() < 1e-5 and len(set(nearest.index)) == len(world.shapes)
+    sag = 0.6 * 0.7 * (1 - np.cos(np.pi / 16) ** 2)  # A set's tapers are as coarse as its facets.
+    assert np.abs(nearest.distance).max() < sag and len(set(nearest.index)) == len(world.shapes)
 
 
 def test_a_set_of_colliders_returns_as_a_set(path):

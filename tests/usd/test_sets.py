@@ -10,7 +10,6 @@ from support.exchange import Fan, add_empty, key, nest, start_again
 from support.scenes import EVERY_KIND, LOW, add, add_cube, instance_collection, placement
 from support.sets import mixed_shapes
 
-
 ALL_KINDS = list(EVERY_KIND.values())
 
 
@@ -165,10 +164,8 @@ def test_a_point_instancer_from_elsewhere(path, capfd):
     assert (ap.PrimitiveSet(bpy.context.object).center[:, 1] == 1).all()
 
 
-@pytest.mark.parametrize(
-    ("options", "colliders"), [({}, False), ({"use_instancing": True}, False), ({}, True)]
-)
-def test_blenders_export_writes_a_sets_shapes(path, options, colliders):
+@pytest.mark.parametrize("colliders", [False, True])
+def test_blenders_export_writes_a_sets_shapes(path, colliders):
     scene = bpy.context.scene
     scene.frame_end = 2
     obj = ap.add_set(turned_shapes(20), (1, 0, 0))
@@ -176,8 +173,9 @@ def test_blenders_export_writes_a_sets_shapes(path, options, colliders):
     key(obj, "location", {1: (0, 0, 0), 2: (0, 0, 1)})
     add("box").parent = obj
     scene.analytic_exchange.usd_shapes, scene.analytic_exchange.usd_colliders = True, colliders
+    scene.frame_set(1)
     fan = Fan()
-    bpy.ops.wm.usd_export(filepath=path, export_animation=True, **options)
+    bpy.ops.wm.usd_export(filepath=path, export_animation=True)
     stage = Usd.Stage.Open(path)
     assert len(instancers(stage)) == (0 if colliders else 1)
     meshes = [prim for prim in stage.Traverse(Usd.TraverseInstanceProxies()) if UsdGeom.Mesh(prim)]
@@ -186,9 +184,14 @@ def test_blenders_export_writes_a_sets_shapes(path, options, colliders):
     fan.check()
 
 
-def test_blenders_export_reports_an_instanced_set(path, caplog):
+def test_blenders_export_reports_sets_that_stay_meshes(path, caplog):
+    bpy.context.scene.frame_end = 2
+    key(ap.add_set(turned_shapes(3), name="Moving").data.vertices[0], "co", {1: LOW, 2: (1, 1, 1)})
     instance_collection([ap.add_set(turned_shapes(3), name="Few")], (0, 9, 0))
     bpy.context.scene.analytic_exchange.usd_shapes = True
-    bpy.ops.wm.usd_export(filepath=path)
+    bpy.ops.wm.usd_export(filepath=path, export_animation=True)
     stage = Usd.Stage.Open(path)
+    assert "'Moving' left as meshes: its elements are animated" in caplog.text
     assert "'Few' left as meshes: it is instanced" in caplog.text and not instancers(stage)
+    bpy.ops.wm.usd_export(filepath=path.replace("scene", "nameless"), author_blender_name=False)
+    assert "'Moving' was not found in the file" in caplog.text

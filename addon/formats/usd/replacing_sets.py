@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from pxr import Sdf, Usd
+import numpy as np
+from pxr import Sdf, Usd, UsdGeom
 
 from ...core.arguments import require_within_limit
 from ..tracks import Track
@@ -13,22 +14,29 @@ from .replacing import world_of
 from .values import EARLIEST, sample_times
 from .writing import Writer, expanded
 
+# Blender divides each instance's world matrix by the set's, which leaves this much if that moves.
+STILL = 1e-4
+
 
 def replace_sets(stage: Any, sets: dict[str, Crowd | None], colliders: bool) -> list[str]:
     """`sets` are by name, with None for one that cannot be. Returns lines for what stays meshes."""
     layer, writer, found = stage.GetRootLayer(), Writer(colliders), []
-    if not any(map(_name, stage.Traverse()) if sets else ()):
-        return [f"{name!r} left as meshes: Blender Names is off" for name in sets]
-    notes = {}
+    if not sets:
+        return []
+    # With Instancing on, Blender 5 drops an object whose nodes instance bare geometry.
+    notes = dict.fromkeys(
+        sets, "was not found in the file. A set needs Blender Names on and Instancing off"
+    )
     for prim in stage.Traverse():
         if (name := _name(prim)) not in sets or _name(prim.GetParent()) == name:
             continue
+        notes.pop(name, None)
         # Its own points, and its instances. Any other child is an object.
         own = [child for child in prim.GetChildren() if _name(child) in (None, name)]
         if sets[name] is None or len(own) < 2 or prim.GetTypeName() != "Xform":
-            notes[name] = "it is instanced, or shows other geometry too"
+            notes[name] = "left as meshes: it is instanced, or shows other geometry too"
         elif any(map(_is_animated, own)):
-            notes[name] = "its elements are animated"
+            notes[name] = "left as meshes: its elements are animated"
         else:
             found.append((prim.GetPath(), [child.GetName() for child in own], name, world_of(prim)))
     with Sdf.ChangeBlock():
@@ -42,7 +50,7 @@ def replace_sets(stage: Any, sets: dict[str, Crowd | None], colliders: bool) -> 
             for child in own:
                 del spec.nameChildren[child]
             writer.add_nodes(spec, nodes, world)
-    return [*writer.notes, *(f"{name!r} left as meshes: {why}" for name, why in notes.items())]
+    return [*writer.notes, *(f"{name!r} {note}" for name, note in notes.items())]
 
 
 def _name(prim: Any) -> Any:
@@ -50,7 +58,14 @@ def _name(prim: Any) -> Any:
 
 
 def _is_animated(top: Any) -> bool:
-    attributes = (item for prim in Usd.PrimRange(top) for item in prim.GetAuthoredAttributes())
-    return any(
-        item.Get(time) != item.Get(EARLIEST) for item in attributes for time in sample_times([item])
-    )
+    for prim in Usd.PrimRange(top):
+        xformable = UsdGeom.Xformable(prim)
+        for time in xformable.GetTimeSamples() if xformable else ():
+            first, later = (np.array(xformable.GetLocalTransformation(t)) for t in (EARLIEST, time))
+            if np.abs(later - first).max() > STILL * max(np.abs(first).max(), 1):
+                return True
+        for item in prim.GetAuthoredAttributes():
+            times = () if item.GetNamespace() == "xformOp" else sample_times([item])
+            if any(item.Get(time) != item.Get(EARLIEST) for time in times):
+                return True
+    return False

@@ -1,6 +1,7 @@
-"""Finds the primitive that a viewport shows at a pixel."""
+"""Finds what a viewport shows at a pixel."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import chain, islice
 from numbers import Integral
 from typing import Any
@@ -13,80 +14,48 @@ from ..core import arguments
 from ..core.arguments import Array
 from ..core.hits import Hit
 from ..core.shapes import Shapes
+from .filters import ObjectFilter
 from .mesh_casts import cast_at_meshes
-from .rows import placers, shapes_of
+from .rows import shapes_of
 from .sets.placements import Element
 from .tracking import mirror_of
 from .viewport import View, shown_rows, xray_alpha
 
 
 def pick(
-    context: Any, location: ArrayLike, *, selectable: bool = False, skip: int = 0
+    context: Any,
+    location: ArrayLike,
+    *,
+    selectable: bool = False,
+    skip: int = 0,
+    meshes: bool = False,
+    exclude: Any = None,
 ) -> Hit | None:
     """The primitive at (x, y) in the pixels of the context's 3D viewport, or None.
 
-    An ordinary mesh in front hides it. The distance is from the eye, or from the near plane of
-    an orthographic view. With `selectable`, primitives that cannot be selected are passed through.
-    `skip` passes through that many shapes, to reach those that they hide.
+    An ordinary mesh in front hides it, or with `meshes` is itself the hit. The distance is from
+    the eye, or from the near plane of an orthographic view. The ray passes through `exclude`, with
+    `selectable` through what cannot be selected, and then through the first `skip` bodies.
     """
     if not (isinstance(skip, Integral) and skip >= 0):
         raise ValueError(f"skip must be a whole number that is not negative, not {skip!r}")
     pixels = arguments.coordinates("location", arguments.rows("location", location, (2,)))
     if len(pixels) != 1:
         raise ValueError(f"location must be one (x, y) pair, not {len(pixels)}")
-    space, region_data = context.space_data, getattr(context, "region_data", None)
-    if not isinstance(region_data, bpy.types.RegionView3D):
+    if not isinstance(getattr(context, "region_data", None), bpy.types.RegionView3D):
         raise ValueError("context must be that of a 3D viewport's main region")
-    depsgraph = context.evaluated_depsgraph_get()
-    mirror = mirror_of(depsgraph)
-    origin, direction, (start, stop) = View.of_region(context.region, region_data).ray(pixels[0])
-    if start > stop:
+    sight = _Sight(context, pixels[0], selectable, ObjectFilter(None, exclude))
+    if sight.start > sight.stop:
         return None
-    table, shading = mirror.table, space.shading
-    shown = shown_rows(mirror, space, context.view_layer)
-    if selectable:
-        shown &= np.isin(placers(table), [obj.session_uid for obj in context.selectable_objects])
-    is_culling = shading.type == "SOLID" and shading.show_backface_culling
+    layer = sight.bodies if meshes else sight.primitives
+    hit = next(islice(chain(layer(in_front=True), layer(in_front=False)), skip, None), None)
+    return None if hit is None or (not meshes and sight.is_hidden(hit)) else hit
 
-    def in_order(enabled: Array) -> Iterator[Hit]:
-        passed: list[Element] = []
-        while enabled.any() and (
-            hit := mirror.first_hit(origin, direction, (start, stop), enabled, passed)
-        ):
-            if not (hit.backface and is_culling):
-                yield hit
-            if hit.element is None:
-                enabled[hit.index] = False
-            else:
-                passed.append((hit.index, hit.element))
 
-    def is_hidden(distance: float, in_front: bool) -> bool:
-        def hides(hit: Hit) -> bool:
-            placer = hit.instancer or hit.object
-            return (
-                placer.visible_get(view_layer=context.view_layer, viewport=space)
-                and {placer.display_type, hit.object.display_type}.isdisjoint(("WIRE", "BOUNDS"))
-                and not (hit.backface and is_culling)
-                and (hit.object.show_in_front or not in_front)
-            )
-
-        reach = (start, distance)
-        return cast_at_meshes(mirror, depsgraph, origin, direction, reach, hides) is not None
-
-    hits = chain(in_order(shown & table["in_front"]), in_order(shown & ~table["in_front"]))
-    hit = next(islice(hits, skip, None), None)
-    if hit is None or xray_alpha(shading) < 1.0:
-        return hit
-    is_in_front = bool(table["in_front"][hit.index])
-    if is_hidden(hit.distance, is_in_front):
+def shape_of(hit: Hit) -> Shapes | None:
+    """The shape in world space that `pick` or `ray_cast` has just hit. None for a mesh."""
+    if hit.index < 0:
         return None
-    if not is_in_front and _has_any_in_front(context.view_layer) and is_hidden(stop, True):
-        return None
-    return hit
-
-
-def shape_of(hit: Hit) -> Shapes:
-    """The shape in world space that `pick` or `ray_cast` has just hit."""
     mirror = mirror_of(bpy.context.evaluated_depsgraph_get())
     row = mirror.table[hit.index : hit.index + 1]
     if hit.element is None:
@@ -95,7 +64,113 @@ def shape_of(hit: Hit) -> Shapes:
     return shapes[hit.element].transformed(row["matrix"])
 
 
-def _has_any_in_front(view_layer: Any) -> bool:
-    flags = np.empty(len(view_layer.objects), bool)
-    view_layer.objects.foreach_get("show_in_front", flags)
-    return bool(flags.any())
+class _Sight:
+    """One pixel's ray. What is In Front is a layer of its own, over everything else."""
+
+    def __init__(self, context: Any, pixel: Array, selectable: bool, wanted: ObjectFilter) -> None:
+        self.space, self.view_layer = context.space_data, context.view_layer
+        self.selectable, self.wanted = selectable, wanted
+        self.depsgraph = context.evaluated_depsgraph_get()
+        self.mirror = mirror_of(self.depsgraph)
+        view = View.of_region(context.region, context.region_data)
+        self.origin, self.direction, (self.start, self.stop) = view.ray(pixel)
+        self.shown = shown_rows(self.mirror, self.space, self.view_layer)
+        shading = self.space.shading
+        self.is_culling = shading.type == "SOLID" and shading.show_backface_culling
+
+    def primitives(self, in_front: bool) -> Iterator[Hit]:
+        """Nearest first, and each once."""
+        enabled = self.shown & (self.mirror.table["in_front"] == in_front)
+        passed: list[Element] = []
+        ray = self.origin, self.direction, (self.start, self.stop)
+        while enabled.any() and (hit := self.mirror.first_hit(*ray, enabled, passed)):
+            is_wanted = self._is_wanted(hit)
+            if is_wanted and not (hit.backface and self.is_culling):
+                yield hit
+            if hit.element is None or not is_wanted:
+                enabled[hit.index] = False
+            else:
+                passed.append((hit.index, hit.element))
+
+    def bodies(self, in_front: bool) -> Iterator[Hit]:
+        """`primitives`, with the ordinary meshes between them."""
+        if in_front and not self._has_any_in_front:
+            yield from self.primitives(in_front)
+            return
+        met, start = set(), self.start
+
+        def is_next(hit: Hit) -> bool:
+            is_new = (hit.object, hit.instancer) not in met and hit.object.show_in_front == in_front
+            return is_new and self._is_seen(hit) and self._is_wanted(hit)
+
+        for primitive in chain(self.primitives(in_front), [None]):
+            stop = primitive.distance if primitive else self.stop
+            while mesh := self._first_mesh(start, stop, is_next):
+                met.add((mesh.object, mesh.instancer))
+                start = mesh.distance
+                yield mesh
+            if primitive:
+                start = stop
+                yield primitive
+
+    def is_hidden(self, primitive: Hit) -> bool:
+        def is_covered(stop: float, in_front: bool) -> bool:
+            def hides(hit: Hit) -> bool:
+                displays = {(hit.instancer or hit.object).display_type, hit.object.display_type}
+                return (
+                    self._is_seen(hit)
+                    and displays.isdisjoint(("WIRE", "BOUNDS"))
+                    and (hit.object.show_in_front or not in_front)
+                )
+
+            return self._first_mesh(self.start, stop, hides) is not None
+
+        is_in_front = bool(self.mirror.table["in_front"][primitive.index])
+        return xray_alpha(self.space.shading) >= 1.0 and (
+            is_covered(primitive.distance, is_in_front)
+            or (not is_in_front and self._has_any_in_front and is_covered(self.stop, True))
+        )
+
+    def _first_mesh(self, start: float, stop: float, accept: Any) -> Hit | None:
+        ray = self.origin, self.direction, (start, stop)
+        return cast_at_meshes(self.mirror, self.depsgraph, *ray, accept)
+
+    def _is_seen(self, mesh: Hit) -> bool:
+        placer = mesh.instancer or mesh.object
+        return (
+            placer.visible_get(view_layer=self.view_layer, viewport=self.space)
+            and self.wanted.allows(mesh.object.session_uid, placer.session_uid)
+            and not (mesh.backface and self.is_culling)
+        )
+
+    def _is_wanted(self, hit: Hit) -> bool:
+        placer = hit.instancer or hit.object
+        is_allowed = self.wanted.allows(hit.object.session_uid, placer.session_uid)
+        return is_allowed and (not self.selectable or self._can_select(placer))
+
+    def _can_select(self, obj: Any) -> bool:
+        """What `context.selectable_objects` says, without listing every object."""
+
+        def is_open_to(layer: Any) -> bool:
+            collection = layer.collection
+            return not (layer.exclude or collection.hide_select) and (
+                any(map(is_open_to, layer.children)) or obj.name in collection.objects
+            )
+
+        is_kind_open = getattr(self.space, f"show_object_select_{obj.type.lower()}", True)
+        root = self.view_layer.layer_collection
+        return (
+            is_kind_open
+            and not obj.hide_select
+            and (not _has_locked(root.collection) or is_open_to(root))
+        )
+
+    @cached_property
+    def _has_any_in_front(self) -> bool:
+        flags = np.empty(len(self.view_layer.objects), bool)
+        self.view_layer.objects.foreach_get("show_in_front", flags)
+        return bool(flags.any())
+
+
+def _has_locked(collection: Any) -> bool:
+    return collection.hide_select or any(map(_has_locked, collection.children))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
 
-from .wording import format_length
+from .wording import format_length, name_of
 
 if TYPE_CHECKING:
     from ..core.hits import Hit
@@ -39,6 +39,8 @@ def publish(operator: Any, context: Any, hit: "Hit | None") -> None:
         return
     result.hit, result.object_name, result.backface = True, hit.object.name, hit.backface
     result.distance, result.position, result.normal = hit.distance, hit.position, hit.normal
+    if hit.element is not None:
+        result.element = hit.element
     if hit.instancer:
         result.instancer_name = hit.instancer.name
-    operator.report({"INFO"}, f"Hit {hit.object.name} at {format_length(context, hit.distance)}")
+    operator.report({"INFO"}, f"Hit {name_of(hit)} at {format_length(context, hit.distance)}")

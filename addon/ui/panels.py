@@ -1,4 +1,4 @@
-"""The panel of parameters, in the Properties editor and the sidebar, and the last ray's result."""
+"""The panel of parameters, in the Properties editor and the sidebar."""
 
 import textwrap
 from typing import Any
@@ -47,27 +47,6 @@ class ANALYTIC_PT_item(PrimitivePanel, bpy.types.Panel):
     bl_category = "Item"
 
 
-class ANALYTIC_PT_rays(bpy.types.Panel):
-    bl_label = "Rays"
-    bl_space_type = "VIEW_3D"
-    bl_region_type = "UI"
-    bl_category = "Analytic"
-
-    def draw(self, context: Any) -> None:
-        row = self.layout.row(align=True)
-        row.operator("analytic.pick", text="Pick", icon="EYEDROPPER")
-        row.operator("analytic.ray_cast", icon="PIVOT_CURSOR")
-        result = context.window_manager.analytic_hit
-        if not result.hit:
-            self.layout.label(text="No hit")
-            return
-        column = self.layout.column()
-        column.use_property_split, column.use_property_decorate = True, False
-        column.label(text=result.object_name, icon="OBJECT_DATA", translate=False)
-        for name in ("distance", "position", "normal", "backface"):
-            column.prop(result, name)
-
-
 def draw_failure(layout: Any, context: Any) -> None:
     """Says why the viewport shows no exact surfaces, if it does not."""
     from ..drawing import matcaps, viewport
@@ -85,4 +64,4 @@ def draw_warning(layout: Any, context: Any, text: str) -> None:
         column.label(text=line, icon="BLANK1" if number else "ERROR", translate=False)
 
 
-CLASSES = (ANALYTIC_PT_data, ANALYTIC_PT_item, ANALYTIC_PT_rays)
+CLASSES = (ANALYTIC_PT_data, ANALYTIC_PT_item)

@@ -1,22 +1,41 @@
 """The pick operator."""
 
+from math import dist
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, FloatVectorProperty
+from bpy.props import BoolProperty, FloatVectorProperty, IntProperty
 
 from .hit_result import publish
-from .wording import show_keys
+from .tools.common import Pixel, PointerTool, region_under, select_only
 
-NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NUMPAD", "NDOF")
+# A click within this many pixels of the last, in the same view, goes on to the next hit.
+SAME_PLACE = 4
+
+# The last click's pixel and view, what it selected, and how many hits it passed.
+_last_click: tuple[Pixel, Any, set[str], int] | None = None
 
 
-class ANALYTIC_OT_pick(bpy.types.Operator):
-    """Select a primitive by clicking its exact surface, and show where it was hit"""
+def last_skip(context: Any, pixel: Pixel) -> int | None:
+    """How deep the last click went, if another here would repeat it."""
+    if _last_click is None:
+        return None
+    place, view, names, skip = _last_click
+    is_same = dist(place, pixel) <= SAME_PLACE and view == context.region_data.perspective_matrix
+    return skip if is_same and names == _selected_names(context) else None
+
+
+def _selected_names(context: Any) -> set[str]:
+    return set(context.view_layer.objects.selected.keys())
+
+
+class ANALYTIC_OT_pick(PointerTool, bpy.types.Operator):
+    """Select by clicking the exact surface, and show the hit. Click again for what is behind"""
 
     bl_idname = "analytic.pick"
     bl_label = "Pick Primitive"
     bl_options = {"UNDO"}
+    GIVEN = "location"
 
     __annotations__ = {
         "location": FloatVectorProperty(
@@ -25,6 +44,14 @@ class ANALYTIC_OT_pick(bpy.types.Operator):
         "extend": BoolProperty(
             name="Extend", description="Add to the selection", options={"SKIP_SAVE"}
         ),
+        "meshes": BoolProperty(
+            name="Meshes",
+            description="Pick ordinary meshes too, as clicks do unless this is turned off",
+            options={"SKIP_SAVE"},
+        ),
+        "skip": IntProperty(
+            name="Skip", description="Pass through this many hits", options={"SKIP_SAVE"}
+        ),
     }
 
     @classmethod
@@ -32,72 +59,41 @@ class ANALYTIC_OT_pick(bpy.types.Operator):
         cls.poll_message_set("Picking needs a 3D viewport in Object Mode")
         return context.mode == "OBJECT" and isinstance(context.space_data, bpy.types.SpaceView3D)
 
-    def execute(self, context: Any) -> set[str]:
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        is_set = self.properties.is_property_set
+        if not (is_set("location") or is_set("meshes")):
+            self.meshes = True
+        is_button = event.type.endswith("MOUSE") and event.value != "RELEASE"
+        self.wait_for_input = not (is_button and region_under(context, event))
+        return super().invoke(context, event)
+
+    def new_gesture(self, context: Any) -> Any:
+        from .tools.gestures import PickGesture
+
+        return PickGesture(context, self)
+
+    def aim(self, context: Any, pixel: Pixel, extend: bool) -> None:
+        """Sets the properties for a click. After the last hit, it comes round to the first."""
+        self.location, last = pixel, last_skip(context, pixel)
+        self.properties.extend |= extend
+        if last is not None:
+            self.skip = last + 1
+            self.skip *= self._hit(context) is not None
+
+    def run(self, context: Any) -> None:
+        global _last_click
+        hit = self._hit(context)
+        publish(self, context, hit)
+        kept = context.selected_objects if self.extend else []
+        if hit or not self.extend:
+            select_only(context, [*kept, hit.instancer or hit.object] if hit else [])
+        view = context.region_data.perspective_matrix.copy()
+        _last_click = self.location[:], view, _selected_names(context), self.skip
+
+    def _hit(self, context: Any) -> Any:
         from ..scene.picking import pick
 
-        try:
-            hit = pick(context, self.location, selectable=True)
-        except ValueError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        publish(self, context, hit)
-        if not self.extend:
-            for obj in context.selected_objects:
-                obj.select_set(False)
-        if hit:
-            chosen = hit.instancer or hit.object
-            chosen.select_set(True)
-            context.view_layer.objects.active = chosen
-        return {"FINISHED"}
-
-    def invoke(self, context: Any, event: Any) -> set[str]:
-        if self.properties.is_property_set("location"):
-            return self.execute(context)
-        if (
-            event.type.endswith("MOUSE")
-            and event.value != "RELEASE"
-            and _region_under(context, event)
-        ):
-            return self._pick_under_mouse(context, event)  # A mouse button is bound to it.
-        context.window.cursor_modal_set("EYEDROPPER")
-        show_keys(context, {"MOUSE_LMB": "Pick", "EVENT_SHIFT": "Extend", "EVENT_ESC": "Cancel"})
-        context.window_manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
-
-    def modal(self, context: Any, event: Any) -> set[str]:
-        if event.type.startswith(NAVIGATION):
-            return {"PASS_THROUGH"}
-        if event.value != "PRESS" or event.type not in ("LEFTMOUSE", "RIGHTMOUSE", "ESC"):
-            return {"RUNNING_MODAL"}
-        self.cancel(context)
-        if event.type != "LEFTMOUSE":
-            return {"CANCELLED"}
-        self.properties.extend |= event.shift
-        return self._pick_under_mouse(context, event)
-
-    def cancel(self, context: Any) -> None:
-        context.window.cursor_modal_restore()
-        context.workspace.status_text_set(None)
-
-    def _pick_under_mouse(self, context: Any, event: Any) -> set[str]:
-        place = _region_under(context, event)
-        if place is None:
-            return {"CANCELLED"}
-        area, region = place
-        self.location = event.mouse_x - region.x + 0.5, event.mouse_y - region.y + 0.5
-        area.tag_redraw()
-        with context.temp_override(area=area, region=region):
-            return self.execute(context)
-
-
-def _region_under(context: Any, event: Any) -> tuple[Any, Any] | None:
-    """The 3D viewport and its region under the mouse. Quad view has four."""
-    for area in context.screen.areas:
-        for region in area.regions if area.type == "VIEW_3D" else ():
-            x, y = event.mouse_x - region.x, event.mouse_y - region.y
-            if region.type == "WINDOW" and 0 <= x < region.width and 0 <= y < region.height:
-                return area, region
-    return None
+        return pick(context, self.location, selectable=True, meshes=self.meshes, skip=self.skip)
 
 
 def draw_in_select_menu(menu: Any, _context: Any) -> None:

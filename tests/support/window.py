@@ -15,6 +15,10 @@ from analytic_primitives.addon.scene.viewport import View
 
 # Blender's viewport anti-aliasing takes eight frames to settle.
 SETTLING_FRAMES = 9
+DIGITS = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
+KEYS = {" ": "SPACE", ".": "PERIOD", "-": "MINUS", "/": "SLASH"} | dict(
+    zip("0123456789", DIGITS, strict=True)
+)
 
 
 def keep_picture(name, pixels):
@@ -153,7 +157,25 @@ class Window:
         yield from self.press("F3")
         yield from self.type(text)
 
-    def type(self, text):
+    def type(self, text, end="RET"):
         for letter in text:
-            yield from self.press("SPACE" if letter == " " else letter.upper(), unicode=letter)
-        yield from self.press("RET")
+            yield from self.press(KEYS.get(letter, letter.upper()), unicode=letter)
+        yield from self.press(end)
+
+    def use_tool(self, name):
+        with self.context():
+            assert bpy.ops.wm.tool_set_by_id(name=name) == {"FINISHED"}
+        yield from self.redraw()
+
+    def show_interface(self):
+        space = self.space
+        space.show_region_toolbar = space.show_region_header = True
+        space.show_region_tool_header = space.overlay.show_overlays = True
+        yield from self.redraw()
+
+    def whole_screenshot(self, name):
+        """With the headers and the status bar. It is only kept, to look at."""
+        if "SCREENSHOTS" in os.environ:
+            yield from self.redraw(SETTLING_FRAMES)
+            screen = ImageGrab.grab(xdisplay=os.environ["DISPLAY"]).convert("RGB")
+            keep_picture(name, np.asarray(screen)[::-1] / 255)

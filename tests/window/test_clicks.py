@@ -135,8 +135,10 @@ def test_disabling_leaves_nothing_behind(window):
     add(ap.infinite_cylinder((9, 0, 0), (1, 0, 0), 1))
     drawn, registered = (yield from window.screenshot()), everything_registered()
     bpy.ops.preferences.addon_disable(module=ap.__name__)
-    left, bare = everything_registered(), (yield from window.screenshot())
+    bare = yield from window.screenshot()  # Blender updates its keymaps before it next draws.
+    left = everything_registered()
     bpy.ops.preferences.addon_enable(module=ap.__name__)
+    yield from window.redraw()
     assert not left and everything_registered() == registered
     assert np.abs(bare - drawn).mean() > 0.02
     assert np.abs((yield from window.screenshot()) - drawn).max() < 0.01

@@ -1,9 +1,44 @@
-"""The scene tools."""
+"""The scene tools: Pick, Draw, Fit, Place, Measure and Scan."""
+
+import sys
+
+import bpy
+
+from . import draw, fit, hover, measure, measure_handlers, panels, place, scan, toolbar
+
+CLASSES = (
+    hover.ANALYTIC_OT_hover,
+    draw.ANALYTIC_OT_draw,
+    fit.ANALYTIC_OT_fit,
+    place.ANALYTIC_OT_slide,
+    place.ANALYTIC_OT_drop,
+    place.ANALYTIC_OT_cursor,
+    measure.AnalyticMeasure,
+    measure.ANALYTIC_OT_measure,
+    measure.ANALYTIC_OT_measure_axis,
+    measure.ANALYTIC_OT_measure_remove,
+    scan.ANALYTIC_OT_scan,
+    *panels.CLASSES,
+)
 
 
 def register() -> None:
-    pass
+    for cls in CLASSES:
+        bpy.utils.register_class(cls)
+    bpy.types.Scene.analytic_measures = bpy.props.CollectionProperty(type=measure.AnalyticMeasure)
+    for menu, entry in panels.MENU_ENTRIES.items():
+        getattr(bpy.types, menu).append(entry)
+    toolbar.register()
+    measure_handlers.register()
 
 
 def unregister() -> None:
-    pass
+    if marker := sys.modules.get(f"{__name__}.marker"):  # It is loaded only once a tool is used.
+        marker.hide()
+    measure_handlers.unregister()
+    toolbar.unregister()
+    for menu, entry in panels.MENU_ENTRIES.items():
+        getattr(bpy.types, menu).remove(entry)
+    del bpy.types.Scene.analytic_measures
+    for cls in reversed(CLASSES):
+        bpy.utils.unregister_class(cls)

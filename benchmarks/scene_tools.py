@@ -1,0 +1,165 @@
+"""Times Fit, Pick's hover, Slide, Drop, Measure and Scan, in a window.
+
+python dev.py benchmark scene_tools --blender BLENDER [fit] [objects] [meshes] [elements]
+"""
+
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+from types import SimpleNamespace
+from typing import Any
+
+import bpy
+import numpy as np
+from window_driver import Steps, enable_extension, on_main_thread
+
+on_main_thread(enable_extension())
+sys.path += [str(Path(__file__).parent), str(Path(__file__).parent.parent / "tests")]
+
+from scenes import cloud
+
+import analytic_primitives as ap
+from analytic_primitives.addon.ui.tools import gestures, hover, marker
+from support.rigs import add_figure
+from support.surfaces import random_shape, surface_points
+from support.tools import add_empty, add_floor, select
+
+OBJECTS, ELEMENTS, MOVES, FRAMES = 5000, 1_000_000, 400, 10
+# A job, its seconds, and its target if it has one.
+Row = tuple[str, float, float | None]
+
+
+def seconds(job: Callable[..., Any], *arguments: Any, **options: Any) -> float:
+    start = perf_counter()
+    job(*arguments, **options)
+    return perf_counter() - start
+
+
+def time_fit(*sources: Any, **settings: Any) -> float:
+    select(*sources)
+    taken = seconds(bpy.ops.analytic.fit, **settings)
+    bpy.data.batch_remove(bpy.context.selected_objects)
+    return taken
+
+
+def fit() -> Iterator[Row]:
+    random = np.random.default_rng(0)
+    for count, target in ((100, None), (100_000, 1.0), (1_000_000, None)):
+        names = ("CAPSULE", "CYLINDER", "CONE", "BOX", "SPHERE")
+        clouds = [surface_points(random, random_shape(random, name), count) for name in names]
+        slowest = max(seconds(ap.fit, points) for points in clouds)
+        yield f"`ap.fit`, `BEST`, {count:,} points, the slowest of five shapes", slowest, target
+    bpy.ops.mesh.primitive_monkey_add()
+    monkey = bpy.context.object
+    monkey.modifiers.new("Smooth", "SUBSURF").levels = 4
+    yield "Fit, `BEST`, a mesh of 126,290 vertices", time_fit(monkey), 1.0
+    bpy.ops.mesh.primitive_cube_add()
+    bpy.context.object.modifiers.new("Row", "ARRAY").count = 1000
+    yield "Fit, `BEST`, 1,000 loose parts", time_fit(bpy.context.object, each="PART"), None
+    heads = random.normal(size=(60, 3))
+    bones = [
+        (f"{n}", None, at, at + random.normal(size=3) / 4, 0.08, 0.05) for n, at in enumerate(heads)
+    ]
+    rig, _ = add_figure(bones, segments=41)
+    yield "Fit, 60 bones, 100,860 vertices", time_fit(rig), 5.0
+
+
+def time_hover(name: str) -> Iterator[Row]:
+    """The hover operator's whole answer to a move, along a path across the view."""
+    context, times = bpy.context, []
+    region = context.region
+    operator = SimpleNamespace(_gesture=gestures.PickGesture(context, None), _region=region)
+    for share in np.linspace(0.3, 0.7, MOVES):
+        x, y = region.x + share * region.width, region.y + (1 - share) * region.height
+        event = SimpleNamespace(type="MOUSEMOVE", mouse_x=int(x), mouse_y=int(y))
+        times.append(seconds(hover.ANALYTIC_OT_hover.modal, operator, context, event))
+    marker.hide()
+    yield f"Hover, {name}, median", median(times), 0.002
+    yield f"Hover, {name}, 95th percentile", float(np.quantile(times, 0.95)), None
+
+
+def look_at_cloud(side: float) -> None:
+    view = bpy.context.region_data
+    view.view_distance = 1.6 * side
+    view.update()
+    add_floor(20 * side, location=(0, 0, -side / 2 - 1))
+
+
+def add_objects(as_meshes: bool) -> None:
+    scene = cloud(OBJECTS)
+    models = {
+        kind: ap.add_object(scene.shapes[scene.shapes.kind == kind][0])
+        for kind in set(scene.shapes.kind)
+    }
+    for model in models.values() if as_meshes else ():
+        evaluated = model.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        model.data = bpy.data.meshes.new_from_object(evaluated)
+        model.modifiers.clear()
+    for kind, matrix in zip(scene.shapes.kind, scene.shapes.matrix, strict=True):
+        obj = models[kind].copy()
+        obj.matrix_world = matrix.T
+        bpy.context.scene.collection.objects.link(obj)
+    bpy.data.batch_remove(list(models.values()))
+    look_at_cloud(scene.cube_sides[0])
+
+
+def objects() -> Iterator[Row]:
+    add_objects(as_meshes=False)
+    lidar = add_empty("Lidar", (0, 0, 0))
+    for frame in (1, FRAMES):
+        lidar.location.x = frame
+        lidar.keyframe_insert("location", frame=frame)
+    bpy.ops.analytic.scan(sensor="Lidar")  # This waits for the compiler.
+    yield "Scan, 64 x 2,048, one frame", seconds(bpy.ops.analytic.scan, sensor="Lidar"), 0.2
+    sweep = seconds(bpy.ops.analytic.scan, sensor="Lidar", frame_start=1, frame_end=FRAMES)
+    yield f"Scan, 64 x 2,048, each of {FRAMES} frames", sweep / FRAMES, 0.2
+    yield from time_hover("5,000 primitives")
+
+    ball = ap.add_object(ap.sphere((0, 0, 40), 1))
+    select(ball)
+    yield "Drop, one object", seconds(bpy.ops.analytic.drop), None
+    select(*[ap.add_object(ap.box((n % 10 * 2, n // 10 * 2, 40), 1)) for n in range(100)])
+    yield "Drop, 100 objects", seconds(bpy.ops.analytic.drop), None
+    bpy.ops.analytic.measure(start=(-20, 0, 0), end=(20, 0, 0))
+    measure, times = bpy.context.scene.analytic_measures[0], []
+    for _ in range(5):
+        ball.location.x += 1
+        bpy.context.view_layer.update()
+        times.append(seconds(measure.read))
+    yield "Measure, after an object moves", median(times), None
+
+
+def meshes() -> Iterator[Row]:
+    add_objects(as_meshes=True)
+    yield from time_hover("5,000 meshes")
+
+
+def elements() -> Iterator[Row]:
+    scene = cloud(ELEMENTS)
+    ap.add_set(scene.shapes)
+    look_at_cloud(scene.cube_sides[0])
+    yield from time_hover("a million elements")
+
+
+def measure(jobs: list[Callable[[], Iterator[Row]]]) -> Steps:
+    rows = []
+    for job in jobs:
+        bpy.ops.wm.read_homefile(use_empty=True)
+        yield
+        window = bpy.context.window_manager.windows[0]
+        area = next(area for area in window.screen.areas if area.type == "VIEW_3D")
+        with bpy.context.temp_override(window=window, area=area, region=area.regions[-1]):
+            rows += job()
+    bpy.ops.wm.read_homefile(use_empty=True)
+    return rows
+
+
+JOBS = {job.__name__: job for job in (fit, objects, meshes, elements)}
+results = on_main_thread(measure([JOBS[name] for name in sys.argv[1:] or JOBS]))
+print("| Job | Milliseconds | Target |\n| --- | ---: | ---: |")
+for job, taken, target in results:
+    limit = f"under {target * 1000:,.0f}" if target else ""
+    print(f"| {job} | {taken * 1000:,.{2 * (taken < 0.01)}f} | {limit} |")
+sys.exit(any(target and taken >= target for _, taken, target in results))

@@ -1,6 +1,6 @@
 """Times exporting and importing many primitives, as objects and as a set.
 
-python dev.py benchmark exchange [--count 10000] [--gltf]
+python dev.py benchmark exchange [--count 10000] [--kinds capsule ...] [--gltf]
 """
 
 import argparse
@@ -22,6 +22,7 @@ from analytic_primitives.addon.formats.tree import IDENTITY, Node, as_forms
 from analytic_primitives.addon.scene.exchange.building import build
 
 MOST_SECONDS = 5.0
+KINDS = ("capsule", "cylinder", "cone", "box", "sphere")
 
 
 def cloud(count, kinds):
@@ -55,45 +56,47 @@ def timed(job, **arguments):
     return perf_counter() - start
 
 
-def round_trip(add, shapes, export, import_, path):
-    """Seconds to export, to import, and for Blender to evaluate the same objects alone."""
+def timed_export(add, shapes, export, path):
+    """Seconds for Blender to evaluate the new objects, and then to export them."""
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.context.scene.analytic_exchange.gltf_colliders = True
     add(shapes)
-    evaluating = timed(bpy.context.view_layer.update)
-    exporting = timed(export, filepath=str(path))
+    return timed(bpy.context.view_layer.update), timed(export, filepath=path)
+
+
+def timed_import(shapes, import_, path, **options):
+    """An operator ends by evaluating the scene, so that is counted."""
     bpy.ops.wm.read_homefile(use_empty=True)
-    importing = timed(import_, filepath=str(path))  # An operator ends by evaluating the scene.
+    seconds = timed(import_, filepath=path, **options)
     found = ap.World.from_scene().shapes
     np.testing.assert_allclose(np.sort(found.size, axis=0), np.sort(shapes.size, axis=0), atol=1e-5)
-    return exporting, importing, evaluating
+    return seconds
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=10_000)
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
     parser.add_argument("--gltf", action="store_true", help="through Blender's glTF add-on")
     options = parser.parse_args()
     ap.register()
-    operators, name = (bpy.ops.analytic.export_usd, bpy.ops.analytic.import_usd), "scene.usdc"
+    export, import_, name = bpy.ops.analytic.export_usd, bpy.ops.analytic.import_usd, "scene.usdc"
     if options.gltf:
-        operators, name = (bpy.ops.export_scene.gltf, bpy.ops.import_scene.gltf), "scene.glb"
-    mixed = cloud(options.count, ("capsule", "cylinder", "cone", "box", "sphere"))
-    scenes = {
-        "Objects of five kinds": (add_objects, mixed),
-        "Capsule objects": (add_objects, cloud(options.count, ("capsule",))),
-        "A set of five kinds": (ap.add_set, mixed),
-    }
+        export, import_, name = bpy.ops.export_scene.gltf, bpy.ops.import_scene.gltf, "scene.glb"
+    shapes, seconds = cloud(options.count, options.kinds), {}
     with TemporaryDirectory() as folder:
-        seconds = {
-            label: round_trip(*scene, *operators, Path(folder, name))
-            for label, scene in scenes.items()
-        }
-    print(f"| {options.count:,} primitives | Export | Import | Of which Blender evaluates |")
-    print("| --- | ---: | ---: | ---: |")
-    for label, row in seconds.items():
-        print(f"| {label} |", " | ".join(f"{taken:.2f} s" for taken in row), "|")
-    sys.exit(not options.gltf and max(map(max, seconds.values())) >= MOST_SECONDS)
+        path = str(Path(folder, name))
+        evaluating, seconds["Exporting objects"] = timed_export(add_objects, shapes, export, path)
+        seconds["Importing objects"] = timed_import(shapes, import_, path)
+        if not options.gltf:
+            seconds["Importing them as one set"] = timed_import(shapes, import_, path, as_set=True)
+        _, seconds["Exporting a set"] = timed_export(ap.add_set, shapes, export, path)
+        seconds["Importing a set"] = timed_import(shapes, import_, path)
+    print(f"| {options.count:,} primitives | Time |\n| --- | ---: |")
+    for job, taken in seconds.items():
+        print(f"| {job} | {taken:.2f} s |")
+    print(f"Blender takes {evaluating:.2f} s to evaluate the objects' stand-ins.")
+    sys.exit(not options.gltf and max(seconds.values()) >= MOST_SECONDS)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from ..core.arguments import Array
 from ..core.constants import MAX_MAGNITUDE
 from ..core.shapes import Shapes, concatenate
 from .tracks import Track
+from .transforms import with_scale_as_size
 
 IDENTITY = np.eye(4)
 IDENTITY.flags.writeable = False
@@ -175,6 +176,14 @@ def flattened(nodes: list[Node], time: float, color: Color) -> tuple[Crowd, list
 def joined(crowds: list[Crowd]) -> Crowd:
     shapes, colors = zip(*crowds, strict=True)
     return Crowd(concatenate(shapes), np.concatenate(colors))
+
+
+def as_one_crowd(nodes: list[Node], name: str, time: float) -> Node:
+    """Every shape that is shown at a time, without its name and its parents."""
+    shapes, colors = flattened(nodes, time, WHITE)[0]
+    return Node(
+        name, None, Track(IDENTITY), crowd=Track(Crowd(with_scale_as_size(shapes)[0], colors))
+    )
 
 
 def shape_count(nodes: list[Node]) -> int:

@@ -17,6 +17,7 @@ from .stored_format import label_of
 
 # Axes that location, rotation and scale give back this closely have no shear, in float32.
 SHEAR_TOLERANCE = 1e-6
+FRAME_COORDINATES = np.array(stored.FRAME_VERTICES, np.float32).ravel()
 
 
 def add_object(shape: Shapes, name: str | None = None) -> Any:
@@ -67,18 +68,24 @@ def parameters_of(code: int, extent: Sequence[float], caps: bool) -> dict[str, A
 
 def frame_mesh(name: str) -> Any:
     mesh = bpy.data.meshes.new(name)
-    mesh.from_pydata(stored.FRAME_VERTICES, (), ())
+    mesh.vertices.add(len(stored.FRAME_VERTICES))
+    mesh.vertices.foreach_set("co", FRAME_COORDINATES)
     marks = mesh.attributes.new(stored.FRAME_ATTRIBUTE, "BOOLEAN", "POINT")
     marks.data.foreach_set("value", [True] * len(stored.FRAME_VERTICES))
     mesh.uv_layers.new(name=stored.UV_MAP)  # This makes the stand-in's map the one that renders.
     return mesh
 
 
+def add_primitive_modifier(obj: Any, group: Any) -> Any:
+    modifier = obj.modifiers.new(stored.GROUP_NAME, "NODES")
+    modifier.node_group = group
+    modifier.show_group_selector = False
+    return modifier
+
+
 def make_primitive(obj: Any, **values: Any) -> Primitive:
     """Gives an object whose mesh is a frame its modifier and parameters."""
-    modifier = obj.modifiers.new(stored.GROUP_NAME, "NODES")
-    modifier.node_group = node_group()
-    modifier.show_group_selector = False
+    add_primitive_modifier(obj, node_group())
     primitive = Primitive(obj)
     primitive.update(**values)
     return primitive

@@ -79,6 +79,20 @@ def test_odd_proportions(path, shape):
     fan.check()
 
 
+def test_importing_as_one_set(path):
+    objects = add_gallery()
+    nest(objects[:5])
+    objects[0].color = (1, 0, 0, 1)
+    instance_collection(objects[5:], (0, 5, 0))
+    fan = Fan()
+    bpy.ops.analytic.export_usd(filepath=path)
+    start_again()
+    bpy.ops.analytic.import_usd(filepath=path, as_set=True)
+    fan.check()
+    assert bpy.data.objects.keys() == ["scene"]
+    assert sorted(ap.PrimitiveSet(bpy.context.object).color[:, 1]) == [0] + [1] * 9
+
+
 def test_any_name_survives(path):
     names = [
         "胶囊",

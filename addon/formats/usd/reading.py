@@ -115,13 +115,16 @@ class Reader:
                 prims.PruneChildren()
 
     def _add(self, prim: Any, above: Above, nodes: list[Node]) -> Above:
-        parent = above.node
+        parent, color, shown = above
         xformable = UsdGeom.Xformable(prim)
         operations = xformable.GetOrderedXformOps() if xformable else []
         placing = operations[-1] if operations else None
         placing = placing if placing and placing.GetOpName() == schema.SHAPE_OP else None
-        color = values.read_color(prim, above.color, self.clock)
-        shown = values.read_shown(prim, above.shown, self.clock)
+        authored = set(prim.GetAuthoredPropertyNames())  # Asking for each would take longer.
+        if not authored.isdisjoint(values.COLOR_ATTRIBUTES):
+            color = values.read_color(prim, color, self.clock)
+        if "visibility" in authored:
+            shown = values.read_shown(prim, shown, self.clock)
         shape = values.read_shape(prim, placing, self.clock)
         if placing and (shape or np.array_equal(placing.Get(), IDENTITY)):
             operations.pop()
@@ -133,7 +136,7 @@ class Reader:
         else:
             is_reset = bool(xformable) and xformable.GetResetXformStack()
             matrix = values.read_matrix(operations, prim, self.clock)
-            node = Node(_name(prim), None if is_reset else parent, matrix)
+            node = Node(_name(prim, authored), None if is_reset else parent, matrix)
             nodes.append(node)
         node.color, node.shown, node.shape = color, shown, shape
         if prim.IsInstance() and not shape:
@@ -222,6 +225,7 @@ def _crowd(instancer: Any, time: Any, parts: Crowd, owners: Array, prototype_cou
     return Crowd(with_scale_as_size(shapes)[0], colors)
 
 
-def _name(prim: Any) -> str:
-    name = prim.GetAttribute(schema.OBJECT_NAME).Get() or prim.GetMetadata("displayName")
+def _name(prim: Any, authored: set[str]) -> str:
+    name = schema.OBJECT_NAME in authored and prim.GetAttribute(schema.OBJECT_NAME).Get()
+    name = name or prim.GetMetadata("displayName")
     return name if name and isinstance(name, str) else prim.GetName()

@@ -11,7 +11,7 @@ from ...core.constants import KINDS
 from ...kernels.shape import BOX
 from ..meshes import CHANGED, FLAT, STRETCHED, is_flat, mesh_of, why_not_closed
 from ..tracks import Track, combined
-from ..transforms import with_scale_as_size
+from ..transforms import TOLERANCE, with_scale_as_size
 from ..tree import IDENTITY, Color, Form, Mesh, as_shapes
 from . import schema
 
@@ -121,12 +121,16 @@ def mark_collider(spec: Any, meshed: Sequence[Any]) -> None:
 def _without_scale(form: Form, world: Array) -> Form | None:
     """The form with a frame that makes its world scale uniform, as UsdPhysics demands."""
     placed = form._replace(frame=world @ form.frame)
+    axes = placed.frame[:3, :3]
+    (xx, xy, xz), (_, yy, yz), (_, _, zz) = (axes.T @ axes).tolist()
+    uneven = 0.0 if form.code == BOX else max(abs(xx - yy), abs(xx - zz)) / 2
+    is_even = max(abs(xy), abs(xz), abs(yz), uneven) <= TOLERANCE * min(xx, yy, zz)
+    if is_even and np.linalg.det(axes) > 0:
+        return form
     rigid, fits = with_scale_as_size(as_shapes([placed]))
     if not fits[0]:
         return None
-    scale = np.einsum("ij,ij->j", rigid.axes[0], placed.frame[:3, :3])
-    if scale[0] > 0 and (form.code == BOX or np.allclose(scale, scale[0], 1e-6, 0)):
-        return form
+    scale = np.einsum("ij,ij->j", rigid.axes[0], axes)
     extent = tuple(rigid.extents[0].tolist())
     return form._replace(extent=extent, frame=form.frame / (*scale, 1.0))
 

@@ -10,6 +10,7 @@ from pxr import Usd, UsdGeom
 
 from ...core.arguments import Array
 from ...core.constants import KINDS, MAX_MAGNITUDE
+from ...core.shapes import AFFINE_TOLERANCE
 from ...kernels.shape import CONE, CYLINDER
 from ..tracks import Track, sampled
 from ..tree import IDENTITY, WHITE, Color, Form, size
@@ -20,6 +21,8 @@ T = TypeVar("T")
 # Where there are no samples, this gives the default.
 EARLIEST = Usd.TimeCode.EarliestTime()
 MOST_FRAMES = 1_000_000
+MATRIX_LIMITS = np.repeat([MAX_MAGNITUDE, AFFINE_TOLERANCE], (12, 4)).reshape(4, 4)
+COLOR_ATTRIBUTES = ("primvars:displayColor", "primvars:displayOpacity")
 
 
 class Clock:
@@ -63,10 +66,10 @@ def read_matrix(operations: list[Any], prim: Any, clock: Clock) -> Track[Array]:
 def checked_matrices(given: Any) -> Array:
     """USD's matrices, which multiply from the right, as ours."""
     matrices = np.array(given).swapaxes(-1, -2)
-    if not np.abs(matrices).max(initial=0) <= MAX_MAGNITUDE:
-        raise ValueError(f"its transform must be finite and within {MAX_MAGNITUDE:g} of zero")
-    if np.abs(matrices[..., 3, :] - IDENTITY[3]).max(initial=0) > 1e-5:
-        raise ValueError("its transform must be affine")
+    if not (np.abs(matrices - IDENTITY) <= MATRIX_LIMITS).all():
+        raise ValueError(
+            f"its transform must be finite, affine and within {MAX_MAGNITUDE:g} of zero"
+        )
     return matrices
 
 
@@ -124,9 +127,11 @@ def _described_shape(
 
 def read_color(prim: Any, inherited: Track[Color] | None, clock: Clock) -> Track[Color] | None:
     """Of several colours, the first."""
-    attributes = [prim.GetAttribute(f"primvars:display{name}") for name in ("Color", "Opacity")]
-    attributes = [item if item.HasAuthoredValue() else None for item in attributes]
-    if attributes == [None, None]:
+    attributes = [
+        item if item.HasAuthoredValue() else None
+        for item in map(prim.GetAttribute, COLOR_ATTRIBUTES)
+    ]
+    if not any(attributes):
         return inherited
     above = inherited.first if inherited else WHITE
 

@@ -10,7 +10,17 @@ from pxr import Sdf, Tf
 
 from ...core.arguments import Array, require_within_limit
 from ..tracks import Track, combined
-from ..tree import IDENTITY, Z_TO_Y, Group, Node, change_space, elements_of, groups_of, shape_count
+from ..tree import (
+    IDENTITY,
+    WHITE,
+    Z_TO_Y,
+    Group,
+    Node,
+    change_space,
+    elements_of,
+    groups_of,
+    shape_count,
+)
 from . import schema
 from .files import failing_as, save_layer
 from .instancers import MOST_PRIMS, put_instancer
@@ -113,7 +123,7 @@ class Writer:
         elif node.group:
             spec.referenceList.Prepend(Sdf.Reference(primPath=self._groups[node.group]))
             spec.instanceable = True
-        if node.color and not node.crowd:
+        if node.color and node.color.values != [WHITE]:
             put_colors(spec, node.color)
         if node.shown and not all(node.shown.values):
             put(spec, "visibility", TYPES.Token, node.shown, ("invisible", "inherited").__getitem__)

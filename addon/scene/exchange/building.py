@@ -12,14 +12,15 @@ from ...core.constants import MAX_MAGNITUDE
 from ...formats.placement import placeable, stacked_matrices
 from ...formats.tracks import Track
 from ...formats.transforms import decomposed, euler_angles, quaternions
-from ...formats.tree import IDENTITY, WHITE, Crowd, Form, Group, Node, groups_of
+from ...formats.tree import IDENTITY, WHITE, Crowd, Form, Group, Node, groups_of, size
 from .. import stored_format as stored
 from .. import versions
-from ..objects import active_collection, frame_mesh, make_primitive, parameters_of
+from ..node_group import node_group
+from ..objects import active_collection, add_primitive_modifier, frame_mesh, parameters_of
+from ..primitive import Primitive
 from ..sets.groups import add_modifier
 from ..sets.layout import SET_GROUP
 from ..sets.primitive_set import PrimitiveSet
-from ..validation import checked
 from .keys import insert_keys
 
 # A frame this close to the object's own is that, but for rounding.
@@ -40,18 +41,16 @@ class Builder:
 
     def __enter__(self) -> "Builder":
         self._shared = {*bpy.data.node_groups, *bpy.data.materials}
-        self._template = bpy.data.objects.new(".Template", frame_mesh(".Template"))
-        self._primitive = make_primitive(self._template)
-        self._inputs = self._primitive.identifiers()
         self._made: list[Any] = []
         self._collections: dict[Group, Any] = {}
+        self._group: Any = None
+        self._inputs: dict[str, str] = {}
         return self
 
     def __exit__(self, failure: Any, *_details: Any) -> None:
-        unwanted = [self._template, self._template.data, *(self._made if failure else ())]
-        bpy.data.batch_remove(unwanted)
-        added = {*bpy.data.node_groups, *bpy.data.materials} - self._shared
-        bpy.data.batch_remove([block for block in added if not block.users])
+        if failure:
+            added = {*bpy.data.node_groups, *bpy.data.materials} - self._shared
+            bpy.data.batch_remove([*self._made, *added])
 
     def add_group(self, group: Group) -> None:
         collection = self._collections[group] = self._keep(bpy.data.collections.new(group.name))
@@ -62,61 +61,52 @@ class Builder:
         matrices, starts = stacked_matrices(nodes)
         rotations, scales, _ = decomposed(matrices[:, :3, :3])
         locations, firsts = matrices[:, :3, 3], starts[:-1]
-        stills = (locations[firsts], euler_angles(rotations[firsts]), scales[firsts])
-        objects: dict[Node | None, Any] = {None: None}
-        for node, start, *still in zip(
-            nodes, firsts.tolist(), *map(np.ndarray.tolist, stills), strict=True
-        ):
-            try:
-                obj = objects[node] = self._new_object(node)
-            except ValueError as error:
-                raise ValueError(f"{node.name!r}: {error}") from None
+        stills = np.stack([locations[firsts], euler_angles(rotations[firsts]), scales[firsts]], 1)
+        objects = self.new_objects(nodes)
+        object_of: dict[Node | None, Any] = dict(zip(nodes, objects, strict=True))
+        for node, obj, start, still in zip(nodes, objects, firsts, stills.tolist(), strict=True):
             obj.location, obj.rotation_euler, obj.scale = still
-            obj.parent = objects[node.parent]
+            obj.parent = object_of.get(node.parent)
             if node.matrix.varies:
                 rows = slice(start, start + len(node.matrix.times))
-                self._key_transform(
-                    obj, node.matrix.times, locations[rows], rotations[rows], scales[rows]
-                )
+                parts = locations[rows], rotations[rows], scales[rows]
+                self._key_transform(obj, node.matrix.times, *parts)
             collection.objects.link(obj)
-        return list(objects.values())[1:]
+        return objects
 
-    def new_primitive(self, name: str, form: Form) -> Any:
-        """An object in no collection. Copying one is several times quicker than making one."""
-        obj = self._keep(self._template.copy())
-        obj.data = self._keep(self._template.data.copy())
-        obj.name = obj.data.name = name
-        modifier = obj.modifiers[0]
-        for key, value in parameters_of(*form[:3]).items():
-            self._set(modifier, key, checked(key, value))
-        if form.frame is not IDENTITY and np.abs(form.frame - IDENTITY).max() > FRAME_TOLERANCE:
-            obj.data.transform(Matrix(form.frame.tolist()))
-        return obj
+    def new_objects(self, nodes: list[Node]) -> list[Any]:
+        """Objects that hold what the nodes do, in no collection and not yet placed."""
+        # Blender walks its sorted lists from the end to add to them. Any other order is quadratic.
+        ordered = sorted(nodes, key=lambda node: node.name.lower())
+        meshes = list(map(self._new_mesh, ordered))
+        made = {
+            node: self._keep(bpy.data.objects.new(node.name, mesh))
+            for node, mesh in zip(ordered, meshes, strict=True)
+        }
+        objects = [made[node] for node in nodes]
+        for node, obj in zip(nodes, objects, strict=True):
+            try:
+                self._fill(obj, node)
+            except ValueError as error:
+                raise ValueError(f"{node.name!r}: {error}") from None
+        return objects
 
-    def new_set(self, name: str, crowd: Crowd) -> Any:
-        """An object in no collection."""
-        obj = self._keep(bpy.data.objects.new(name, self._keep(bpy.data.meshes.new(name))))
-        add_modifier(obj, SET_GROUP)
-        colors = np.clip(np.nan_to_num(crowd.colors), 0, (*[MAX_MAGNITUDE] * 3, 1))
-        PrimitiveSet(obj).update(crowd.shapes, colors if (colors != WHITE).any() else None)
-        return obj
+    def _new_mesh(self, node: Node) -> Any:
+        if node.shape:
+            return self._keep(frame_mesh(node.name))
+        return node.crowd and self._keep(bpy.data.meshes.new(node.name))
 
-    def _new_object(self, node: Node) -> Any:
+    def _fill(self, obj: Any, node: Node) -> None:
         color = node.color
         if node.shape:
-            forms: Track[Any] = node.shape
-            obj = self.new_primitive(node.name, forms.first)
-            if forms.varies:
-                self._key_parameters(obj, forms)
+            self._make_primitive(obj, node.shape)
         elif node.crowd:
-            obj = self.new_set(node.name, node.crowd.first)
-        else:
-            obj = self._keep(bpy.data.objects.new(node.name, None))
-            if node.group:
-                obj.instance_type = "COLLECTION"
-                obj.instance_collection = self._collections[node.group]
-                # Blender gives instances the colour of their instancer.
-                color = color or next((item.color for item in node.group.nodes if item.color), None)
+            _make_set(obj, node.crowd.first)
+        elif node.group:
+            obj.instance_type = "COLLECTION"
+            obj.instance_collection = self._collections[node.group]
+            # Blender gives instances the colour of their instancer.
+            color = color or next((item.color for item in node.group.nodes if item.color), None)
         if color:
             obj.color = color.first
             self._key(obj, "color", color.times, color.values)
@@ -125,11 +115,27 @@ class Builder:
             for path in ("hide_viewport", "hide_render"):
                 setattr(obj, path, hidden[0])
                 self._key(obj, path, node.shown.times, hidden)
-        return obj
 
-    def _set(self, modifier: Any, name: str, value: Any) -> None:
-        menu = stored.KIND_LABELS if name == "kind" else ()
-        versions.set_input(modifier, self._inputs[name], value, menu)
+    def _make_primitive(self, obj: Any, forms: Track[Any]) -> None:
+        self._group = self._group or node_group()
+        modifier = add_primitive_modifier(obj, self._group)
+        self._inputs = self._inputs or Primitive(obj).identifiers()
+        samples = [_stored_values(form) for form in forms.values]
+        if forms.varies and any(sample.get("taper") for sample in samples):
+            for sample, form in zip(samples, forms.values, strict=True):
+                sample.update(taper=True, radius_top=form.extent[1])  # or it would ignore its keys
+        for name in {name: None for sample in samples for name in sample}:
+            values = [sample[name] for sample in samples if name in sample]
+            menu = stored.KIND_LABELS if name == "kind" else ()
+            versions.set_input(modifier, self._inputs[name], values[0], menu)
+            if forms.varies:
+                times = [
+                    time for time, own in zip(forms.times, samples, strict=True) if name in own
+                ]
+                self._key(obj, versions.input_path(modifier, self._inputs[name]), times, values)
+        frame = forms.first.frame
+        if frame is not IDENTITY and np.abs(frame - IDENTITY).max() > FRAME_TOLERANCE:
+            obj.data.transform(Matrix(frame.tolist()))
 
     def _key_transform(
         self, obj: Any, times: list[float], locations: Array, rotations: Array, scales: Array
@@ -142,21 +148,6 @@ class Builder:
         for path, values in zip(paths, (locations, turns, scales), strict=True):
             self._key(obj, path, times, values)
 
-    def _key_parameters(self, obj: Any, forms: Track[Form]) -> None:
-        samples = [parameters_of(*form[:3]) for form in forms.values]
-        if any(sample.get("taper") for sample in samples):  # Then it is tapered throughout.
-            for sample, form in zip(samples, forms.values, strict=True):
-                sample.update(taper=True, radius_top=form.extent[1])
-        for name in {name: None for sample in samples for name in sample}:
-            keyed = [
-                (time, checked(name, sample[name]))
-                for time, sample in zip(forms.times, samples, strict=True)
-                if name in sample
-            ]
-            times, values = zip(*keyed, strict=True)
-            self._set(obj.modifiers[0], name, values[0])
-            self._key(obj, self._primitive.data_path(name), times, values)
-
     def _key(self, obj: Any, path: str, times: Sequence[float], values: Any) -> None:
         """Values that never change need no keys."""
         if len(times) > 1 and np.ptp(np.array(values, "f4"), axis=0).any():
@@ -168,3 +159,17 @@ class Builder:
     def _keep(self, block: Any) -> Any:
         self._made.append(block)
         return block
+
+
+def _stored_values(form: Form) -> dict[str, Any]:
+    values = parameters_of(*form[:3])
+    values["kind"] = form.code
+    for name, value in values.items():  # A change of unit may have taken one past the limit.
+        size(name, max(value) if name == "size" else value)
+    return values
+
+
+def _make_set(obj: Any, crowd: Crowd) -> None:
+    add_modifier(obj, SET_GROUP)
+    colors = np.clip(np.nan_to_num(crowd.colors), 0, (*[MAX_MAGNITUDE] * 3, 1))
+    PrimitiveSet(obj).update(crowd.shapes, colors if (colors != WHITE).any() else None)

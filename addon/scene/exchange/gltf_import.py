@@ -8,7 +8,8 @@ from io_scene_gltf2.blender.imp.vnode import VNode
 from mathutils import Matrix
 
 from ...formats.gltf.reading import Found, find_shapes
-from ...formats.tree import Crowd, Form, as_shapes, rescaled
+from ...formats.tracks import Track
+from ...formats.tree import IDENTITY, Crowd, Form, Node, as_shapes, rescaled
 from .building import Builder
 
 
@@ -35,23 +36,19 @@ class Shapes:
 
     def make_primitives(self) -> None:
         """Call once the objects are made, and before they are animated."""
-        if not self._found:
-            return
         replaced = []
         with Builder() as builder:
-            for index, found in self._found.items():
-                vnode = self._gltf.vnodes[index]
-                old = vnode.blender_object if vnode.type == VNode.Object else None
-                forms = [self._placed(part, form, vnode) for part, form in found.forms.items()]
-                if old and (found.is_the_mesh or old.type == "EMPTY"):
-                    new = self._new_object(builder, found, forms)
-                    replaced.append((old, old.name, new))
-                    self._replace(vnode, new)
-                else:
-                    new = builder.new_primitive(f"{vnode.name or 'Node'} Collider", forms[0])
-                    new.display_type = "WIRE"  # It must not hide what it belongs to.
-                    self._attach(vnode, new)
-                new.hide_render = not found.is_the_mesh
+            made = builder.new_objects([self._node(*pair) for pair in self._found.items()])
+        for (index, found), new in zip(self._found.items(), made, strict=True):
+            vnode = self._gltf.vnodes[index]
+            old = vnode.blender_object if vnode.type == VNode.Object else None
+            if old and (found.is_the_mesh or old.type == "EMPTY"):
+                replaced.append((old, old.name, new))
+                self._replace(vnode, new)
+            else:
+                new.display_type = "WIRE"  # It must not hide what it belongs to.
+                self._attach(vnode, new)
+            new.hide_render = not found.is_the_mesh
         meshes = {old.data for old, _, _ in replaced if old.data}
         bpy.data.batch_remove([old for old, _, _ in replaced])
         bpy.data.batch_remove([mesh for mesh in meshes if not mesh.users])
@@ -64,10 +61,15 @@ class Shapes:
         matrix = vnode.rotation_before.inverted().to_matrix().to_4x4()
         return form._replace(frame=np.array(self._placings.get(part, matrix)) @ form.frame)
 
-    def _new_object(self, builder: Builder, found: Found, forms: list[Form]) -> Any:
+    def _node(self, index: int, found: Found) -> Node:
+        vnode = self._gltf.vnodes[index]
+        node = Node(f"{vnode.name or vnode.default_name} Collider", None, Track(IDENTITY))
+        forms = [self._placed(part, form, vnode) for part, form in found.forms.items()]
         if found.colors is None:
-            return builder.new_primitive("Primitive", forms[0])
-        return builder.new_set("Set", Crowd(as_shapes(forms), found.colors))
+            node.shape = Track(forms[0])
+        else:
+            node.crowd = Track(Crowd(as_shapes(forms), found.colors))
+        return node
 
     def _replace(self, vnode: Any, new: Any) -> None:
         old, vnode.blender_object = vnode.blender_object, new

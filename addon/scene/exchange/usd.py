@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 
+from ...formats.tree import as_one_crowd
 from ..versions import expose_usd
 from .building import build
 from .gathering import gather
@@ -42,7 +43,7 @@ def export_usd(
     return writing.write(path, nodes, _as_typed(scene.unit_settings.scale_length), settings)
 
 
-def import_usd(context: Any, filepath: str) -> list[str]:
+def import_usd(context: Any, filepath: str, as_set: bool) -> list[str]:
     """Selects what it adds. Returns a line for each thing that it could not take in whole."""
     expose_usd()
     from ...formats.usd.reading import read
@@ -50,6 +51,8 @@ def import_usd(context: Any, filepath: str) -> list[str]:
     scene = context.scene
     unit = _as_typed(scene.unit_settings.scale_length)
     nodes, notes = read(_path(filepath), unit, _frame_rate(scene), scene.frame_current)
+    if as_set:
+        nodes = [as_one_crowd(nodes, Path(filepath).stem, scene.frame_current)]
     selected = context.selected_objects
     objects = build(nodes)
     for obj in selected:

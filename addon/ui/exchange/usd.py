@@ -89,7 +89,14 @@ class ANALYTIC_OT_import_usd(FileOperator, bpy.types.Operator, ImportHelper):
     bl_label = "Import Primitives"
     bl_options = {"UNDO"}
 
-    __annotations__ = {"filter_glob": FILTER}
+    __annotations__ = {
+        "filter_glob": FILTER,
+        "as_set": BoolProperty(
+            name="As One Set",
+            description="Make one object of all the shapes at this frame. "
+            "It is far quicker with thousands of them, but keeps no names, parents or animation",
+        ),
+    }
 
     @classmethod
     def poll(cls, context: Any) -> bool:
@@ -99,7 +106,7 @@ class ANALYTIC_OT_import_usd(FileOperator, bpy.types.Operator, ImportHelper):
     def transfer(self, context: Any) -> list[str]:
         from ...scene.exchange.usd import import_usd
 
-        return import_usd(context, self.filepath)
+        return import_usd(context, self.filepath, self.as_set)
 
 
 def report_notes(operator: Any, notes: list[str]) -> None:

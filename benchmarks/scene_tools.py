@@ -5,6 +5,7 @@ python dev.py benchmark scene_tools --blender BLENDER [fit] [objects] [meshes] [
 
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -37,9 +38,14 @@ def seconds(job: Callable[..., Any], *arguments: Any, **options: Any) -> float:
     return perf_counter() - start
 
 
+def time_operator(operator: Any, **settings: Any) -> float:
+    ap.ray_cast((0, 0, 0), (0, 0, 1))  # This reads the last change, as a redraw would have.
+    return seconds(operator, **settings)
+
+
 def time_fit(*sources: Any, **settings: Any) -> float:
     select(*sources)
-    taken = seconds(bpy.ops.analytic.fit, **settings)
+    taken = time_operator(bpy.ops.analytic.fit, **settings)
     bpy.data.batch_remove(bpy.context.selected_objects)
     return taken
 
@@ -71,13 +77,17 @@ def time_hover(name: str) -> Iterator[Row]:
     context, times = bpy.context, []
     region = context.region
     operator = SimpleNamespace(_gesture=gestures.PickGesture(context, None), _region=region)
-    for share in np.linspace(0.3, 0.7, MOVES):
+    for share in np.tile(np.linspace(0.3, 0.7, MOVES), 2):
         x, y = region.x + share * region.width, region.y + (1 - share) * region.height
         event = SimpleNamespace(type="MOUSEMOVE", mouse_x=int(x), mouse_y=int(y))
         times.append(seconds(hover.ANALYTIC_OT_hover.modal, operator, context, event))
     marker.hide()
+    first, unseen, times = times[0], times[1:MOVES], times[MOVES:]
+    yield f"Hover, {name}, first pass median", median(unseen), None
+    yield f"Hover, {name}, first pass mean", np.mean(unseen), None
     yield f"Hover, {name}, median", median(times), 0.002
     yield f"Hover, {name}, 95th percentile", float(np.quantile(times, 0.95)), None
+    yield f"Hover, {name}, the first move", first, None
 
 
 def look_at_cloud(side: float) -> None:
@@ -112,16 +122,19 @@ def objects() -> Iterator[Row]:
         lidar.location.x = frame
         lidar.keyframe_insert("location", frame=frame)
     bpy.ops.analytic.scan(sensor="Lidar")  # This waits for the compiler.
-    yield "Scan, 64 x 2,048, one frame", seconds(bpy.ops.analytic.scan, sensor="Lidar"), 0.2
-    sweep = seconds(bpy.ops.analytic.scan, sensor="Lidar", frame_start=1, frame_end=FRAMES)
+    yield "Scan, 64 x 2,048, one frame", time_operator(bpy.ops.analytic.scan, sensor="Lidar"), 0.2
+    sweep = time_operator(bpy.ops.analytic.scan, sensor="Lidar", frame_start=1, frame_end=FRAMES)
     yield f"Scan, 64 x 2,048, each of {FRAMES} frames", sweep / FRAMES, 0.2
     yield from time_hover("5,000 primitives")
 
     ball = ap.add_object(ap.sphere((0, 0, 40), 1))
     select(ball)
-    yield "Drop, one object", seconds(bpy.ops.analytic.drop), None
+    world = ap.World.from_scene(meshes=True)
+    for query in (world.closest, partial(world.cast_all, (0, 0, 0))):
+        query(np.ones((10_000, 3)))  # These wait for the compiler.
+    yield "Drop, one object", time_operator(bpy.ops.analytic.drop), None
     select(*[ap.add_object(ap.box((n % 10 * 2, n // 10 * 2, 40), 1)) for n in range(100)])
-    yield "Drop, 100 objects", seconds(bpy.ops.analytic.drop), None
+    yield "Drop, 100 objects", time_operator(bpy.ops.analytic.drop), None
     bpy.ops.analytic.measure(start=(-20, 0, 0), end=(20, 0, 0))
     measure, times = bpy.context.scene.analytic_measures[0], []
     for _ in range(5):

@@ -1,7 +1,7 @@
 """Finds what a viewport shows at a pixel."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from heapq import merge
 from itertools import chain, islice
 from numbers import Integral
 from typing import Any
@@ -15,9 +15,9 @@ from ..core.arguments import Array
 from ..core.hits import Hit
 from ..core.shapes import Shapes
 from .filters import ObjectFilter
-from .mesh_casts import cast_at_meshes
 from .rows import shapes_of
 from .sets.placements import Element
+from .tools.mesh_index import mesh_index
 from .tracking import mirror_of
 from .viewport import View, shown_rows, xray_alpha
 
@@ -84,7 +84,7 @@ class _Sight:
         passed: list[Element] = []
         ray = self.origin, self.direction, (self.start, self.stop)
         while enabled.any() and (hit := self.mirror.first_hit(*ray, enabled, passed)):
-            is_wanted = self._is_wanted(hit)
+            is_wanted = self._is_wanted(hit.object, hit.instancer or hit.object)
             if is_wanted and not (hit.backface and self.is_culling):
                 yield hit
             if hit.element is None or not is_wanted:
@@ -94,58 +94,43 @@ class _Sight:
 
     def bodies(self, in_front: bool) -> Iterator[Hit]:
         """`primitives`, with the ordinary meshes between them."""
-        if in_front and not self._has_any_in_front:
-            yield from self.primitives(in_front)
-            return
-        met, start = set(), self.start
 
-        def is_next(hit: Hit) -> bool:
-            is_new = (hit.object, hit.instancer) not in met and hit.object.show_in_front == in_front
-            return is_new and self._is_seen(hit) and self._is_wanted(hit)
+        def is_wanted(obj: Any, placer: Any) -> bool:
+            return obj.show_in_front == in_front and self._is_wanted(obj, placer)
 
-        for primitive in chain(self.primitives(in_front), [None]):
-            stop = primitive.distance if primitive else self.stop
-            while mesh := self._first_mesh(start, stop, is_next):
-                met.add((mesh.object, mesh.instancer))
-                start = mesh.distance
-                yield mesh
-            if primitive:
-                start = stop
-                yield primitive
+        meshes = self._meshes(self.stop, is_wanted)
+        return merge(self.primitives(in_front), meshes, key=lambda hit: hit.distance)
 
     def is_hidden(self, primitive: Hit) -> bool:
         def is_covered(stop: float, in_front: bool) -> bool:
-            def hides(hit: Hit) -> bool:
-                displays = {(hit.instancer or hit.object).display_type, hit.object.display_type}
-                return (
-                    self._is_seen(hit)
-                    and displays.isdisjoint(("WIRE", "BOUNDS"))
-                    and (hit.object.show_in_front or not in_front)
-                )
+            def hides(obj: Any, placer: Any) -> bool:
+                is_solid = {obj.display_type, placer.display_type}.isdisjoint(("WIRE", "BOUNDS"))
+                return is_solid and (obj.show_in_front or not in_front)
 
-            return self._first_mesh(self.start, stop, hides) is not None
+            return any(self._meshes(stop, hides))
 
         is_in_front = bool(self.mirror.table["in_front"][primitive.index])
         return xray_alpha(self.space.shading) >= 1.0 and (
             is_covered(primitive.distance, is_in_front)
-            or (not is_in_front and self._has_any_in_front and is_covered(self.stop, True))
+            or (not is_in_front and is_covered(self.stop, True))
         )
 
-    def _first_mesh(self, start: float, stop: float, accept: Any) -> Hit | None:
-        ray = self.origin, self.direction, (start, stop)
-        return cast_at_meshes(self.mirror, self.depsgraph, *ray, accept)
+    def _meshes(
+        self, stop: float, is_wanted: Callable[[Any, Any], bool]
+    ) -> Iterator[Hit]:
+        def is_seen(obj: Any, instancer: Any) -> bool:
+            placer = instancer or obj
+            return (
+                is_wanted(obj, placer)
+                and placer.visible_get(view_layer=self.view_layer, viewport=self.space)
+                and self.wanted.allows(obj.session_uid, placer.session_uid)
+            )
 
-    def _is_seen(self, mesh: Hit) -> bool:
-        placer = mesh.instancer or mesh.object
-        return (
-            placer.visible_get(view_layer=self.view_layer, viewport=self.space)
-            and self.wanted.allows(mesh.object.session_uid, placer.session_uid)
-            and not (mesh.backface and self.is_culling)
-        )
+        index, ray = mesh_index(self.depsgraph), (self.origin, self.direction, (self.start, stop))
+        return index.hits(self.depsgraph, ray, is_seen, backfaces=not self.is_culling)
 
-    def _is_wanted(self, hit: Hit) -> bool:
-        placer = hit.instancer or hit.object
-        is_allowed = self.wanted.allows(hit.object.session_uid, placer.session_uid)
+    def _is_wanted(self, obj: Any, placer: Any) -> bool:
+        is_allowed = self.wanted.allows(obj.session_uid, placer.session_uid)
         return is_allowed and (not self.selectable or self._can_select(placer))
 
     def _can_select(self, obj: Any) -> bool:
@@ -164,12 +149,6 @@ class _Sight:
             and not obj.hide_select
             and (not _has_locked(root.collection) or is_open_to(root))
         )
-
-    @cached_property
-    def _has_any_in_front(self) -> bool:
-        flags = np.empty(len(self.view_layer.objects), bool)
-        self.view_layer.objects.foreach_get("show_in_front", flags)
-        return bool(flags.any())
 
 
 def _has_locked(collection: Any) -> bool:

@@ -48,14 +48,20 @@ class Fall:
         points, gaps = map(np.concatenate, zip(*tried, strict=True))
         if not np.isfinite(self.gap):
             return None
-        leads = np.argsort(gaps)[:LEADS]
+        leads = np.argsort(gaps)[: min(LEADS, np.isfinite(gaps).sum())]
         points, gaps = points[leads], gaps[leads]
         for halving in range(HALVINGS):
+            if not len(points):
+                break
             around = points[:, None] + PATTERN * cell * 0.5**halving
             found = self._try_lines(around.reshape(-1, 3))[1].reshape(len(points), -1)
             best, is_better = found.argmin(axis=1), found.min(axis=1) < gaps - self.skin / 64
             points[is_better] = around[np.arange(len(points)), best][is_better]
             gaps = np.minimum(gaps, found.min(axis=1))
+            # A lead is done when the lines around it that meet anything all have its gap.
+            spread = np.where(np.isfinite(found), found - gaps[:, None], 0.0).max(axis=1)
+            is_open = is_better | (spread > self.skin / 8) | np.isinf(found).all(axis=1)
+            points, gaps = points[is_open], gaps[is_open]
         # On a flat surface, this point gives the answer exactly.
         self._try_points(self.body.outermost(-self.normal[None]) @ self.axes)
         return self.gap, self.normal

@@ -56,6 +56,7 @@ class Scan:
         # An object has the same id in every frame, and in every scan of the same file.
         names = sorted(obj.name_full for obj in bpy.data.objects if NAMES_PROPERTY not in obj)
         self.ids = {name: number for number, name in enumerate(names)}
+        self.labelled: tuple[tuple[str, ...], Array] = (), np.empty((0, 2), np.int32)
         self.found: dict[int, list[dict[str, Array]]] = {}
 
     def steps(self) -> Generator[float, None, None]:
@@ -101,9 +102,11 @@ class Scan:
 
     def _labels(self, world: World) -> Array:
         """The id and the pass index of each of the world's objects."""
-        indices = {obj.name_full: obj.pass_index for obj in bpy.data.objects}
-        rows = [(self.ids.setdefault(n, len(self.ids)), indices[n]) for n in world.object_names]
-        return np.array(rows, np.int32).reshape(-1, 2)
+        if world.object_names != self.labelled[0]:
+            indices = {obj.name_full: obj.pass_index for obj in bpy.data.objects}
+            rows = [(self.ids.setdefault(n, len(self.ids)), indices[n]) for n in world.object_names]
+            self.labelled = world.object_names, np.array(rows, np.int32).reshape(-1, 2)
+        return self.labelled[1]
 
     def _cast(
         self, world: World, rays: tuple[Array, Array], labels: Array, part: slice, frame: int

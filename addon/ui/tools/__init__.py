@@ -4,7 +4,8 @@ import sys
 
 import bpy
 
-from . import draw, fit, hover, measure, measure_handlers, panels, place, scan, toolbar
+from ...scene.tools import caches
+from . import draw, fit, hover, measure, panels, place, scan, toolbar
 
 CLASSES = (
     hover.ANALYTIC_OT_hover,
@@ -21,6 +22,8 @@ CLASSES = (
     *panels.CLASSES,
 )
 
+_handles: list[object] = []
+
 
 def register() -> None:
     for cls in CLASSES:
@@ -29,13 +32,16 @@ def register() -> None:
     for menu, entry in panels.MENU_ENTRIES.items():
         getattr(bpy.types, menu).append(entry)
     toolbar.register()
-    measure_handlers.register()
+    caches.register()
+    handler = measure.draw_in_viewport
+    _handles.append(bpy.types.SpaceView3D.draw_handler_add(handler, (), "WINDOW", "POST_PIXEL"))
 
 
 def unregister() -> None:
     if marker := sys.modules.get(f"{__name__}.marker"):  # It is loaded only once a tool is used.
         marker.hide()
-    measure_handlers.unregister()
+    bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+    caches.unregister()
     toolbar.unregister()
     for menu, entry in panels.MENU_ENTRIES.items():
         getattr(bpy.types, menu).remove(entry)

@@ -19,7 +19,6 @@ AXIS_ITEMS = [
 
 
 def _redraw(_measure: Any, context: Any) -> None:
-    context.scene.update_tag()
     for area in context.screen.areas if context.screen else ():
         area.tag_redraw()
 
@@ -134,3 +133,11 @@ class ANALYTIC_OT_measure_remove(ToolOperator, bpy.types.Operator):
         ends -= {obj for measure in measures for obj in (measure.start, measure.end)}
         bpy.data.batch_remove([obj for obj in ends if END_PROPERTY in obj and not obj.children])
         _redraw(None, context)
+
+
+def draw_in_viewport() -> None:
+    context = bpy.context
+    if context.scene.analytic_measures and context.space_data.overlay.show_overlays:
+        from .readings import draw_measures
+
+        draw_measures(context)

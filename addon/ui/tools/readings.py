@@ -2,29 +2,49 @@
 
 from typing import Any
 
+import bpy
 import numpy as np
 
+from ...scene.tools.caches import kept
 from ...scene.tools.measuring import Reading, ray_of, read
 from ...world import World
 from ..wording import element_name, format_length
 from . import painting
-from .measure_handlers import readings, stale, worlds
 
 MOST_LABELS = 100
 DOT_RADIUS, LABEL_GAP = 3, 10
 
 
+class Readings:
+    """A snapshot of one view layer, and each measure's last ray and reading in it."""
+
+    def __init__(self) -> None:
+        self.world: World | None = None
+        self.is_stale = True
+        self.last: dict[str, tuple[tuple[float, ...], Reading]] = {}
+
+    def note_updates(self, depsgraph: Any) -> None:
+        if not depsgraph.scene.analytic_measures:
+            self.world = None
+        elif not self.is_stale:
+            self.is_stale = not all(_is_bare_empty(update.id) for update in depsgraph.updates)
+
+
+def _is_bare_empty(block: Any) -> bool:
+    """Moving one, such as a measure's end, changes no surface."""
+    return isinstance(block, bpy.types.Object) and block.type == "EMPTY" and not block.is_instancer
+
+
 def reading_of(measure: Any, depsgraph: Any) -> Reading:
-    key = depsgraph.as_pointer()
-    if key in stale or key not in worlds:
-        worlds[key] = World.from_scene(depsgraph, previous=worlds.get(key), meshes=True)
-        stale.discard(key)
-        readings.clear()
+    known = kept(Readings, depsgraph)
+    if known.world is None or known.is_stale:
+        known.world = World.from_scene(depsgraph, meshes=True, previous=known.world)
+        known.is_stale, known.last = False, {}
     start, end = ray_of(measure, depsgraph)
-    place, ray = (key, measure.path_from_id()), (*start, *end)
-    if place not in readings or readings[place][0] != ray:
-        readings[place] = ray, read(worlds[key], start, end)
-    return readings[place][1]
+    place, ray = measure.path_from_id(), (*start, *end)
+    if place not in known.last or known.last[place][0] != ray:
+        known.last[place] = ray, read(known.world, start, end)
+    return known.last[place][1]
 
 
 def draw_measures(context: Any) -> None:

@@ -7,7 +7,6 @@ from numbers import Integral
 from typing import Any
 
 import bpy
-import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core import arguments
@@ -115,9 +114,7 @@ class _Sight:
             or (not is_in_front and is_covered(self.stop, True))
         )
 
-    def _meshes(
-        self, stop: float, is_wanted: Callable[[Any, Any], bool]
-    ) -> Iterator[Hit]:
+    def _meshes(self, stop: float, is_wanted: Callable[[Any, Any], bool]) -> Iterator[Hit]:
         def is_seen(obj: Any, instancer: Any) -> bool:
             placer = instancer or obj
             return (

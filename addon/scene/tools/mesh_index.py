@@ -112,6 +112,7 @@ class MeshIndex:
             and uid not in edited
         }
         self.copies, objects, instancers = scene_meshes(depsgraph, _AllBut(set(plain)))
+        plain = {uid: obj for uid, obj in plain.items() if obj.data.polygons}
         self.objects = [*plain, *objects.tolist()]
         self.instancers = [0] * len(plain) + instancers.tolist()
         self._row_of = {uid: row for row, uid in enumerate(plain)}
@@ -119,7 +120,6 @@ class MeshIndex:
         counts = [len(mesh.matrices) for mesh in self.copies]
         self._copy_of = np.repeat(np.arange(-1, len(counts)), [len(plain), *counts])
         self._worlds: dict[int, World] = {}
-        self._faced = [bool(obj.data.polygons) for obj in plain.values()]
 
         matrices = np.reshape([matrix_rows(obj.matrix_world) for obj in plain.values()], (-1, 4, 4))
         self.matrices = np.concatenate([matrices, *(mesh.matrices for mesh in self.copies)])
@@ -169,8 +169,6 @@ class MeshIndex:
         """The distance, the normal and the polygon, in the mesh's own space."""
         number = int(self._copy_of[row])
         if number < 0:
-            if not self._faced[row]:
-                return None
             evaluated = find_object(self.objects[row]).evaluated_get(depsgraph)
             is_hit, position, normal, face = evaluated.ray_cast(origin, direction, distance=NO_END)
             distance = max(float((np.array(position) - origin) @ direction), 0.0)

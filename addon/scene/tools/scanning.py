@@ -114,10 +114,11 @@ class Scan:
         near, far = self.settings.min_distance, self.settings.max_distance
         hits = world.cast(rays[0][part], rays[1][part], min_distance=near, max_distance=far)
         rows = np.flatnonzero(hits.hit)
-        object_id, pass_index = labels[hits.object_id[rows]].T
+        object_id, pass_index = labels.take(hits.object_id[rows], axis=0).T
+        np.negative(hits.normal, out=hits.normal, where=hits.backface[:, None])
         columns = {
-            "position": hits.position[rows],
-            "normal": hits.normal[rows] * np.where(hits.backface[rows], -1, 1)[:, None],
+            "position": hits.position.take(rows, axis=0),
+            "normal": hits.normal.take(rows, axis=0),
             "distance": hits.distance[rows],
             "object_id": object_id,
             "pass_index": pass_index,

@@ -58,6 +58,7 @@ class Gesture:
 
 class PickGesture(Gesture):
     CURSOR = "EYEDROPPER"
+    outlined: Any = None
 
     def keys(self) -> dict[str, str]:
         return {"MOUSE_LMB": "Pick", "EVENT_SHIFT": "Extend"}
@@ -66,6 +67,7 @@ class PickGesture(Gesture):
         skip = last_skip(context, pixel) or 0
         hit = pick(context, pixel, selectable=True, meshes=True, skip=skip)
         if hit is None:
+            self.outlined = None
             return mark(context, None)
         normal = ", ".join(f"{round(part, 3) + 0:.3f}" for part in hit.normal.tolist())
         rows = (
@@ -74,7 +76,10 @@ class PickGesture(Gesture):
             f"Normal: {normal}",
         )
         marker.show(context, hit.position, hit.normal, *rows)
-        marker.outline(shape_of(hit) or _bounds_of(context, hit))
+        body = hit.object, hit.instancer, hit.index, hit.element, context.scene.frame_current
+        if body != self.outlined:
+            self.outlined = body
+            marker.outline(shape_of(hit) or _bounds_of(context, hit))
         return True
 
     def step(self, context: Any, event: Any, pixel: Pixel, is_press: bool) -> bool:

@@ -112,6 +112,7 @@ class Readback(bytearray):
 class Texture:
     def __init__(self, size: tuple[int, int], format: str, data: Any = None) -> None:
         self.width, self.height = size
+        self.target: Any = None
         if format.startswith("DEPTH"):
             self.own = context.depth_texture(size)
         else:
@@ -119,7 +120,8 @@ class Texture:
             self.own.filter = moderngl.NEAREST, moderngl.NEAREST
 
     def clear(self, **_zeros: Any) -> None:
-        context.framebuffer(self.own).clear()
+        self.target = self.target or context.framebuffer(self.own)
+        self.target.clear()
 
     def read(self) -> Readback:
         data = Readback(self.width * self.height * 16)

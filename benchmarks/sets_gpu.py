@@ -25,9 +25,8 @@ import_checkout()
 
 import analytic_primitives as ap
 from analytic_primitives.addon.drawing import device, uniforms
-from analytic_primitives.addon.drawing.sets import renderer
+from analytic_primitives.addon.drawing.sets import renderer, textures
 from analytic_primitives.addon.drawing.sets.pictures import Picture
-from analytic_primitives.addon.drawing.sets.textures import set_textures
 from analytic_primitives.addon.scene.sets.blocks import ShapeBlocks
 from analytic_primitives.addon.scene.sets.columns import Columns
 from analytic_primitives.addon.scene.viewport import View
@@ -62,9 +61,9 @@ def placed_set(rods: Rods) -> renderer.PlacedSet:
         np.column_stack([rods.color, np.ones(count)]).astype("f4"),
         np.zeros(count, bool),
     )
-    textures = set_textures(ShapeBlocks(columns.shapes()), columns, [])
+    blocks = textures.set_textures(ShapeBlocks(columns.shapes()), columns, [])
     looks = np.array([[(1, 1, 1, 1), (0.6, 0, 0, 0)]])
-    return renderer.PlacedSet(textures, np.eye(4)[np.newaxis], looks, np.zeros(1), True)
+    return renderer.PlacedSet(blocks, np.eye(4)[np.newaxis], looks, np.zeros(1), True)
 
 
 def lit_block(view: View) -> Any:
@@ -77,18 +76,18 @@ def lit_block(view: View) -> Any:
 
 
 def frame_time(draw: Callable[[View, FrameBuffer], None], distance: float, frames: int) -> float:
-    """The median over an orbit, in milliseconds, with the CPU's part and the clearing."""
+    """The median of a second orbit, in milliseconds. The first lets clocks and driver settle."""
     target = FrameBuffer(Texture(SIZE, "DEPTH"), Texture(SIZE, "RGBA8"))
     times = []
-    for frame in range(frames + 1):
-        view = view_from(distance, 0.3 + 0.1 * frame)
+    for frame in range(2 * frames):
+        view = view_from(distance, 0.3 + 2 * np.pi * frame / frames)
         context.finish()
         start = perf_counter()
         target.own.clear()
         draw(view, target)
         context.finish()
         times.append(perf_counter() - start)
-    return 1000 * median(times[1:])
+    return 1000 * median(times[frames:])
 
 
 def wrong_share(placed: renderer.PlacedSet, world: Any, view: View) -> tuple[float, float]:
@@ -127,13 +126,13 @@ def measure(name: str, count: int, frames: int) -> bool:
             impostor.draw(view)
 
     theirs, view = frame_time(draw_theirs, rods.distance, frames), view_from(rods.distance, 0.3)
-    renderer.STILL_SECONDS = np.inf
+    textures.STILL_SECONDS = np.inf
     moving, checks = (
         frame_time(draw_ours, rods.distance, frames),
         [wrong_share(placed, world, view)],
     )
     for item in placed.blocks:
-        item.block.built_world()
+        item.tree.is_ready(waits=True)
     still = frame_time(draw_ours, rods.distance, frames)
     wrong, covered = max([*checks, wrong_share(placed, world, view)])
     print(
@@ -147,7 +146,7 @@ def measure(name: str, count: int, frames: int) -> bool:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=2**20)
-    parser.add_argument("--frames", type=int, default=15)
+    parser.add_argument("--frames", type=int, default=60)
     options = parser.parse_args()
     print(f"{context.info['GL_RENDERER']}, {options.count:,} capsules, milliseconds a frame\n")
     print("| Scene | Box impostor | Ours | Share | Ours, no tree | Pixels off | Pixels hit |")

@@ -38,7 +38,7 @@ def assert_sets_agree(is_walked, **camera_settings):
     """Two placements of a set of several blocks, a set of one kind, and a single shape."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(blocks, "BLOCK_SIZE", 16)
-        patch.setattr(renderer, "STILL_SECONDS", 0)
+        patch.setattr(renderer, "MOST_RASTERIZED", 0)
         patch.setattr(renderer, "LEAST_WALKED", 0 if is_walked else 99)
         patch.setattr(renderer, "PIXELS_PER_ELEMENT", 10**6)
         walks, walk = [], renderer.SetRenderer._walk

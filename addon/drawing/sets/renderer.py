@@ -5,7 +5,6 @@ at a cost for each pixel. Both write into one image, which is then shaded once.
 """
 
 from collections.abc import Iterable, Iterator
-from time import monotonic
 from typing import Any, NamedTuple
 
 import gpu
@@ -24,8 +23,6 @@ from .textures import BlockTextures
 PIXELS_PER_ELEMENT = 4
 # Below this many elements, the call that starts a walk costs more than rasterizing.
 LEAST_WALKED = 4096
-# A tree is built, in the background, for elements that have kept still for this many seconds.
-STILL_SECONDS = 0.5
 # The most elements in one draw call, which keeps it within a driver's watchdog.
 MOST_IN_A_CALL = 2**23
 # Instances that add up to more elements than this wait for their tree.
@@ -133,9 +130,7 @@ class SetRenderer:
         textures, everywhere = run.textures, np.ones(len(run.texels), bool)
         if textures.count < LEAST_WALKED or run.placed.has_ghosts():
             return everywhere, []
-        if monotonic() - textures.still_since >= STILL_SECONDS:
-            textures.block.ask_for_tree()
-        if textures.block.world is None and textures.count * len(everywhere) <= MOST_RASTERIZED:
+        if not textures.tree.is_ready(waits=textures.count * len(everywhere) > MOST_RASTERIZED):
             return everywhere, []
         rectangles = packing.screen_rectangles(textures.tree.bounds, run.placed.matrices, self.view)
         areas = np.ptp(rectangles, axis=1).prod(axis=1)

@@ -1,22 +1,39 @@
 """Keeps a set's elements on the GPU, and uploads only what has changed."""
 
 from collections.abc import Callable
+from concurrent.futures import Future
 from time import monotonic
 from typing import Any
 
 from ...core.arguments import Array
-from ...scene.sets.blocks import Block, ShapeBlocks
+from ...scene.sets.blocks import Block, ShapeBlocks, in_background
 from ...scene.sets.columns import Columns
-from .. import trees
 from ..device import upload
+from ..trees import PackedTree, pack_tree
 from . import packing
+
+# A tree is built, in the background, for elements that have kept still for this many seconds.
+STILL_SECONDS = 0.5
 
 
 class TreeTexture:
+    """A block's tree, which is packed in the background and uploaded when it is ready."""
+
     def __init__(self, block: Block) -> None:
-        tree = block.built_world().tree()
-        self.texture, self.stack_size = upload(trees.pack_tree(tree)), trees.stack_size(tree)
-        self.origin, self.bounds = tree.origin, trees.tree_bounds(tree)
+        self.block, self.still_since = block, monotonic()
+        self.texture: Any = None
+        self._job: Future[PackedTree | None] | None = None
+
+    def is_ready(self, *, waits: bool) -> bool:
+        if self.texture:
+            return True
+        if self._job is None and (waits or monotonic() - self.still_since >= STILL_SECONDS):
+            block = self.block
+            self._job = in_background(lambda: pack_tree(block.built_world().tree()), queues=waits)
+        if self._job and (waits or self._job.done()) and (packed := self._job.result()):
+            self.origin, self.bounds, self.stack_size = packed[1:]
+            self.texture, self._job = upload(packed.image), None
+        return self.texture is not None
 
 
 class BlockTextures:
@@ -41,14 +58,9 @@ class BlockTextures:
         self.has_translucent = has_colors and not columns.color[rows, 3].min() >= 1
         codes = columns.code[rows]
         self.only_code = int(codes[0]) if codes.min() == codes.max() else None
-        kept = previous if previous and previous.block is block else None
-        self.still_since: float = kept.still_since if kept else monotonic()
-        self._tree: TreeTexture | None = kept._tree if kept else None
-
-    @property
-    def tree(self) -> TreeTexture:
-        self._tree = self._tree or TreeTexture(self.block)
-        return self._tree
+        self.tree: TreeTexture = (
+            previous.tree if previous and previous.block is block else TreeTexture(block)
+        )
 
 
 def set_textures(

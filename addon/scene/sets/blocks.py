@@ -1,7 +1,9 @@
 """Single rays against very many shapes that may soon change, without waiting for their tree."""
 
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -19,8 +21,20 @@ QUICK_TO_BUILD = 10_000
 # Covers float32's roundings in the search for shapes near a ray.
 SEARCH_PADDING = 2.0**-20
 
+Result = TypeVar("Result")
+
 _builder = ThreadPoolExecutor(1)
-_last_build: Future[World] | None = None
+_jobs: set[Future[Any]] = set()
+
+
+def in_background(job: Callable[[], Result], *, queues: bool = False) -> Future[Result] | None:
+    """None if another job is running, since by its end these shapes may be out of date."""
+    if _jobs and not queues:
+        return None
+    future = _builder.submit(job)
+    _jobs.add(future)
+    future.add_done_callback(_jobs.discard)
+    return future
 
 
 class Block:
@@ -32,12 +46,10 @@ class Block:
         self._was_searched = False
 
     def ask_for_tree(self) -> None:
-        """Starts the build in the background, unless another is running."""
-        global _last_build
-        if self.world is None and len(self.shapes) < QUICK_TO_BUILD:
+        if len(self.shapes) < QUICK_TO_BUILD:
             self.built_world()
-        elif self.world is None and (_last_build is None or _last_build.done()):
-            _last_build = _builder.submit(self.built_world)
+        elif self.world is None:
+            in_background(self.built_world)
 
     def built_world(self) -> World:
         if self.world is None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels.precision import RESOLUTION
+from ..kernels.precision import FAR, RESOLUTION
 from .arguments import Array
 from .meshes import Bodies
 from .search import NO_RESULTS, PLAIN_JOBS, Search, flat_rows, joined
@@ -46,7 +46,8 @@ def stretches(search: Search, bodies: Bodies, rays: Rays, first_row: int) -> Str
     has_entry = np.append(~is_exit[1:], False)[: len(changes)][is_exit]
     exits, entries = order[changes[is_exit]], order[np.roll(changes, -1)[is_exit]]
     entry = np.where(has_entry, found.distance[entries], -inf)
-    return Stretches(ray[exits], found.shape[exits], entry, found.distance[exits])
+    exit = np.where(found.distance[exits] < FAR, found.distance[exits], inf)
+    return Stretches(ray[exits], found.shape[exits], entry, exit)
 
 
 def passages(

@@ -11,15 +11,18 @@ SHAPE_SHIFT = SIDE_BITS + (WAVE - 1).bit_length()
 
 def list_crossings(job: Job, trials: Trials, count: int, room: int) -> int:
     """Adds what the trials found to the `count` listed. Returns the new count, even past `room`."""
+    is_through = job.question[0] == THROUGH
     for kind in range(KIND_COUNT):
         for place in range(ROW * kind, ROW * kind + trials.counts[kind]):
             slot, side = trials.slots[place], trials.sides[place]
-            stop = 0.5 * FAR if job.question[0] == THROUGH else trials.best_distances[slot]
+            stop = 0.5 * FAR if is_through else trials.best_distances[slot]
+            # A ray along the inside of an infinite cylinder leaves it at FAR.
+            is_wanted = (trials.distances[place] <= stop) | (is_through & (side & WITHIN != 0))
             key = trials.shapes[slot] << SHAPE_SHIFT | slot << SIDE_BITS
             is_owned = (kind != TRIANGLE) | (side & BORROWED == 0)
             at = min(count, room)
             job.distances[at], job.keys[at] = trials.distances[place], key | side & ~WITHIN
-            count += (trials.distances[place] <= stop) & is_owned
+            count += is_wanted & is_owned
             at = min(count, room)
             job.distances[at], job.keys[at] = trials.exits[place], key | trials.exit_sides[place]
             count += trials.exits[place] <= stop

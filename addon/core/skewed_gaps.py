@@ -7,7 +7,7 @@ the root of a polynomial, and the best is taken. Points are measured from the sh
 from math import inf, sqrt
 
 from ..kernels.capsule import tangent_length
-from ..kernels.precision import FAR
+from ..kernels.precision import EPSILON, FAR
 from ..kernels.shape import BOX, CAPSULE, INFINITE_CYLINDER, SPHERE
 from ..kernels.vector import (
     Frame,
@@ -93,7 +93,9 @@ def _wall_gap(frame: Frame, axes: Frame, extent: Vec3, point: Vec3) -> Gap:
     """A wall is made of straight lines. The nearest is level with the point, or ends nearest it."""
     radius, radius_top, half_length = extent
     taper, gap = radius - radius_top, _no_gap()
-    slant = unit_or(Vec3(2.0 * half_length, 0.0, taper), Vec3(1.0, 0.0, 0.0))
+    # A ring is tilted by a rounding, which tells which of its lines is under the point.
+    height = max(2.0 * half_length, EPSILON * abs(taper))
+    slant = unit_or(Vec3(height, 0.0, taper), Vec3(1.0, 0.0, 0.0))
     low, high = scaled(axes.row_z, -half_length), scaled(axes.row_z, half_length)
     for form in (
         _level_planes(frame, point_at(point, low, -1.0), slant, slant.x * radius),

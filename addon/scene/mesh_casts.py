@@ -27,7 +27,7 @@ def cast_at_meshes(
     """The first accepted face within `reach` along a unit direction. Stand-ins do not count."""
     start, stop = reach[0], min(reach[1], NO_END)
     while start <= stop:
-        found, position, normal, _, obj, matrix = depsgraph.scene.ray_cast(
+        found, position, normal, face, obj, matrix = depsgraph.scene.ray_cast(
             depsgraph, origin + start * direction, direction, distance=stop - start
         )
         if not found:
@@ -36,9 +36,8 @@ def cast_at_meshes(
         distance = max(float((position - origin) @ direction), start)
         if not _is_stand_in(mirror.table, obj, np.array(matrix)):
             backface = bool(normal @ direction > 0)
-            hit = Hit(
-                distance, position, normal, backface, -1, obj, _instancer(depsgraph, obj, matrix)
-            )
+            instancer = _instancer(depsgraph, obj, matrix)
+            hit = Hit(distance, position, normal, backface, -1, obj, instancer, face=face)
             if accept(hit):
                 return hit
         start = distance + max(STEP_PAST * max(np.abs(position).max(), distance), SHORTEST_STEP)
@@ -47,8 +46,9 @@ def cast_at_meshes(
 
 def _is_stand_in(table: Array, obj: Any, matrix: Array) -> bool:
     """An object's nodes can instance both meshes and primitives, so its place must match too."""
-    gaps = np.abs(table["matrix"][table["object"] == obj.session_uid] - matrix).max(axis=(1, 2))
-    return bool((gaps <= STEP_PAST * np.abs(matrix).max()).any())
+    rows = table[table["object"] == obj.session_uid]
+    gaps = np.abs(rows["matrix"] - matrix).max(axis=(1, 2))
+    return bool(((rows["elements"] != 0) | (gaps <= STEP_PAST * np.abs(matrix).max())).any())
 
 
 def _instancer(depsgraph: Any, obj: Any, matrix: Any) -> Any:

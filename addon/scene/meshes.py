@@ -11,10 +11,10 @@ from ..core.constants import MAX_MAGNITUDE
 from ..core.meshes import Mesh
 from .filters import ObjectFilter
 from .rows import matrix_rows
+from .sets.layout import PART
 from .stand_in import describe, describe_object
 from .tracking import mirror_of
 
-PART_ATTRIBUTE = ".analytic_part"
 # The kinds of object that can evaluate to a mesh.
 GEOMETRY_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD", "VOLUME")
 
@@ -107,9 +107,12 @@ class _Reader:
         columns = _values(cloud.attributes["instance_transform"].data, "value", np.float32, 4, 4)
         for choice, part in enumerate(geometry.instance_references()):
             if isinstance(part, bpy.types.GeometrySet):
+                number = self._number_of_instanced(part.mesh)
+                if number is None and part.instances_pointcloud() is None:
+                    continue
                 local = columns[choices == choice].swapaxes(1, 2)
                 matrices = (placed[:, np.newaxis] @ local).reshape(-1, 4, 4)
-                self._place(self._number_of_instanced(part.mesh), ids, list(matrices))
+                self._place(number, ids, list(matrices))
                 self._read_geometry(part, matrices, ids)
 
     def _ids(self, source: Any, instancer: Any) -> tuple[int, int] | None:
@@ -148,7 +151,7 @@ class _Reader:
 
     def _add(self, mesh: Any) -> int | None:
         attributes = mesh.attributes
-        if not mesh.polygons or PART_ATTRIBUTE in attributes:
+        if not mesh.polygons or PART in attributes:
             return None
         vertices = _values(attributes["position"].data, "vector", np.float32, 3)
         corners = _values(attributes[".corner_vert"].data, "value", np.int32)

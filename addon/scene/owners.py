@@ -1,6 +1,6 @@
 """Names what the bodies of a `World` are in the scene. It unpickles where there is no Blender."""
 
-from typing import Any, Self
+from typing import Any
 from uuid import uuid4
 
 import numpy as np
@@ -13,11 +13,22 @@ THIS_SESSION = uuid4().int
 
 
 class TableOwners:
-    """For each body: session ids, with 0 for no instancer, and the row in a set or -1."""
+    """For each body: session ids, with 0 for no instancer, and the row in a set or -1.
+
+    Objects are also numbered, in the order of their names.
+    """
 
     def __init__(self, objects: Array, instancers: Array, elements: Array) -> None:
         self.objects, self.instancers, self.elements = objects, instancers, elements
         self.session = THIS_SESSION
+        every = np.concatenate([objects, instancers])
+        uids = np.setdiff1d(every[np.diff(every, prepend=0) != 0], 0)  # Sets make long runs.
+        names = np.array([self._find(uid).name_full for uid in uids.tolist()], object)
+        order = np.argsort(names)
+        self.names: tuple[str, ...] = tuple(names[order])
+        self.uids = uids[order]
+        ids = np.append(-1, np.argsort(order)).astype(np.int32)[uids.searchsorted(every, "right")]
+        self.ids = dict(zip(("object", "instancer"), np.split(ids, 2), strict=True))
 
     def owner(self, body: int) -> Owner:
         element = int(self.elements[body])
@@ -27,25 +38,14 @@ class TableOwners:
             element if element >= 0 else None,
         )
 
-    def take_names(self) -> Self:
-        """Numbers the objects in the order of their names, as `column` needs."""
-        every = np.concatenate([[0], self.objects, self.instancers])
-        uids, places = np.unique(every, return_inverse=True)
-        names = np.array([self._find(uid).name_full for uid in uids[1:].tolist()], object)
-        order = np.argsort(names)
-        self.names: tuple[str, ...] = tuple(names[order])
-        self.uids = uids[1:][order]
-        ids = np.append(-1, np.argsort(order)).astype(np.int32)[places[1:]]
-        self.ids = dict(zip(("object", "instancer"), np.split(ids, 2), strict=True))
-        return self
-
     def matches(self, other: object) -> bool:
         return isinstance(other, TableOwners) and np.array_equal(self.objects, other.objects)
 
     def column(self, name: str, bodies: Array) -> Array:
         role, _, form = name.partition("_")
         table = self.elements if role == "element" else self.ids[role]
-        numbers = np.append(table, -1)[bodies]
+        numbers = np.full(len(bodies), -1)
+        numbers[bodies >= 0] = table[bodies[bodies >= 0]]
         if role == "element" or form == "id":
             return numbers
         if form == "name":

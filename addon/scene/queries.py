@@ -25,10 +25,10 @@ def scene_contents(
     passed = wanted.mask(mirror.table["object"], mirror.table["instancer"])
     shapes, *columns = mirror.flattened(mirror.visible & passed)
     if not meshes:
-        return shapes, [], TableOwners(*columns).take_names()
+        return shapes, [], TableOwners(*columns)
     placed, objects, instancers = scene_meshes(depsgraph, wanted)
     more = objects, instancers, np.full(len(objects), -1)
-    return shapes, placed, TableOwners(*map(np.append, columns, more)).take_names()
+    return shapes, placed, TableOwners(*map(np.append, columns, more))
 
 
 def ray_cast(

@@ -17,8 +17,8 @@ from checkout import ROOT
 import analytic_primitives as ap
 from analytic_primitives.addon.core import engine, search
 from analytic_primitives.addon.core.casting import cast_rays
+from support.crowds import assert_same_rows
 
-COLUMNS = ("hit", "distance", "position", "normal", "backface", "index")
 # Only a broken engine ever waits this many seconds.
 PATIENCE = 300
 
@@ -50,12 +50,6 @@ def scene(ray_count):
     random = np.random.default_rng(0)
     a, b = random.uniform(-10, 10, (2, 300, 3))
     return ap.World(ap.capsule(a, b, 0.2)), *random.uniform(-10, 10, (2, ray_count, 3))
-
-
-def assert_same(hits, expected):
-    assert expected.hit.any()
-    for name in COLUMNS:
-        np.testing.assert_array_equal(getattr(hits, name), getattr(expected, name), name)
 
 
 def run_python(folder, script, *arguments):
@@ -197,7 +191,7 @@ def test_the_thread_count_does_not_change_the_answers(threads, compiled, monkeyp
     monkeypatch.setenv("NUMBA_NUM_THREADS", "1")
     expected = world.cast(origins, directions)
     monkeypatch.setenv("NUMBA_NUM_THREADS", threads)
-    assert_same(world.cast(origins, directions), expected)
+    assert_same_rows(world.cast(origins, directions), expected)
 
 
 @pytest.mark.parametrize(("mode", "ray_count"), [("compiled", 20_000), ("uncompiled", 60)])
@@ -208,13 +202,13 @@ def test_threads_share_a_world(mode, ray_count, request):
     with ThreadPoolExecutor(4) as pool:
         found = list(pool.map(lambda start: world.cast(start, directions), starts))
     for start, hits in zip(starts, found, strict=True):
-        assert_same(hits, world.cast(start, directions))
+        assert_same_rows(hits, world.cast(start, directions))
 
 
 def test_a_world_pickles(each_mode):
     world, origins, directions = scene(60)
     copy = pickle.loads(pickle.dumps(world))
-    assert_same(copy.cast(origins, directions), world.cast(origins, directions))
+    assert_same_rows(copy.cast(origins, directions), world.cast(origins, directions))
 
 
 def test_a_world_unpickles_from_read_only_buffers(each_mode):
@@ -222,7 +216,7 @@ def test_a_world_unpickles_from_read_only_buffers(each_mode):
     buffers = []
     data = pickle.dumps(world, protocol=5, buffer_callback=buffers.append)
     copy = pickle.loads(data, buffers=[bytes(buffer.raw()) for buffer in buffers])
-    assert_same(copy.cast(origins, directions), world.cast(origins, directions))
+    assert_same_rows(copy.cast(origins, directions), world.cast(origins, directions))
 
 
 def test_compiled_equals_uncompiled(compiled, monkeypatch):
@@ -231,4 +225,4 @@ def test_compiled_equals_uncompiled(compiled, monkeypatch):
     monkeypatch.setattr(engine, "_compile", lambda *_: None)
     with monkeypatch.context() as patch:
         patch.setattr(search, "_cast_rays", engine.Routine(cast_rays))
-        assert_same(world.cast(origins, directions), expected)
+        assert_same_rows(world.cast(origins, directions), expected)

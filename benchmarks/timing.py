@@ -1,0 +1,31 @@
+"""What the benchmarks of queries share. Importing it makes the checkout `analytic_primitives`."""
+
+import sys
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tools"))
+from checkout import import_checkout
+
+import_checkout()
+
+
+def best_of(repeats: int, *jobs: Callable[[], object]) -> Any:
+    """The least seconds that each job takes. Taking turns spreads the machine's noise evenly."""
+    return np.min([list(map(seconds, jobs)) for _ in range(repeats)], axis=0)
+
+
+def seconds(job: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
+def print_table(heading: list[str], lines: Iterable[list[str]]) -> None:
+    for cells in [heading, ["---"] * len(heading), *lines]:
+        print(f"| {' | '.join(cells)} |", flush=True)
+    print()

@@ -130,7 +130,10 @@ def run_side_by_side(commands: list[Command]) -> None:
 def test(options: argparse.Namespace) -> None:
     python, *others = [bpy_environment(version) for version in options.bpy]
     commands: list[Command] = [[python, "-m", "pytest", "-q"]]
-    commands += [[other, "-m", "pytest", "-q", "tests/core", "tests/blender"] for other in others]
+    commands += [
+        [other, "-m", "pytest", "-q", "tests/core", "tests/blender", "tests/usd"]
+        for other in others
+    ]
     if blender := options.blender:
         opengl, vulkan = (
             [*in_window(python, blender, backend, "1000x700"), "tests/window/__main__.py", "-q"]

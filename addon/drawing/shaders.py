@@ -44,8 +44,9 @@ def bound(program: sources.Program, view_uniforms: Any, **textures: Any) -> Any:
 
 def _describe(program: sources.Program) -> Any:
     info, types = gpu.types.GPUShaderCreateInfo(), sources.TYPES
-    info.typedef_source(uniforms.glsl_declaration())
-    info.uniform_buf(0, "ApView", "u_view")
+    if program.has_view:
+        info.typedef_source(uniforms.glsl_declaration())
+        info.uniform_buf(0, "ApView", "u_view")
     for slot, name in enumerate(program.samplers.split()):
         info.sampler(slot, types[name], name)
     for slot, name in enumerate(program.images.split()):

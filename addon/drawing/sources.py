@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..scene.stand_in_meshes import RING_SLACK
-from . import packing, trees, uniforms
+from . import cast_packing, packing, trees, uniforms
 from .sets import packing as set_packing
 
 SHADERS = Path(__file__).parent.parent.parent / "shaders"
@@ -29,6 +29,9 @@ CONSTANTS = {
     "RECTANGLES_PER_INSTANCE": RECTANGLES_PER_INSTANCE,
     "NODE_TEXELS": trees.NODE_TEXELS,
     "NODES_PER_LINE": trees.NODES_PER_LINE,
+    "LEAF_TEXELS": cast_packing.LEAF_TEXELS,
+    "LEAVES_PER_LINE": cast_packing.LEAVES_PER_LINE,
+    "RAY_TEXELS": cast_packing.RAY_TEXELS,
     "LIGHT_COUNT": uniforms.LIGHT_COUNT,
     "STUDIO": uniforms.STUDIO,
     "MATCAP": uniforms.MATCAP,
@@ -42,11 +45,13 @@ CONSTANTS = {
 TYPES = {
     **dict.fromkeys(("u_shapes", "u_matcap", "u_places", "u_tree"), "FLOAT_2D"),
     **dict.fromkeys(("u_centers", "u_forms", "u_colors"), "FLOAT_2D"),
+    **dict.fromkeys(("u_leaves", "u_rays", "u_mask", "u_answers"), "FLOAT_2D"),
     **dict.fromkeys(("u_ids", "u_found", "u_picture"), "UINT_2D"),
     **dict.fromkeys(("u_pass", "u_sample", "u_outline_width", "u_wants_color", "v_id"), "INT"),
     **dict.fromkeys(("v_x", "v_y", "v_z", "v_form", "v_color", "v_finish"), "VEC4"),
     **dict.fromkeys(("u_eye", "out_color"), "VEC4"),
     **dict.fromkeys(("u_corner", "v_look"), "IVEC2"),
+    "u_has_mask": "INT",
     "u_place": "MAT4",
     "u_run": "IVEC4",
     "out_id": "UINT",
@@ -66,6 +71,7 @@ class Program(NamedTuple):
     varyings: str = ""  # all flat
     output: str = "out_color"
     writes_depth: bool = False
+    has_view: bool = True
     defines: tuple[tuple[str, int], ...] = ()
 
     def defining(self, **values: int) -> "Program":
@@ -134,6 +140,13 @@ FOUND = Program(
     fragment=f"{_FOUND_COLOR} found.frag",
     samplers="u_found u_matcap",
     constants="u_wants_color",
+)
+CAST = Program(
+    compute="kernels shape ray_leaf walk cast.comp",
+    samplers="u_tree u_leaves u_rays u_mask",
+    images="u_answers",
+    constants="u_has_mask",
+    has_view=False,
 )
 
 

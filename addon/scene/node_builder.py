@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
+from .versions import match_wildcards
+
 COLUMN_WIDTH = 220
 ROW_HEIGHT = 260
 
@@ -143,10 +145,7 @@ class NodeBuilder:
         """The pattern may have one asterisk. What is missing or built in is passed over."""
         inputs = {"Geometry": geometry, "Name": pattern}
         node = self.node("GeometryNodeRemoveAttribute", inputs, warning_propagation="NONE")
-        if "Pattern Mode" in node.inputs:
-            node.inputs["Pattern Mode"].default_value = "Wildcard"
-        else:
-            node.pattern_mode = "WILDCARD"
+        match_wildcards(node)
         return self.output(node)
 
     def on_domain(self, field: Value, kind: str, domain: str) -> Value:

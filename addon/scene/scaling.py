@@ -8,7 +8,7 @@ from mathutils import Matrix
 
 from . import stored_format as stored
 from .parameters import PARAMETERS
-from .primitive import Primitive
+from .primitive import Primitive, animated_paths
 from .stand_in import describe_object
 from .validation import checked
 
@@ -51,7 +51,7 @@ def _plan(obj: Any, depsgraph: Any) -> tuple[dict[str, Any], Any]:
     names = [name for name in by_name if kind in PARAMETERS[name].kinds]
     if kind == "CAPSULE" and not primitive.taper:
         names.remove("radius_top")
-    if not _animated_paths(obj).isdisjoint(["scale", *map(primitive.data_path, names)]):
+    if not animated_paths(obj).isdisjoint(["scale", *map(primitive.data_path, names)]):
         raise ValueError(f"{obj.name!r} has an animated scale or size, which would undo the change")
     values = {name: np.multiply(getattr(primitive, name), by_name[name]) for name in names}
     for name, value in values.items():
@@ -59,15 +59,3 @@ def _plan(obj: Any, depsgraph: Any) -> tuple[dict[str, Any], Any]:
     frame = Matrix((axes / factors).tolist()).to_4x4()
     frame.translation = description[stored.CENTER_ROW] * scale
     return values, frame
-
-
-def _animated_paths(obj: Any) -> set[str]:
-    animation = obj.animation_data
-    if animation is None:
-        return set()
-    curves = list(animation.drivers)
-    for user in (animation, *(strip for track in animation.nla_tracks for strip in track.strips)):
-        for layer in user.action.layers if user.action and user.action_slot else ():
-            bags = (strip.channelbag(user.action_slot) for strip in layer.strips)
-            curves += (curve for bag in bags if bag for curve in bag.fcurves)
-    return {curve.data_path for curve in curves}

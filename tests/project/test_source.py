@@ -18,8 +18,11 @@ BLENDER_MODULES = {"bpy", "bpy_extras", "bmesh", "gpu", "mathutils"}
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_imports_run_one_way(layer):
-    allowed = set(LAYERS[: LAYERS.index(layer)])
     for path in (ROOT / "addon" / layer).rglob("*.py"):
+        if "tools" in path.relative_to(ROOT / "addon").parts:
+            allowed = {*LAYERS[: LAYERS.index(layer)], "world"}  # They use the public queries.
+        else:
+            allowed = set(LAYERS[: LAYERS.index(layer)])
         depth = len(path.relative_to(ROOT / "addon").parts)
         for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.ImportFrom) and node.level >= depth:

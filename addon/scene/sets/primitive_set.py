@@ -12,6 +12,7 @@ from ...core.arguments import Array
 from ...core.constants import MAX_MAGNITUDE
 from ...core.shapes import Shapes, concatenate
 from .. import versions
+from ..objects import active_collection
 from . import layout, writing
 from .columns import Columns, read_columns
 from .groups import add_modifier, input_of
@@ -30,9 +31,7 @@ def add_set(
     """
     if not isinstance(name, str | None):
         raise ValueError(f"name must be text, not {name!r}")
-    collection = bpy.context.collection
-    if not collection.is_editable or collection.override_library:
-        raise ValueError(f"the active collection, {collection.name!r}, is linked from another file")
+    collection = active_collection()
     obj = bpy.data.objects.new(name or "Set", bpy.data.meshes.new(name or "Set"))
     try:
         add_modifier(obj, layout.SET_GROUP)

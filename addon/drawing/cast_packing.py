@@ -1,0 +1,74 @@
+"""Packs a World's leaves and rays as `shaders/ray_leaf.glsl` reads them. No GPU calls."""
+
+import numpy as np
+
+from ..core.arguments import Array
+from ..core.wave import Rays, Results
+from ..kernels.precision import FLOAT32
+from ..kernels.triangle import TRIANGLE
+from .packing import blank_lines
+
+# A leaf is its record, and then what float32 drops of its centre.
+LEAF_TEXELS = 5
+LEAVES_PER_LINE = 2048
+RAY_TEXELS = 3
+# Rays that are no picture are laid out in rows of this length.
+PLAIN_ROW = 512
+LONGEST_ROW = 16_384 // RAY_TEXELS
+SHORTEST_ROW = 32
+# A step from one ray to the next that is this many times the first ends a row.
+ROW_JUMP = 16
+
+
+def pack_leaves(records: Array, middle: Array) -> Array:
+    """(N, 4, 4) records as an image, measured from the tree's own origin."""
+    image, texels = blank_lines(len(records), LEAF_TEXELS, LEAVES_PER_LINE)
+    texels[:, :4] = records
+    centers = records[:, :3, 3] - middle
+    texels[:, :3, 3] = centers
+    texels[:, 4, :3] = centers - texels[:, :3, 3]
+    triangles = np.flatnonzero(records[:, 3, 3] == TRIANGLE)
+    texels[triangles, :3, :3] = records[triangles, :3, :3] - middle
+    return image
+
+
+def pack_mask(enabled: Array) -> Array:
+    image, _ = blank_lines(-(-len(enabled) // 4), 1, LEAVES_PER_LINE)
+    image.ravel()[: len(enabled)] = enabled
+    return image
+
+
+def row_length(rays: Rays) -> int:
+    """The width of the picture that the first rays seem to be of. It affects only the speed.
+
+    A square of a picture's rays takes much the same way through the tree, and a row does not.
+    """
+    lines = np.column_stack([rays.origins.reshape(-1, 3), rays.directions.reshape(-1, 3)])
+    steps = np.abs(np.diff(lines[: LONGEST_ROW + 1], axis=0)).max(axis=1)
+    ends = np.flatnonzero(steps > ROW_JUMP * steps[:1]) + 1
+    return int(ends[0]) if len(ends) and ends[0] >= SHORTEST_ROW else PLAIN_ROW
+
+
+def pack_rays(rays: Rays, middle: Array, texels: Array) -> Array:
+    """Fills in (N, RAY_TEXELS, 4) texels. Returns the (3, N) unit directions."""
+    origins = rays.origins.reshape(-1, 3).T - middle[:, np.newaxis]
+    directions = np.ascontiguousarray(rays.directions.reshape(-1, 3).T)
+    directions = directions / np.abs(directions).max(axis=0)
+    directions /= np.sqrt(np.einsum("in,in->n", directions, directions))
+    rows, farthest = texels.transpose(1, 2, 0), 0.5 * FLOAT32["FAR"]
+    rows[0, :3], rows[1, :3] = origins, directions
+    rows[2, :3] = origins - rows[0, :3]
+    rows[0, 3] = np.minimum(rays.min_distance, farthest)
+    # The walk wants a hit to be nearer than its stop, and a hit at `max_distance` counts.
+    rows[1, 3] = np.minimum(rays.max_distance, farthest) * (1 + 2 * FLOAT32["EPSILON"]) + 1e-30
+    return directions
+
+
+def unpack_answers(texels: Array, rays: Rays, directions: Array, found: Results) -> None:
+    """From (N, 2, 4) texels into rows of the results."""
+    found.shape[:], found.backface[:] = texels[:, 1, 0], texels[:, 1, 1]
+    found.hit[:], found.normal[:] = found.shape >= 0, texels[:, 0, :3]
+    distance = np.clip(texels[:, 0, 3], rays.min_distance, rays.max_distance)
+    found.distance[:] = np.where(found.hit, distance, np.inf)
+    position = rays.origins.reshape(-1, 3).T + directions * distance
+    found.position[:] = np.where(found.hit, position, 0.0).T

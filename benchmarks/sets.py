@@ -1,0 +1,246 @@
+"""Times sets in the real window: frames beside instances, edits, picks, memory and growth.
+
+python dev.py benchmark sets --blender BLENDER [frames] [million] [growth] [cycles]
+"""
+
+import argparse
+import gc
+import sys
+import tracemalloc
+from collections.abc import Callable
+from math import log
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Euler, Vector
+from window_driver import Steps, enable_extension, on_main_thread
+
+sys.path.insert(0, str(Path(__file__).parent))
+if "--no-numba" in sys.argv:
+    sys.modules["numba"] = None  # type: ignore[assignment]
+on_main_thread(enable_extension())
+
+from set_scenes import SCENES, Rods
+
+import analytic_primitives as ap
+from analytic_primitives.addon.drawing import viewport
+from analytic_primitives.addon.scene import tracking
+from analytic_primitives.addon.scene.node_builder import NodeBuilder
+from analytic_primitives.addon.scene.node_group import declare_sockets
+from analytic_primitives.addon.scene.sets import attributes
+from analytic_primitives.addon.scene.stand_in_meshes import sphere_mesh
+
+FRAME_COUNT, MILLION = 2**17, 2**20
+missed: list[str] = []
+
+
+def report(job: str, measured: float, unit: str, under: float | None = None) -> None:
+    target = "" if under is None else f"under {under:g}"
+    print(f"| {job} | {measured:.3g} {unit} | {target} |", flush=True)
+    if under is not None and not measured < under:
+        missed.append(job)
+
+
+def seconds(job: Callable[[], Any]) -> float:
+    start = perf_counter()
+    job()
+    return perf_counter() - start
+
+
+class Viewport:
+    """One that fills the window, in an empty scene."""
+
+    @classmethod
+    def fresh(cls, distance: float) -> Steps:
+        bpy.ops.wm.read_homefile(use_empty=True)
+        yield
+        with cls().context():
+            bpy.ops.screen.screen_full_area(use_hide_panels=True)
+        yield
+        made = cls()
+        made.space.clip_start, made.space.clip_end = 0.01 * distance, 10 * distance
+        made.space.region_3d.view_distance = distance
+        made.orbit()
+        return made
+
+    def __init__(self) -> None:
+        self.window = bpy.context.window_manager.windows[0]
+        self.area = next(area for area in self.window.screen.areas if area.type == "VIEW_3D")
+        self.region, self.space, self.turn = self.area.regions[-1], self.area.spaces[0], 0.2
+
+    def context(self) -> Any:
+        return bpy.context.temp_override(window=self.window, area=self.area, region=self.region)
+
+    def orbit(self) -> None:
+        self.turn += 0.1
+        self.space.region_3d.view_rotation = Euler((1.12, 0, self.turn)).to_quaternion()
+        with self.context():
+            bpy.ops.wm.redraw_timer(type="DRAW_SWAP", iterations=1)
+
+    def prepare(self) -> Any:
+        """All that comes before a frame's draw calls: evaluation, reading, packing, uploading."""
+        with self.context():
+            mirror = tracking.mirror_of(bpy.context.evaluated_depsgraph_get())
+            layers = viewport.layers_for(
+                bpy.context, mirror, viewport.Style.of_viewport(bpy.context)
+            )
+        return layers.sets[False][0].blocks
+
+    def finish_trees(self) -> None:
+        for textures in self.prepare():
+            textures.tree.is_ready(waits=True)
+
+    def pick(self, random: Any) -> float:
+        pixel = random.uniform(0.35, 0.65, 2) * (self.region.width, self.region.height)
+        with self.context():
+            return seconds(lambda: ap.pick(bpy.context, pixel))
+
+
+def add_rods(rods: Rods) -> Any:
+    return ap.add_set(ap.capsule(rods.a, rods.b, rods.radius), rods.color)
+
+
+def add_instances(rods: Rods) -> Any:
+    """One mesh of 32 segments and 16 rings, stretched to each capsule."""
+    shapes = ap.capsule(rods.a, rods.b, rods.radius)
+    mesh = bpy.data.meshes.new("Instances")
+    mesh.vertices.add(len(shapes))
+    attributes.write(mesh, "position", "FLOAT_VECTOR", shapes.center)
+    attributes.write(mesh, "axis", "FLOAT_VECTOR", shapes.axes[:, :, 2])
+    attributes.write(mesh, "scale", "FLOAT_VECTOR", shapes.size / (2, 2, 6))
+    group = bpy.data.node_groups.new("Instances", "GeometryNodeTree")
+    declare_sockets(group.interface, {})
+    nodes = NodeBuilder(group)
+    position = nodes.value("GeometryNodeInputPosition")
+    lift = nodes.vector(0, 0, (nodes.parts(position)[2] > -1e-3) * 4 - 2)
+    inputs = {
+        "Points": nodes.value("NodeGroupInput"),
+        "Instance": nodes.moved(sphere_mesh(nodes, 1, nodes.math("ADD", 32, 0)), position + lift),
+        "Rotation": nodes.value(
+            "FunctionNodeAlignRotationToVector", {"Vector": nodes.named("axis", "FLOAT_VECTOR")}
+        ),
+        "Scale": nodes.named("scale", "FLOAT_VECTOR"),
+    }
+    nodes.node("NodeGroupOutput", {0: nodes.value("GeometryNodeInstanceOnPoints", inputs)})
+    obj = bpy.data.objects.new("Instances", mesh)
+    obj.modifiers.new("Instances", "NODES").node_group = group
+    bpy.context.scene.collection.objects.link(obj)
+    return obj
+
+
+def frames() -> Steps:
+    for name in options.scenes:
+        rods = SCENES[name](FRAME_COUNT)
+        view = yield from Viewport.fresh(rods.distance)
+        empty, obj = median(seconds(view.orbit) for _ in range(3)), add_rods(rods)
+        view.finish_trees()
+        view.orbit()
+        ours = median(seconds(view.orbit) for _ in range(7))
+        bpy.data.objects.remove(obj)
+        size = f"{view.region.width} x {view.region.height}"
+        report(f"{name}: an empty frame of {size}", empty, "s")
+        report(f"{name}: a frame of the set", ours, "s")
+        if not options.alone:
+            obj = add_instances(rods)
+            bpy.context.view_layer.update()
+            theirs = min(seconds(view.orbit) for _ in range(2))
+            bpy.data.objects.remove(obj)
+            report(f"{name}: a frame of instances", theirs, "s")
+            report(
+                f"{name}: the set's share, one in {theirs / ours:.1f}", ours / theirs, "", 1 / 20
+            )
+
+
+def held_bytes(view: Viewport, obj: Any) -> int:
+    """What the add-on keeps of a set once it is drawn and picked: arrays and textures."""
+    ap.unregister()
+    ap.register()
+    gc.collect()
+    tracemalloc.start()
+    view.finish_trees()
+    gc.collect()
+    arrays = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    textures = [
+        texture
+        for block in view.prepare()
+        for texture in (block.centers, block.forms, block.colors, block.tree.texture)
+    ]
+    bpy.data.objects.remove(obj)
+    return arrays + sum(16 * texture.width * texture.height for texture in textures)
+
+
+def million() -> Steps:
+    for name in options.scenes:
+        rods, random = SCENES[name](MILLION), np.random.default_rng(0)
+        view = yield from Viewport.fresh(rods.distance)
+        shapes = ap.capsule(rods.a, rods.b, rods.radius)
+        start = perf_counter()
+        elements = ap.PrimitiveSet(ap.add_set(shapes, rods.color))
+        view.prepare()
+        report(f"{name}: add_set and the first frame's preparation", perf_counter() - start, "s", 2)
+
+        def edit(part: str, value: Any, elements: Any = elements, view: Viewport = view) -> float:
+            return seconds(lambda: (setattr(elements, part, value), view.prepare()))
+
+        moves = [edit("center", shapes.center + step) for step in (0.1, 0.2, 0.3, 0.4, 0)]
+        report(f"{name}: new positions", median(moves), "s", 0.3)
+        others = [ap.capsule(rods.a, rods.b + step, rods.radius) for step in (0.1, 0.2, 0)]
+        report(f"{name}: new shapes", median(edit("shapes", other) for other in others), "s")
+        report(f"{name}: the first pick", view.pick(random), "s", 2)
+        report(f"{name}: its trees, in the background", seconds(view.finish_trees), "s")
+        ap.World(shapes[:9]).cast(rods.a[:4096], (0, 0, 1))  # This waits for the compiler.
+        warm = median(view.pick(random) for _ in range(101))
+        report(f"{name}: a warm pick", 1000 * warm, "ms", None if options.no_numba else 1)
+        report(f"{name}: held", held_bytes(view, elements.object) / MILLION, "bytes each", 500)
+
+
+def growth() -> Steps:
+    """Ten million elements take three textures of each kind."""
+    rows = {}
+    for count in (10**5, 10**6, 10**7):
+        rods = SCENES["cloud"](count)
+        view = yield from Viewport.fresh(rods.distance)
+        start = perf_counter()
+        obj = add_rods(rods)
+        view.finish_trees()
+        taken = perf_counter() - start
+        view.orbit()
+        report(f"{count:,}: made and ready, trees too", taken, "s")
+        report(f"{count:,}: a frame", frame := seconds(view.orbit), "s")
+        report(f"{count:,}: held", (held := held_bytes(view, obj)) / count, "bytes each")
+        rows[count] = np.array([taken, frame, held]) / (count * log(count))
+    for job, share in zip(
+        ("Time to ready", "A frame", "Memory"), rows[10**7] / rows[10**5], strict=True
+    ):
+        report(f"{job}, growth as a share of n log n's", share, "", 1)
+
+
+def cycles() -> Steps:
+    rods = SCENES["cloud"](100_000)
+    yield from Viewport.fresh(rods.distance)
+    add_rods(rods)
+    scene = bpy.context.scene
+    scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
+    scene.camera.location = Vector((0, 0, rods.distance))
+    scene.world = bpy.data.worlds.new("World")
+    scene.render.engine, scene.render.resolution_percentage = "CYCLES", 25
+    scene.cycles.samples, scene.cycles.use_denoising = 4, False
+    report("Cycles, 100,000 at 480 x 270 and 4 samples", seconds(bpy.ops.render.render), "s")
+
+
+PARTS = {part.__name__: part for part in (frames, million, growth, cycles)}
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; all by default")
+parser.add_argument("--scenes", nargs="+", choices=SCENES, default=list(SCENES))
+parser.add_argument("--alone", action="store_true", help="leave out the instances")
+parser.add_argument("--no-numba", action="store_true", help="as with the plain zip")
+options = parser.parse_args()
+print("| Job | Measured | Target |\n| --- | ---: | ---: |")
+for part in options.parts or PARTS:
+    on_main_thread(PARTS[part]())
+sys.exit(bool(missed))

@@ -75,7 +75,7 @@ class glTF2ImportUserExtension:
             try:
                 self.shapes = Shapes(gltf)
             except ValueError as error:
-                import_nothing(gltf, f"{error}. Turn off Colliders as Primitives to read the rest")
+                import_nothing(gltf, f"{error}. To read the rest, turn off Colliders")
 
     def gather_import_node_before_hook(self, vnode: Any, _node: Any, _gltf: Any) -> None:
         if self.shapes:

@@ -8,7 +8,10 @@ from support.scenes import placement
 
 
 def start_again():
-    bpy.ops.wm.read_homefile(use_empty=True)
+    """Empties the file, but for the node groups, which take long to make."""
+    kinds = ("objects", "meshes", "collections", "actions", "materials", "armatures", "cameras")
+    bpy.data.batch_remove([block for kind in kinds for block in getattr(bpy.data, kind)])
+    bpy.context.scene.frame_set(1)
 
 
 def add_empty(name, parent=None, **transform):

@@ -220,7 +220,7 @@ def test_the_choice_is_saved_with_the_scene(path, tmp_path):
     add("box")
     bpy.context.scene.analytic_exchange.usd_shapes = True
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "scene.blend"))
-    start_again()
+    bpy.ops.wm.read_homefile(use_empty=True)
     ap.unregister()
     ap.register()
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "scene.blend"))

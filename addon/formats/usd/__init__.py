@@ -1,1 +1,3 @@
 """USD, through the `pxr` that Blender bundles."""
+
+SUFFIXES = (".usd", ".usda", ".usdc", ".usdz")

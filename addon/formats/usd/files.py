@@ -8,7 +8,7 @@ from typing import Any
 
 from pxr import Sdf, Tf, Usd, UsdUtils
 
-SUFFIXES = (".usd", ".usda", ".usdc", ".usdz")
+from . import SUFFIXES
 
 
 def require_suffix(path: Path) -> None:

@@ -32,7 +32,7 @@ class AnalyticExchange(bpy.types.PropertyGroup):
             options=set(),
         ),
         "gltf_import": BoolProperty(
-            name="Colliders as Primitives",
+            name="Colliders",
             description="Make primitives of the file's KHR_implicit_shapes",
             default=True,
             options=set(),

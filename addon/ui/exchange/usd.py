@@ -7,13 +7,23 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
-SUFFIXES = (".usd", ".usda", ".usdc", ".usdz")
+from ...formats.usd import SUFFIXES
+from ...scene.versions import expose_usd
+
 FILTER = StringProperty(default=";".join(f"*{suffix}" for suffix in SUFFIXES), options={"HIDDEN"})
 MENU_TEXT = "Analytic Primitives (.usd*)"
 
 
 class FileOperator:
     report: Callable[[set[str], str], None]
+
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        try:
+            expose_usd()  # The user hears of its lack before choosing a file.
+        except ValueError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return super().invoke(context, event)  # type: ignore[misc]
 
     def execute(self, context: Any) -> set[str]:
         try:

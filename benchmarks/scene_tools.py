@@ -24,8 +24,9 @@ from scenes import cloud
 import analytic_primitives as ap
 from analytic_primitives.addon.ui.tools import gestures, hover, marker
 from support.rigs import add_figure
+from support.sets import select_only
 from support.surfaces import random_shape, surface_points
-from support.tools import add_empty, add_floor, select
+from support.tools import add_empty, add_floor
 
 OBJECTS, ELEMENTS, MOVES, FRAMES = 5000, 1_000_000, 400, 30
 # A job, its seconds, and its target if it has one.
@@ -44,7 +45,7 @@ def time_operator(operator: Any, **settings: Any) -> float:
 
 
 def time_fit(*sources: Any, **settings: Any) -> float:
-    select(*sources)
+    select_only(*sources)
     taken = time_operator(bpy.ops.analytic.fit, **settings)
     bpy.data.batch_remove(bpy.context.selected_objects)
     return taken
@@ -127,12 +128,12 @@ def objects() -> Iterator[Row]:
     yield from time_hover("5,000 primitives")
 
     ball = ap.add_object(ap.sphere((0, 0, 40), 1))
-    select(ball)
+    select_only(ball)
     world = ap.World.from_scene(meshes=True)
     for query in (world.closest, partial(world.cast_all, (0, 0, 0))):
         query(np.ones((10_000, 3)))  # These wait for the compiler.
     yield "Drop, one object", time_operator(bpy.ops.analytic.drop), None
-    select(*[ap.add_object(ap.box((n % 10 * 2, n // 10 * 2, 40), 1)) for n in range(100)])
+    select_only(*[ap.add_object(ap.box((n % 10 * 2, n // 10 * 2, 40), 1)) for n in range(100)])
     yield "Drop, 100 objects", time_operator(bpy.ops.analytic.drop), None
     bpy.ops.analytic.measure(start=(-20, 0, 0), end=(20, 0, 0))
     measure, times = bpy.context.scene.analytic_measures[0], []

@@ -36,5 +36,11 @@ def show_keys(context: Any, meanings: dict[str, str], progress: float | None = N
             header.layout.label(icon=icon)
             header.layout.separator(factor=1.5)
             header.layout.label(text=text)
+        # The rest is what Blender shows there by itself.
+        header.layout.separator_spacer()
+        header.layout.template_reports_banner()
+        header.layout.template_running_jobs()
+        header.layout.separator_spacer()
+        header.layout.template_status_info()
 
     context.workspace.status_text_set(draw)

@@ -8,8 +8,9 @@ from analytic_primitives.addon.core.fitting.clouds import hemisphere
 from analytic_primitives.addon.core.support import support_points
 from support.rigs import add_figure, figure_bones
 from support.scenes import EVERY_KIND, add, add_cube, instance_collection, placement
+from support.sets import select_only
 from support.surfaces import furthest_outside, volume
-from support.tools import active, add_empty, select, shape_of, vertices_of
+from support.tools import active, add_empty, shape_of, vertices_of
 
 DIRECTIONS = np.vstack([hemisphere(1499), -hemisphere(1499)])
 
@@ -17,7 +18,7 @@ DIRECTIONS = np.vstack([hemisphere(1499), -hemisphere(1499)])
 def fit(*objects, **settings):
     """The new objects."""
     if objects:
-        select(*objects)
+        select_only(*objects)
     before = set(bpy.data.objects)
     assert bpy.ops.analytic.fit(**settings) == {"FINISHED"}
     return sorted(set(bpy.data.objects) - before, key=lambda obj: obj.name)
@@ -56,7 +57,7 @@ def test_loose_parts_include_those_from_modifiers_and_lone_vertices():
 
 def test_edit_mode_fits_the_selected_vertices():
     cube = add_cube((0, 0, 0), 2)
-    select(cube)
+    select_only(cube)
     bpy.ops.object.mode_set(mode="EDIT")
     for vertex in (mesh := bmesh.from_edit_mesh(cube.data)).verts:
         vertex.select = vertex.co.z > 0
@@ -118,7 +119,7 @@ def test_weights_and_the_pose_selection_decide_the_bones():
     for min_weight, is_shared in ((0.3, True), (0.4, False)):
         found = {obj.parent_bone: obj for obj in fit(body, each="BONE", min_weight=min_weight)}
         assert (shape_of(found["Head"]).size.max() > 0.8) == is_shared and "Foot.L" not in found
-    select(rig)
+    select_only(rig)
     bpy.ops.object.mode_set(mode="POSE")
     bpy.ops.pose.select_all(action="DESELECT")
     bpy.ops.object.select_pattern(pattern="Shin*")

@@ -4,7 +4,8 @@ import pytest
 
 import analytic_primitives as ap
 from support.scenes import add, add_cube
-from support.tools import add_empty, add_floor, select
+from support.sets import select_only
+from support.tools import add_empty, add_floor
 
 
 def stretches(number=0):
@@ -47,7 +48,7 @@ def test_along_an_axis_and_removal():
     add(ap.sphere((0, 5, 0), 1), "Ball")
     probe = add_empty("Probe", (0, 0, 0), (np.pi / 2, 0, 0))
     probe.scale = (3, 3, 3)
-    select(probe)
+    select_only(probe)
     bpy.ops.analytic.measure_axis(axis="NEG_Z", length=5.5)
     assert stretches() == [("Ball", -1, 4, 5.5)]
     probe.rotation_euler.x = 0
@@ -55,7 +56,7 @@ def test_along_an_axis_and_removal():
     bpy.ops.analytic.measure(start=(0, 0, 0), end=(1, 0, 0))
     with pytest.raises(RuntimeError, match="end must not be the same"):
         bpy.ops.analytic.measure(start=(1, 0, 0), end=(1, 0, 0))
-    select(bpy.data.objects["Measure End"])
+    select_only(bpy.data.objects["Measure End"])
     bpy.ops.object.delete()
     with pytest.raises(ValueError, match="has been deleted"):
         stretches(1)

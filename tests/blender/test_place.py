@@ -7,7 +7,8 @@ from mathutils import Euler, Vector
 
 import analytic_primitives as ap
 from support.scenes import add, add_cube, placement
-from support.tools import active, add_floor, make_collider, select, shape_of, vertices_of
+from support.sets import select_only
+from support.tools import active, add_floor, make_collider, shape_of, vertices_of
 
 SLOPE = np.array([0.6, 0.0, 0.8])
 
@@ -46,7 +47,7 @@ def test_the_selection_slides_as_one_and_rests_on_its_exact_underside():
     post, cube = add(ap.capsule((0, 0, 1), (0, 0, 2), 0.5), segments=8), add_cube((0, 0, 3))
     child = make_collider(add(ap.sphere((0, 0, 0), 9)))
     child.parent = post
-    select(post, cube, child)
+    select_only(post, cube, child)
     bpy.ops.analytic.slide(location=(5, 5, 5), normal=SLOPE, spin=1, offset=0.25)
     assert shape_of(post).center[0] == near(5 + 1.25 * SLOPE)
     assert shape_of(post).axes[0, :, 2] == near(SLOPE)
@@ -58,15 +59,18 @@ def test_without_aligning_it_keeps_its_rotation_and_touches_the_plane():
     cube = add_cube((0, 0, 0))
     cube.rotation_euler, cube.scale = (0.1, 0.2, 7), (1, -2, 3)
     bpy.context.tool_settings.use_keyframe_insert_auto = True
-    select(cube)
+    select_only(cube)
     bpy.ops.analytic.slide(location=(5, 5, 5), normal=SLOPE, align=False)
     assert ((vertices_of(cube) - 5) @ SLOPE).min() == pytest.approx(0, abs=1e-5)
     assert (*cube.rotation_euler, *cube.scale) == near((0.1, 0.2, 7, 1, -2, 3))
     assert cube.animation_data.action
+    cube.lock_location[0], before = True, cube.location.copy()
+    bpy.ops.analytic.slide(location=(9, 9, 5), normal=SLOPE, align=False)
+    assert (cube.location - before)[:] == near((0, 4, 0))
 
 
 def dropped(*objects, **settings):
-    select(*objects)
+    select_only(*objects)
     bpy.ops.analytic.drop(**settings)
     return [obj.location.z for obj in objects]
 

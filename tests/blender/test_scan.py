@@ -1,10 +1,14 @@
+import re
+
 import bpy
 import numpy as np
 import pytest
+from checkout import ROOT
 
 import analytic_primitives as ap
 from support.scenes import add, add_camera, add_cube
-from support.tools import active, add_empty, add_floor, attribute, make_collider, select
+from support.sets import select_only
+from support.tools import active, add_empty, add_floor, attribute, make_collider
 
 SMALL = {"channels": 5, "steps": 36}
 
@@ -22,7 +26,7 @@ def test_a_lidar_gives_distances_normals_and_labels():
     add_floor(100).pass_index = 7
     add(ap.sphere((0, 5, 1), 1), "Ball", segments=8).pass_index = 9
     ap.add_set(ap.box([(0, 0, 50), (-4, 0, 1)], 1), name="Set")
-    select(add_empty("Lidar", (0, 0, 1), (0, 0, np.pi / 2)))
+    select_only(add_empty("Lidar", (0, 0, 1), (0, 0, np.pi / 2)))
     cloud = scan(**SMALL)
     ray, distance, names = attribute(cloud, "ray"), attribute(cloud, "distance"), names_in(cloud)
     points, normals = attribute(cloud, "position"), attribute(cloud, "normal")
@@ -32,7 +36,7 @@ def test_a_lidar_gives_distances_normals_and_labels():
     assert normals[names == "Ball"] == pytest.approx(points[names == "Ball"] - (0, 5, 1), abs=1e-6)
     labels = zip(names, attribute(cloud, "pass_index"), attribute(cloud, "element"), strict=True)
     assert set(labels) == {("Floor", 7, -1), ("Ball", 9, -1), ("Set", 0, 1)}
-    ranged = attribute(scan(sensor="Lidar", min_distance=3, max_distance=4.5, **SMALL), "distance")
+    ranged = attribute(scan(min_distance=3, max_distance=4.5, **SMALL), "distance")
     assert 3 <= ranged.min() <= ranged.max() <= 4.5
 
 
@@ -101,3 +105,12 @@ def test_ply_export_keeps_the_labels(tmp_path):
     for name in ("distance", "object_id", "ray"):
         assert columns[name] == pytest.approx(attribute(cloud, name), rel=1e-5)
     assert (columns["normal_z"] == 1).all()
+
+
+def test_the_guide_prints_what_it_says(tmp_path, monkeypatch, capsys):
+    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/guides/scan.md").read_text(), re.S)
+    monkeypatch.chdir(tmp_path)
+    exec(code, {})
+    promised = re.findall(r"print\(.*\)  # (.*)", code)
+    assert capsys.readouterr().out.splitlines()[-2:] == promised
+    assert b"property float pass_index" in (tmp_path / "street.ply").read_bytes()

@@ -6,13 +6,6 @@ import numpy as np
 import analytic_primitives as ap
 
 
-def select(*objects):
-    bpy.context.view_layer.update()
-    for obj in bpy.context.view_layer.objects:
-        obj.select_set(obj in objects)
-    bpy.context.view_layer.objects.active = objects[0] if objects else None
-
-
 def active():
     return bpy.context.view_layer.objects.active
 

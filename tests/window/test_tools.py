@@ -9,6 +9,7 @@ import analytic_primitives as ap
 from analytic_primitives.addon.ui.tools import marker
 from support.rigs import add_figure
 from support.scenes import add, add_cube
+from support.sets import select_only
 from support.surfaces import furthest_outside
 from support.tools import (
     active,
@@ -16,7 +17,6 @@ from support.tools import (
     add_floor,
     attribute,
     make_collider,
-    select,
     shape_of,
     vertices_of,
 )
@@ -114,7 +114,7 @@ def test_draw_takes_typed_numbers_and_snaps(window):
     found = shape_of(active())
     assert (*found.size[0], *found.center[0]) == near((1.5, 0.25, 0.75, 0.75, -0.125, 0.375))
 
-    yield from window.search("draw sphere")
+    yield from window.search("draw sph")
     yield from window.drag(window.pixel_of((1, -2, 0)), window.pixel_of((1.73, -2, 0)), ctrl=True)
     assert (ap.Primitive(active()).radius, active().location.z) == near((0.7, 0.7))
 
@@ -134,10 +134,10 @@ def test_draw_joins_a_tip_to_an_end_center(window):
 
 def test_fit_from_the_menus_is_one_undo_step_in_each_mode(window):
     rig, body = add_figure()
-    select(body)
+    select_only(body)
     window.look_at((0, 0, 0.9), (1.5, -4, 1.6))
     yield from begin(window)
-    yield from window.search("capsule per bone")
+    yield from window.search("per bone")
     hitboxes = {obj.parent_bone: obj for obj in rig.children if obj != body}
     assert len(hitboxes) == 13 and ap.Primitive(hitboxes["Arm.L"]).radius == pytest.approx(
         0.065, 0.02
@@ -149,7 +149,7 @@ def test_fit_from_the_menus_is_one_undo_step_in_each_mode(window):
 
     yield from window.press("TAB")
     yield from window.press("A")
-    yield from window.search("each loose part")
+    yield from window.search("each loose")
     assert len(bpy.data.objects) == 15
     bpy.context.window_manager.operators[-1].each = "OBJECT"
     with window.context():
@@ -162,10 +162,10 @@ def test_fit_from_the_menus_is_one_undo_step_in_each_mode(window):
 def test_slide_drop_and_cursor(window):
     add_floor(location=(0, 0, -1)), add(ap.sphere((0, 0, -1), 1.5), "Ball", segments=8)
     cage, cube = make_collider(add(ap.sphere((0, 0, 0), 1.6))), add_cube((-2, -1, 1), 0.5)
-    select(cube)
+    select_only(cube)
     yield from begin(window, "analytic.slide")
     target = hit_under(window, (0.5, -0.5, 0.3), exclude=cage)
-    yield from window.search("slide on surfaces")
+    yield from window.search("analytic slide")
     yield from window.move_mouse(window.pixel_of((0.5, -0.5, 0.3)))
     yield from window.press("WHEELUPMOUSE")
     assert cube.location[:] == near(target.position + 0.25 * target.normal)
@@ -178,7 +178,7 @@ def test_slide_drop_and_cursor(window):
     assert cube.matrix_world.col[2][:3] == near(target.normal)
     yield from undo(window)
     assert active().location[:] == (-2, -1, 1)
-    yield from window.search("drop onto surfaces")
+    yield from window.search("drop onto")
     assert active().location[:] == near((-2, -1, -0.75))
 
     yield from window.use_tool("analytic.cursor")
@@ -218,7 +218,7 @@ def test_measure_draws_thicknesses_that_follow_a_move(window):
 
 def test_scan_runs_from_its_dialog_and_cancels(window):
     add_floor(100)
-    select(add_empty("Lidar", (0, 0, 1)))
+    select_only(add_empty("Lidar", (0, 0, 1)))
     yield from begin(window)
     with window.context():
         bpy.ops.analytic.scan("INVOKE_DEFAULT", True, channels=2, steps=90, frame_end=100_000)

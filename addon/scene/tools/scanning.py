@@ -21,7 +21,7 @@ MAX_RAYS = 100_000_000
 # Rays a step. Steps grow while they take under this many seconds, so a window keeps answering.
 FEWEST_A_STEP, MOST_A_STEP, QUICK_STEP = 2048, 1 << 19, 0.05
 RIGHT_ANGLE = float(np.float32(pi / 2))  # as a property stores it
-NAMES_PROPERTY = "object_names"
+NAMES_PROPERTY, SENSOR_PROPERTY = "object_names", "scanned_from"
 LABELS = ("object_id", "pass_index", "element", "frame", "ray")
 ATTRIBUTES = {
     "position": ("FLOAT_VECTOR", "vector"),
@@ -136,7 +136,7 @@ class Scan:
             attribute.data.foreach_set(field, np.concatenate([part[key] for part in parts]).ravel())
         mesh.update()
         obj = bpy.data.objects.new(name, mesh)
-        obj[NAMES_PROPERTY] = list(self.ids)
+        obj[NAMES_PROPERTY], obj[SENSOR_PROPERTY] = list(self.ids), self.sensor.name
         self.collection.objects.link(obj)
         return obj
 

@@ -48,7 +48,7 @@ class Moved:
                 setattr(obj, name, value)
 
     def move(self, obj: Any, change: Array) -> None:
-        """Puts an object at a rigid 4x4 `change` from where it was."""
+        """Puts an object at a rigid 4x4 `change` from where it was, but for its locked channels."""
         before = self._channels[obj]
         obj.matrix_world = Matrix((change @ self.matrices[obj]).tolist())
         if np.array_equal(change[:3, :3], np.eye(3)):
@@ -56,6 +56,9 @@ class Moved:
                 setattr(obj, name, before[name])
         elif min(before["scale"]) > 0:  # Blender chooses the signs of a mirrored scale itself.
             obj.scale = before["scale"]
+        for name, locks in (("location", obj.lock_location), ("rotation_euler", obj.lock_rotation)):
+            for axis in np.flatnonzero(locks):
+                getattr(obj, name)[axis] = before[name][axis]
 
     def upright(self, obj: Any, normal: Array) -> Array:
         """The least rotation that turns an object's Z onto a normal."""

@@ -42,6 +42,14 @@ def select_only(context: Any, objects: list[Any]) -> None:
         context.view_layer.objects.active = objects[-1]
 
 
+def present(context: Any, added: list[Any]) -> None:
+    """Shows new objects in a local view, and in Object Mode makes them the selection."""
+    for obj in added if getattr(context.space_data, "local_view", None) else ():
+        obj.local_view_set(context.space_data, True)
+    if context.mode == "OBJECT":
+        select_only(context, added)
+
+
 def key_transforms(context: Any, objects: Iterable[Any]) -> None:
     """What Auto Keying does after a move."""
     for obj in objects if context.tool_settings.use_keyframe_insert_auto else ():

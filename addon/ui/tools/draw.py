@@ -3,12 +3,12 @@
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, FloatProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty
 
 from ...core.constants import KINDS
 from ...scene.stored_format import label_of
 from ..parameter_layout import ICONS
-from .common import PointerTool, colliders_property, direction_property, point_property, select_only
+from .common import PointerTool, colliders_property, direction_property, point_property, present
 
 DRAWN_KINDS = tuple(kind for kind in KINDS if kind != "INFINITE_CYLINDER")
 JOINING_KINDS = ("CAPSULE", "CYLINDER", "CONE")
@@ -57,6 +57,11 @@ class ANALYTIC_OT_draw(PointerTool, bpy.types.Operator):
         "width": _length("Width", "Of a box, from its corner", 1.0),
         "depth": _length("Depth", "Of a box, from its corner", 1.0),
         "height": _length("Height", "From the surface to the top. Negative goes into it", 1.0),
+        "align": BoolProperty(
+            name="Align to Normal",
+            description="Stand along the normal, and not upright",
+            default=True,
+        ),
         "colliders": colliders_property(),
     }
 
@@ -85,10 +90,7 @@ class ANALYTIC_OT_draw(PointerTool, bpy.types.Operator):
             self.method = "POINTS"
             if not self.joins_points:
                 raise ValueError(f"kind must be one of {', '.join(JOINING_KINDS)} to have an end")
-        obj = add_object(self.shape())
-        if getattr(context.space_data, "local_view", None):
-            obj.local_view_set(context.space_data, True)
-        select_only(context, [obj])
+        present(context, [add_object(self.shape())])
 
     def draw(self, _context: Any) -> None:
         if self.joins_points:

@@ -12,7 +12,7 @@ from ..wording import format_length
 from . import marker
 from .common import Pixel
 from .gestures import Gesture, is_drag, is_enter, is_release, is_snapping, mark
-from .pointing import Pointer, Spot
+from .pointing import UP, Pointer, Spot
 from .typed import Typed
 
 # Where the normal is nearer the line of sight than this cosine, moving up the screen is height.
@@ -30,7 +30,7 @@ class DrawGesture(Gesture):
 
     def keys(self) -> dict[str, str]:
         if not self.start:
-            return {"MOUSE_LMB_DRAG": "Draw", "EVENT_CTRL": "Snap"}
+            return super().keys()
         keys = {"MOUSE_LMB": "Confirm", "EVENT_CTRL": "Snap", "EVENT_ONEKEY": "Type a Value"}
         if len(self.labels) > 1:
             keys |= {"EVENT_TAB": "Next Value", "EVENT_SHIFT": "Square", "EVENT_ALT": "From Center"}
@@ -70,6 +70,8 @@ class DrawGesture(Gesture):
     def _begin(self, context: Any, event: Any, pixel: Pixel) -> None:
         settings, start = self.settings, self.spot(context, event, pixel)
         assert start
+        if not settings.align:
+            start = start._replace(normal=UP)
         self.start, self.pressed_at, self.is_held = start, pixel, True
         self.foot, self.corner = start.position, start.position
         settings.start, settings.end, settings.normal = self.foot, self.foot, start.normal

@@ -7,7 +7,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty
 
 from ...scene.stored_format import label_of
 from ..parameter_layout import ICONS
-from .common import ToolOperator, select_only
+from .common import ToolOperator, present
 from .draw import DRAWN_KINDS
 
 KIND_ITEMS = [
@@ -75,8 +75,7 @@ class ANALYTIC_OT_fit(ToolOperator, bpy.types.Operator):
         else:
             parts = fits.parts_of_objects(context, self.each)
         added = fits.add_fits(parts, self.kind, self.taper, self.margin, self.parent)
-        if context.mode == "OBJECT":
-            select_only(context, added)
+        present(context, added)
         self.report({"INFO"}, f"Fitted {len(added):,} primitive{'s' * (len(added) != 1)}")
 
     def draw(self, _context: Any) -> None:

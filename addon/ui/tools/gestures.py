@@ -33,11 +33,11 @@ class Gesture:
 
     def keys(self) -> dict[str, str]:
         """For the status bar."""
-        raise NotImplementedError
+        return {"MOUSE_LMB_DRAG": "Draw", "EVENT_CTRL": "Snap"}
 
-    def hover(self, context: Any, event: Any, pixel: Pixel) -> bool:
-        """Shows what a press would act on. False if that is nothing."""
-        return mark(context, self.spot(context, event, pixel))
+    def hover(self, context: Any, event: Any, pixel: Pixel) -> None:
+        """Shows what a press would act on."""
+        mark(context, self.spot(context, event, pixel))
 
     def spot(self, context: Any, event: Any, pixel: Pixel) -> Spot | None:
         return Pointer(context, pixel).on_surface_or_ground(
@@ -63,12 +63,13 @@ class PickGesture(Gesture):
     def keys(self) -> dict[str, str]:
         return {"MOUSE_LMB": "Pick", "EVENT_SHIFT": "Extend"}
 
-    def hover(self, context: Any, event: Any, pixel: Pixel) -> bool:
+    def hover(self, context: Any, event: Any, pixel: Pixel) -> None:
         skip = last_skip(context, pixel) or 0
         hit = pick(context, pixel, selectable=True, meshes=True, skip=skip)
         if hit is None:
             self.outlined = None
-            return mark(context, None)
+            marker.hide()
+            return
         normal = ", ".join(f"{round(part, 3) + 0:.3f}" for part in hit.normal.tolist())
         rows = (
             name_of(hit),
@@ -80,7 +81,6 @@ class PickGesture(Gesture):
         if body != self.outlined:
             self.outlined = body
             marker.outline(shape_of(hit) or _bounds_of(context, hit))
-        return True
 
     def step(self, context: Any, event: Any, pixel: Pixel, is_press: bool) -> bool:
         if is_press:
@@ -113,6 +113,11 @@ class CursorGesture(Gesture):
         if not is_snapping(context, event):
             return self.settings.snap
         return "AUTO" if self.settings.snap == "SURFACE" else "SURFACE"
+
+
+class SlideHover(Gesture):
+    def keys(self) -> dict[str, str]:
+        return {"MOUSE_LMB": "Select", "MOUSE_LMB_DRAG": "Slide Selection", "EVENT_CTRL": "Snap"}
 
 
 class SlideGesture(Gesture):
@@ -161,9 +166,8 @@ class MeasureGesture(Gesture):
         """Off every surface it keeps its depth, so that a drag can cross what is seen."""
         pointer, snap = Pointer(context, pixel), is_snapping(context, event)
         depth = self.start.position if self.start else np.array(context.scene.cursor.location)
-        return pointer.on_surface(self.passed, "AUTO" if snap else "SURFACE") or pointer.facing(
-            depth
-        )
+        spot = pointer.on_surface(self.passed, "AUTO" if snap else "SURFACE")
+        return spot or pointer.facing(depth)
 
     def step(self, context: Any, event: Any, pixel: Pixel, is_press: bool) -> bool:
         spot = self.spot(context, event, pixel)
@@ -179,27 +183,25 @@ class MeasureGesture(Gesture):
         if is_drag(context, self.pressed_at, pixel):
             return True
         if self.start.hit:  # On nothing, a second click gives the other end.
-            self.settings.start, self.settings.end = (
-                self.start.hit.position,
-                far_side(self.start.hit, context.evaluated_depsgraph_get()),
-            )
+            self.settings.start = self.start.hit.position
+            self.settings.end = far_side(self.start.hit, context.evaluated_depsgraph_get())
         return bool(self.start.hit)
 
 
-# The other tools hover as the plain gesture does.
 HOVERS = {
+    "analytic.draw": Gesture,
+    "analytic.slide": SlideHover,
     "analytic.pick": PickGesture,
     "analytic.cursor": CursorGesture,
     "analytic.measure": MeasureGesture,
 }
 
 
-def mark(context: Any, spot: Spot | None, tail: Array | None = None) -> bool:
+def mark(context: Any, spot: Spot | None, tail: Array | None = None) -> None:
     if spot is None:
         marker.hide()
     else:
         marker.show(context, spot.position, spot.normal, spot.name, tail=tail)
-    return spot is not None
 
 
 def is_snapping(context: Any, event: Any) -> bool:

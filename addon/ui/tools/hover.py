@@ -4,9 +4,10 @@ from typing import Any
 
 import bpy
 
+from ..wording import show_keys
 from .common import pixel_in, region_under
 
-MOVES = ("MOUSEMOVE", "LEFT_CTRL", "RIGHT_CTRL")
+MOVES = ("MOUSEMOVE", "LEFT_CTRL", "RIGHT_CTRL", "LEFT_SHIFT", "RIGHT_SHIFT")
 HARMLESS = ("INBETWEEN", "TIMER")
 
 
@@ -19,7 +20,7 @@ class ANALYTIC_OT_hover(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return bool(context.window) and not context.window.modal_operators
+        return bool(context.window) and cls.__name__ not in context.window.modal_operators
 
     def invoke(self, context: Any, event: Any) -> set[str]:
         from . import gestures
@@ -28,10 +29,10 @@ class ANALYTIC_OT_hover(bpy.types.Operator):
         tool = context.workspace.tools.from_space_view3d_mode(context.mode)
         operator = next(item.OPERATOR for item in TOOLS if item.bl_idname == tool.idname)
         settings = tool.operator_properties(operator)
-        self._gesture = gestures.HOVERS.get(operator, gestures.Gesture)(context, settings)
+        self._gesture = gestures.HOVERS[operator](context, settings)
         self._region = context.region
-        if not self._gesture.hover(context, event, pixel_in(context.region, event)):
-            return {"PASS_THROUGH"}
+        self._gesture.hover(context, event, pixel_in(self._region, event))
+        show_keys(context, self._gesture.keys())
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL", "PASS_THROUGH"}
 
@@ -46,7 +47,8 @@ class ANALYTIC_OT_hover(bpy.types.Operator):
         self.cancel(context)
         return {"CANCELLED", "PASS_THROUGH"}
 
-    def cancel(self, _context: Any) -> None:
+    def cancel(self, context: Any) -> None:
         from . import marker
 
         marker.hide()
+        context.workspace.status_text_set(None)

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, FloatProperty, IntProperty, PointerProperty
 
-from .common import PointerTool, ToolOperator, point_property, select_only
+from .common import PointerTool, ToolOperator, point_property, present
 
 # An end's empty is drawn this share of the ray's length in size.
 END_SIZE = 0.04
@@ -48,7 +48,7 @@ class AnalyticMeasure(bpy.types.PropertyGroup):
     def is_whole(self) -> bool:
         """False once an end is deleted. The pointer here keeps it in the file, but in no scene."""
         ends = filter(None, (self.start, self.end))
-        return bool(self.start) and all(self.id_data in obj.users_scene for obj in ends)
+        return bool(self.start) and all(obj.name in self.id_data.objects for obj in ends)
 
     def read(self) -> Any:
         """What the ray crosses in the scene as it is now."""
@@ -91,7 +91,7 @@ class ANALYTIC_OT_measure(PointerTool, bpy.types.Operator):
             empty.show_in_front = empty[END_PROPERTY] = True
             (collection or context.scene.collection).objects.link(empty)
             setattr(measure, name, empty)
-        select_only(context, [measure.start, measure.end])
+        present(context, [measure.start, measure.end])
 
 
 class ANALYTIC_OT_measure_axis(ToolOperator, bpy.types.Operator):

@@ -8,7 +8,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from ..wording import show_keys
-from .common import NAVIGATION, ToolOperator, colliders_property, select_only
+from .common import NAVIGATION, ToolOperator, colliders_property, present
 
 SECONDS_A_TURN = 0.1
 UNSAVED = {"SKIP_SAVE"}
@@ -141,14 +141,18 @@ class ANALYTIC_OT_scan(ToolOperator, bpy.types.Operator):
                 show_keys(context, {"EVENT_ESC": "Cancel"}, progress=share)
                 return True
         clouds = self._scan.clouds()
-        select_only(context, clouds)
+        present(context, clouds)
         self.report({"INFO"}, f"Scanned {sum(len(obj.data.vertices) for obj in clouds):,} points")
         return False
 
     def _fill_in(self, context: Any) -> Any:
         """Gives what was not set its default from the scene, and returns the sensor."""
+        from ...scene.tools.scanning import SENSOR_PROPERTY
+
         scene, is_set = context.scene, self.properties.is_property_set
         active = context.view_layer.objects.active
+        if active and SENSOR_PROPERTY in active:  # After a scan, its cloud is active.
+            active = scene.objects.get(str(active[SENSOR_PROPERTY]))
         sensor = scene.objects.get(self.sensor) if self.sensor else active or scene.camera
         if sensor is None:
             raise ValueError(f"sensor must name an object in the scene, not {self.sensor!r}")

@@ -61,7 +61,7 @@ GROUPS = (
             f"Drag on any surface to make an exact {kind.lower()} there",
             "analytic.draw",
             _keys(("kind", kind)),
-            "method colliders" if kind in JOINING_KINDS else "colliders",
+            "method align colliders" if kind in JOINING_KINDS else "align colliders",
         )
         for kind in DRAWN_KINDS
     ],

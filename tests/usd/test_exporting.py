@@ -160,6 +160,8 @@ def test_a_failed_export_leaves_the_file_as_it_was(path, tmp_path, monkeypatch):
     refuses("Cannot write 'a.usd': No such file", filepath=str(tmp_path / "missing" / "a.usd"))
     monkeypatch.setattr("pxr.Sdf.Layer.Export", disk_is_full)
     refuses("No space left")
+    add("sphere", "Broken").data.vertices[0].co.x = np.nan
+    refuses("'Broken' has a vertex that is not finite")
 
 
 def test_blenders_export_keeps_meshes_unless_asked(path):

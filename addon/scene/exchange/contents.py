@@ -59,6 +59,8 @@ def looks_of(rows: Array) -> list[bytes]:
 
 
 def of_rows(rows: Array, mirror: Mirror) -> Iterator[Content]:
+    for uid in rows["object"][~np.isfinite(rows["description"]).all(axis=(1, 2))].tolist():
+        raise ValueError(f"{find_object(uid).name!r} has a vertex that is not finite")
     columns = (rows[name].tolist() for name in ("object", "description", "elements", "material"))
     for uid, description, key, material in zip(*columns, strict=True):
         obj = find_object(uid)

@@ -39,6 +39,7 @@ class Colliders:
         self._wanted: list[Wanted] = []
         self._shapes: dict[str, int] = {}
         self._listed: list[Json] = []
+        self._said: set[str] = set()
 
     def note_scene(self) -> None:
         """Call once the nodes of a scene are gathered, while it is the context's."""
@@ -127,7 +128,9 @@ class Colliders:
         return {"geometry": {"shape": self._shapes[key]}}
 
     def _warn(self, message: str) -> None:
-        self._settings["log"].warning(message, popup=True)
+        if message not in self._said:  # Each instance of an object would repeat it.
+            self._said.add(message)
+            self._settings["log"].warning(message, popup=True)
 
 
 def _append(document: Any, **members: Any) -> int:

@@ -97,6 +97,12 @@ def test_a_face_meets_what_is_thinner_than_any_grid(below, top):
     assert dropped(add_cube((0, 0, 5), 2)) == near([top + 1], 1e-4)
 
 
+def test_an_edge_rests_across_an_edge():
+    add(ap.box((0, 0, 0), (9, 1, 1), Euler((np.pi / 4, 0, 0))))
+    beam = add(ap.box((0.13, 0.41, 5), (1, 7, 1), Euler((0, np.pi / 4, 0.4))))
+    assert dropped(beam) == near([2**0.5], 2e-4)
+
+
 def test_rims_and_corners_rest_on_a_sloping_mesh():
     add_floor(rotation=(0, np.arctan2(0.6, 0.8), 0))
     can, cube = add(ap.cylinder((0, 0, 5), (0, 0, 7), 1), segments=8), add_cube((0, 4, 6))

@@ -2,7 +2,7 @@
 
 Along each line of the fall, rays give the gap from the body's underside to what is below. The
 least gap is sought on a grid, at the body's own corners, and at the nearest points of the scene,
-which finds what is thinner than the grid. Finer and finer grids then close in on the best lines.
+which finds what is thinner than the grid. Shrinking rings then close in on the best lines.
 """
 
 import numpy as np
@@ -15,9 +15,9 @@ from . import vectors
 from .bodies import Body
 
 GRID = 16
-# Lines that are closed in on, the times that their spacing is halved, and the pattern about each.
-LEADS, HALVINGS = 3, 18
-PATTERN = np.array([(np.cos(turn), np.sin(turn), 0) for turn in np.arange(8) * np.pi / 4])
+# The lines that are closed in on, and the lines in a ring about each.
+LEADS, RING, MOST_ROUNDS = 3, 16, 48
+GOLDEN = (5**0.5 - 1) / 2
 # A share of the coordinates that covers their float32 rounding. Bodies this near are touching.
 SKIN = 2e-6
 # The scene's nearest points are asked for from this many cells above the rest found so far.
@@ -49,22 +49,32 @@ class Fall:
         if not np.isfinite(self.gap):
             return None
         leads = np.argsort(gaps)[: min(LEADS, np.isfinite(gaps).sum())]
-        points, gaps = points[leads], gaps[leads]
-        for halving in range(HALVINGS):
-            if not len(points):
-                break
-            around = points[:, None] + PATTERN * cell * 0.5**halving
-            found = self._try_lines(around.reshape(-1, 3))[1].reshape(len(points), -1)
-            best, is_better = found.argmin(axis=1), found.min(axis=1) < gaps - self.skin / 64
-            points[is_better] = around[np.arange(len(points)), best][is_better]
-            gaps = np.minimum(gaps, found.min(axis=1))
-            # A lead is done when the lines around it that meet anything all have its gap.
-            spread = np.where(np.isfinite(found), found - gaps[:, None], 0.0).max(axis=1)
-            is_open = is_better | (spread > self.skin / 8) | np.isinf(found).all(axis=1)
-            points, gaps = points[is_open], gaps[is_open]
+        self._close_in(points[leads], gaps[leads], cell)
         # On a flat surface, this point gives the answer exactly.
         self._try_points(self.body.outermost(-self.normal[None]) @ self.axes)
         return self.gap, self.normal
+
+    def _close_in(self, points: Array, gaps: Array, cell: Array) -> None:
+        """Each lead moves to the best line of a ring about it. If none is better, the ring shrinks.
+
+        The ring turns between rounds, to find the narrow way along an edge.
+        """
+        radii = np.ones(len(points))
+        for number in range(MOST_ROUNDS):
+            if not len(points):
+                return
+            turns = (np.arange(RING) + number * GOLDEN) * (2 * np.pi / RING)
+            ring = np.stack([np.cos(turns), np.sin(turns), 0 * turns], axis=1) * cell
+            around = points[:, None] + radii[:, None, None] * ring
+            found = self._try_lines(around.reshape(-1, 3))[1].reshape(len(points), -1)
+            is_better = found.min(axis=1) < gaps - self.skin / 64
+            points[is_better] = around[np.arange(len(points)), found.argmin(axis=1)][is_better]
+            gaps, radii = np.minimum(gaps, found.min(axis=1)), radii * np.where(is_better, 1, 0.5)
+            # A lead is done when the lines around it that meet anything all have its gap.
+            spread = np.where(np.isfinite(found), found - gaps[:, None], 0.0).max(axis=1)
+            is_open = is_better | (spread > self.skin / 8) | np.isinf(found).all(axis=1)
+            is_open &= radii * cell.max() > self.skin
+            points, gaps, radii = points[is_open], gaps[is_open], radii[is_open]
 
     def _corners(self, cell: Array) -> Array:
         """The lowest of the body's vertices and outermost points, in each cell."""

@@ -21,7 +21,7 @@ SYSTEM_LIBRARIES = """
     libgl1 libegl1 libegl-mesa0 libgl1-mesa-dri libvulkan1 mesa-vulkan-drivers git
 """
 # The window tests that depend on the GPU backend run on both.
-BACKEND_TESTS = [f"tests/window/test_{name}.py" for name in ("views", "clicks", "gpu")]
+BACKEND_TESTS = [f"tests/window/test_{name}.py" for name in ("views", "clicks", "gpu", "sets")]
 
 # The application may bring another Mesa, and two versions must not map one cache file at once.
 OWN_SHADER_CACHE = f"MESA_SHADER_CACHE_DIR={ROOT / 'build' / 'application-shaders'}"

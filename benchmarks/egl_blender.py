@@ -201,4 +201,5 @@ gpu.state = SimpleNamespace(
     depth_mask_get=lambda: True,
     depth_mask_set=lambda _writes: None,
 )
-sys.modules.update(dict.fromkeys(("bpy", "bpy.app.handlers", "mathutils"), MagicMock()), gpu=gpu)
+bpy = MagicMock(**{"app.version": (5, 2, 0)})
+sys.modules.update({"bpy.app.handlers": bpy}, bpy=bpy, gpu=gpu, mathutils=MagicMock())

@@ -21,12 +21,14 @@ ApLine ap_line(vec2 pixel)
 vec2 ap_depth_range(ApLine line)
 {
   vec2 range = u_view.screen.zw;
+#ifndef AP_UNCLIPPED
   for (int i = 0; i < u_view.counts.x; i++) {
     vec4 plane = u_view.clip_planes[i];
     float height = dot(plane.xy, line.base) + plane.w;
     ApSpan kept = ap_slab_span(height, dot(plane.xy, line.slope) - plane.z, 0.0, AP_FAR, AP_LOW_Z);
     range = vec2(max(range.x, kept.entry), min(range.y, kept.exit));
   }
+#endif
   return range;
 }
 

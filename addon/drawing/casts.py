@@ -89,19 +89,20 @@ def _cast_part(
     def in_batch(chunk: slice) -> slice:
         return slice(part.start + chunk.start, part.start + chunk.stop)
 
-    def pack(chunk: slice) -> tuple[Rays, Array]:
+    packed: dict[int, tuple[Rays, Array]] = {}
+
+    def pack(chunk: slice) -> None:
         rays = Rays(*batch.chunk(in_batch(chunk)))
         check_rays(rays, BATCH_NAMES, in_batch(chunk).start)
-        return rays, packing.pack_rays(rays, textures.middle, texels[chunk])
+        packed[chunk.start] = rays, packing.pack_rays(rays, textures.middle, texels[chunk])
 
-    packed = engine.map_chunks(count, pack, None)
+    engine.map_chunks(count, pack)
     image.reshape(-1, packing.RAY_TEXELS, 4)[count:] = texels[-1]  # The last row is filled out.
     start = perf_counter()
     if textures.tree:
         size = image.shape[1] // packing.RAY_TEXELS * 2, len(image)
         target = gpu.types.GPUTexture(size, format="RGBA32F")
-        rays = device.upload(image)
-        textures.trace(rays, target, mask)
+        textures.trace(device.upload(image), target, mask)
         answers = device.download(target).reshape(-1, 2, 4)
     else:
         answers = np.tile(np.array([(0, 0, 0, 0), (-1, 0, 0, 0)], np.float32), (count, 1, 1))
@@ -109,9 +110,10 @@ def _cast_part(
 
     def unpack(chunk: slice) -> None:
         rows = Results(*(column[in_batch(chunk)] for column in found))
-        packing.unpack_answers(answers[chunk], *packed[chunk.start // engine.CHUNK], rows)
+        rays, directions = packed[chunk.start]
+        packing.unpack_answers(answers[chunk], rays, directions, rows)
 
-    engine.map_chunks(count, unpack, None)
+    engine.map_chunks(count, unpack)
     return seconds
 
 

@@ -1,7 +1,5 @@
 """Saving, linking, rendering and exporting."""
 
-from pathlib import Path
-
 import bpy
 import numpy as np
 import pytest
@@ -9,7 +7,7 @@ import pytest
 import analytic_primitives as ap
 from analytic_primitives.addon.scene import stored_format
 from analytic_primitives.addon.scene.diagnosis import why_not_exact
-from support.processes import run_blender
+from support.files import BUILT, export_and_import, render_without_add_on
 from support.rays import assert_same_hits
 from support.samples import SAMPLES, make_sample
 from support.scenes import add, add_camera, add_cube
@@ -123,8 +121,6 @@ def test_a_newer_format_is_left_untouched():
 
 @pytest.mark.parametrize("engine", ["CYCLES", "EEVEE"])
 def test_a_render_shows_the_shape_with_its_material_and_uvs(tmp_path, monkeypatch, engine):
-    # Mesa 22's software Vulkan has aborted in an EEVEE render. This puts Blender on OpenGL.
-    monkeypatch.setenv("VK_ICD_FILENAMES", "/nonexistent")
     material = bpy.data.materials.new("UVs")
     if material.node_tree is None:
         material.use_nodes = True
@@ -134,47 +130,15 @@ def test_a_render_shows_the_shape_with_its_material_and_uvs(tmp_path, monkeypatc
     )
     add(ap.sphere((0, 0, 0), 1), segments=8).data.materials.append(material)
     add_camera((0, -5, 0), (0, 0, 0), type="ORTHO", ortho_scale=2)
-    scene = bpy.context.scene
-    if engine == "CYCLES":
-        scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = engine, 16, False
-    scene.eevee.taa_render_samples = 1
-    scene.render.resolution_x = scene.render.resolution_y = 64
-    scene.render.film_transparent, scene.render.image_settings.file_format = True, "OPEN_EXR"
-    scene.render.filepath = str(tmp_path / "render.exr")
-    # As on a render farm: another Blender, with no add-on.
-    opening = f"bpy.ops.wm.open_mainfile(filepath={save(tmp_path / 'scene.blend')!r})"
-    assert run_blender(f"import bpy; {opening}; bpy.ops.render.render(write_still=True)") == 0
-    pixels = np.reshape(bpy.data.images.load(scene.render.filepath).pixels, (64, 64, 4))
+    pixels = render_without_add_on(tmp_path, monkeypatch, engine)
     assert pixels[..., 3].mean() == pytest.approx(np.pi / 4, abs=0.01)  # Eight segments give 0.71.
     assert pixels[16, 32, :3] == pytest.approx((pixels[48, 32, 0], 1 / 3, 0), abs=0.02)
-
-
-FORMATS = {
-    "glb": ("export_scene.gltf", "import_scene.gltf"),
-    "fbx": ("export_scene.fbx", "import_scene.fbx"),
-    "obj": ("wm.obj_export", "wm.obj_import"),
-    "stl": ("wm.stl_export", "wm.stl_import"),
-    "ply": ("wm.ply_export", "wm.ply_import"),
-    "usd": ("wm.usd_export", "wm.usd_import"),
-    "abc": ("wm.alembic_export", "wm.alembic_import"),
-}
-# A distribution may build Blender without these.
-BUILT = [
-    name
-    for name in FORMATS
-    if getattr(bpy.app.build_options, {"abc": "alembic"}.get(name, name), True)
-]
 
 
 @pytest.mark.parametrize("suffix", BUILT)
 def test_no_stock_exporter_drops_a_primitive(tmp_path, suffix):
     add(ap.capsule((0, 0, 0), (0, 0, 2), 1))
-    path = str(Path(tmp_path, f"scene.{suffix}"))
-    for name in FORMATS[suffix]:
-        group, operator = name.split(".")
-        getattr(getattr(bpy.ops, group), operator)(filepath=path)
-        if "export" in name:
-            bpy.ops.wm.read_homefile(use_empty=True)
+    export_and_import(tmp_path, suffix)
     assert down() is None
     assert ap.ray_cast((0.01, 0, 10), (0, 0, -1), meshes=True).distance == pytest.approx(
         7, abs=0.01

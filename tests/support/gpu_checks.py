@@ -13,8 +13,16 @@ from . import pictures
 from .battery import FAMILIES, FLOAT32, battery, judge, pose
 from .cases import case_of, known_rays
 from .gpu_casts import cast_on_gpu
-from .scenes import EVERY_KIND, add, add_camera, add_gallery, instance_collection, placement
-from .sets import mixed_shapes
+from .scenes import (
+    EVERY_KIND,
+    add,
+    add_camera,
+    add_cube,
+    add_gallery,
+    instance_collection,
+    placement,
+)
+from .sets import mixed_shapes, rays_at
 
 RAYS_PER_FAMILY = 16
 DEPTH_TOLERANCE = 1e-4  # of the depth
@@ -71,3 +79,23 @@ def assert_picture_agrees(shape_count, least_pixels, most_wrong, **camera_settin
     assert wrong.sum() <= most_wrong
     assert (image.color[both, 3] > 0.45).all()
     return image
+
+
+def assert_casts_agree():
+    shapes = ap.concatenate([mixed_shapes(200), EVERY_KIND["infinite cylinder"]])
+    ap.add_set(shapes)
+    add_cube((0, 0, -6), size=6)
+    world, random = ap.World.from_scene(meshes=True), np.random.default_rng(0)
+    origins, directions = rays_at(shapes, 2000)
+    starts = random.uniform(30, 42, len(origins))
+    options = {"min_distance": starts, "max_distance": starts + 8}
+    for filters in ({}, {"mask": random.random(len(world)) < 0.5}):
+        gpu, cpu = (
+            world.cast(origins, 3 * directions, device=kind, **options, **filters)
+            for kind in ("GPU", "CPU")
+        )
+        assert cpu.backface.any() and (cpu.face >= 0).any() and not cpu.hit.all()
+        assert (gpu.index == cpu.index).all() and (gpu.backface == cpu.backface).all()
+        np.testing.assert_allclose(gpu.distance, cpu.distance, rtol=DEPTH_TOLERANCE)
+        np.testing.assert_allclose(gpu.position, cpu.position, atol=40 * DEPTH_TOLERANCE)
+        np.testing.assert_allclose(gpu.normal, cpu.normal, atol=NORMAL_TOLERANCE)

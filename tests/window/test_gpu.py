@@ -25,6 +25,11 @@ def test_sets_agree_with_the_cpu(window, is_walked):
     gpu_checks.assert_sets_agree(is_walked, lens=40)
 
 
+def test_casts_agree_with_the_cpu(window):
+    yield
+    gpu_checks.assert_casts_agree()
+
+
 def test_a_shader_that_fails_leaves_the_stand_ins_and_a_message(window):
     obj, warnings, assemble = add("sphere"), [], sources.assemble
     bpy.context.view_layer.objects.active = obj

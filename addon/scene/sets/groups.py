@@ -79,7 +79,7 @@ def _build_group(role: str) -> Any:
 
 
 def _shown(nodes: NodeBuilder, given: dict[str, Value]) -> Value:
-    """The elements pass through uncopied, for rays and for the exact display."""
+    """In the viewport the elements pass through uncopied, for rays and for the exact display."""
     parts = nodes.node("GeometryNodeSeparateComponents", {0: given["geometry"]})
     base = nodes.output(parts, "Mesh")
     cloud = nodes.value("GeometryNodePointsToVertices", {0: nodes.output(parts, "Point Cloud")})
@@ -87,11 +87,16 @@ def _shown(nodes: NodeBuilder, given: dict[str, Value]) -> Value:
     framed = frame_nodes.with_frame(nodes, mesh, base)
     mesh = nodes.switch("GEOMETRY", frame_nodes.ends_in_frame(nodes, mesh), mesh, framed)
 
-    is_exact = nodes.value("GeometryNodeIsViewport") * (
-        1 - nodes.menu(given["display"], layout.DISPLAY_LABELS)
-    )
+    in_viewport = nodes.value("GeometryNodeIsViewport")
+    is_exact = in_viewport * (1 - nodes.menu(given["display"], layout.DISPLAY_LABELS))
     display = nodes.switch("INT", is_exact, layout.EXACT, layout.INSTANCES)
     marked = nodes.stored(mesh, layout.DISPLAY, display, "INT", "EDGE")
+    # The USD and Alembic exporters write an object's own mesh again for each of its instances,
+    # so for them and for renders the elements go into an instance of their own.
+    has_axes = nodes.vector_math("LENGTH", nodes.named(layout.AXES[0], "FLOAT_VECTOR")) > 0
+    is_ours = has_axes + frame_nodes.is_frame(nodes)
+    packed = nodes.value("GeometryNodeGeometryToInstance", {0: nodes.without(marked, 1 - is_ours)})
+    rest = nodes.joined(nodes.without(mesh, is_ours), packed)
     instances = instanced_parts(
         nodes,
         frame_nodes.without_frames(nodes, mesh),
@@ -104,4 +109,4 @@ def _shown(nodes: NodeBuilder, given: dict[str, Value]) -> Value:
     ]
     inputs = {"Switch": is_exact, "False": instances}
     instances = nodes.value("GeometryNodeSwitch", inputs, input_type="GEOMETRY")
-    return nodes.joined(marked, instances, *others)
+    return nodes.joined(nodes.switch("GEOMETRY", in_viewport, marked, rest), instances, *others)

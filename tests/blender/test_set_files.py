@@ -1,0 +1,71 @@
+"""Sets in saved files, renders and Blender's own exporters."""
+
+import bpy
+import numpy as np
+import pytest
+
+import analytic_primitives as ap
+from analytic_primitives.addon.scene.sets import layout
+from analytic_primitives.addon.scene.stored_format import SET_FORMAT_PROPERTY
+from support.files import BUILT, export_and_import, render_without_add_on
+from support.samples import SAMPLES, make_set_sample
+from support.scenes import add_camera
+
+DOWN = (0, 0, -1)
+
+
+def everything_in_the_sets():
+    sets = map(ap.PrimitiveSet, bpy.data.objects)
+    return [
+        column for item in sets for column in (*item.shapes.columns(), item.color, item.selected)
+    ]
+
+
+@pytest.mark.parametrize("version", range(1, layout.FORMAT_VERSION + 1))
+def test_a_file_of_each_format_opens_whole(version):
+    make_set_sample()
+    expected = everything_in_the_sets()
+    assert len(ap.World.from_scene()) == 20 + 12 + 8
+    bpy.ops.wm.open_mainfile(filepath=str(SAMPLES / f"set_format_{version}.blend"))
+    for found, wanted in zip(everything_in_the_sets(), expected, strict=True):
+        np.testing.assert_allclose(found, wanted, atol=1e-6)
+    stored = bpy.data.objects["Stored"]
+    ap.PrimitiveSet(stored).display = "INSTANCES"
+    geometry = stored.evaluated_get(bpy.context.evaluated_depsgraph_get()).evaluated_geometry()
+    assert len(geometry.instances_pointcloud().points) == 20 + 2 * 6
+
+
+def test_a_newer_format_is_left_untouched():
+    obj = ap.add_set(ap.sphere((0, 0, 0), 1))
+    obj.modifiers[0].node_group[SET_FORMAT_PROPERTY] = layout.FORMAT_VERSION + 1
+    assert ap.ray_cast((0, 0, 5), DOWN) is None
+    with pytest.raises(ValueError, match="newer"):
+        ap.PrimitiveSet(obj)
+
+
+@pytest.mark.parametrize("engine", ["CYCLES", "EEVEE"])
+def test_a_render_with_no_add_on_shows_each_element_in_its_colour(tmp_path, monkeypatch, engine):
+    rod, cone = ap.capsule((-1, 0, -1), (-1, 0, 1), 0.5), ap.cone((1, 0, 0), (1, 0, 2), 0.8, 0.3)
+    ap.add_set([rod, cone, ap.box((1, 0, -1), 1)], color=np.eye(3))
+    camera = add_camera((0, -5, 0), (0, 0, 0), type="ORTHO", ortho_scale=4)
+    sun = bpy.data.objects.new("Sun", bpy.data.lights.new("Sun", "SUN"))
+    sun.rotation_euler, sun.data.specular_factor = camera.rotation_euler, 0
+    bpy.context.scene.collection.objects.link(sun)
+    pixels = render_without_add_on(tmp_path, monkeypatch, engine)
+    assert pixels[..., 3].mean() * 16 == pytest.approx(2 + np.pi / 4 + 2.2 + 1, abs=0.1)
+    colors = pixels[(32, 44, 16), (16, 48, 48), :3]
+    assert (colors.diagonal() > 0.2).all() and (colors.diagonal() > 0.6 * colors.sum(axis=1)).all()
+
+
+@pytest.mark.parametrize("suffix", BUILT)
+def test_what_each_stock_exporter_gets(tmp_path, suffix):
+    """docs/sets.md has this table."""
+    obj = ap.add_set([ap.capsule((0, 0, 0), (0, 0, 2), 1), ap.box((5, 0, 0), 2)])
+    ap.PrimitiveSet(obj).display = "INSTANCES"
+    export_and_import(tmp_path, suffix)
+    hits = [ap.ray_cast((x, 0.01, 10), DOWN, meshes=True) for x in (0, 5)]
+    if suffix in ("glb", "obj", "stl", "ply"):
+        assert [hit.distance for hit in hits] == pytest.approx([7, 9], abs=0.01)
+    else:
+        # The elements' points are not written again for each instance.
+        assert not any(hits) and sum(len(mesh.vertices) for mesh in bpy.data.meshes) <= 10

@@ -30,3 +30,12 @@ class World(world.World):
         shapes, placed, owners = scene_contents(depsgraph, include, exclude, meshes)
         is_alike = previous is not None and owners.matches(previous.owners)
         return cls._made(shapes, placed, owners, previous if is_alike else None)
+
+    def _cast_on_gpu(self, *given: Any) -> None:
+        try:
+            import bpy  # noqa: F401  # As a module, Blender has `gpu` only after this.
+        except ImportError:
+            return super()._cast_on_gpu(*given)
+        from .drawing.casts import cast_on_gpu
+
+        return cast_on_gpu(self, *given)

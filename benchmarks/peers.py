@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from typing import Any, Protocol
 
-import bpy
+import bpy  # Before Open3D, whose TBB library is too old for Blender.
 import numpy as np
 import open3d
 from tessellation import Mesh
@@ -35,11 +35,14 @@ class Open3D:
         self.scene.add_triangles(tensor(mesh.vertices), tensor(mesh.triangles))
         self.prepare(np.zeros((1, 3)), np.ones((1, 3)), False)()  # The first cast builds the tree.
 
+    def tensor(self, *columns: Array) -> Any:
+        return open3d.core.Tensor.from_numpy(np.hstack(columns).astype(np.float32))
+
     def prepare(self, origins: Array, directions: Array, coherent: bool) -> Cast:
-        rays = np.hstack([origins, directions]).astype(np.float32)
+        rays = self.tensor(origins, directions)
 
         def cast() -> tuple[Array, Array]:
-            found = self.scene.cast_rays(open3d.core.Tensor.from_numpy(rays), nthreads=self.threads)
+            found = self.scene.cast_rays(rays, nthreads=self.threads)
             return found["t_hit"].numpy(), found["primitive_ids"].numpy()
 
         return cast
@@ -143,7 +146,7 @@ def mesh_object(mesh: Mesh) -> Any:
     return obj
 
 
-def available_peers() -> list[type[Peer]]:
+def available_peers(has_every_core: bool) -> list[type[Peer]]:
     """Mitsuba needs an LLVM library to compile with. Blender's node has Embree from 5.3."""
     peers: list[type[Peer]] = [Open3D]
     try:
@@ -153,7 +156,7 @@ def available_peers() -> list[type[Peer]]:
         peers.append(Mitsuba)
     except ImportError as error:
         print(f"Leaving Mitsuba out: {error}", file=sys.stderr)
-    if bpy.app.version < (5, 3):
-        print("Leaving Geometry Nodes out: it needs --bpy 5.3", file=sys.stderr)
+    if bpy.app.version < (5, 3) or not has_every_core:
+        print("Leaving Geometry Nodes out: it needs --bpy 5.3, and every core", file=sys.stderr)
         return peers
     return [*peers, GeometryNodes]

@@ -8,7 +8,6 @@ import timing
 
 # isort: split
 import numpy as np
-import open3d
 import scenes
 from peers import Open3D
 from tessellation import tessellate
@@ -44,7 +43,7 @@ def compare(size: int, form: str) -> Iterator[list[str]]:
         getattr(world, ours)(*columns)
         for count, repeats in BATCHES.items():
             given = [column[:count] for column in columns]
-            tensor = open3d.core.Tensor.from_numpy(np.hstack(given).astype(np.float32))
+            tensor = peer.tensor(*given)
             own, other = timing.best_of(
                 repeats,
                 partial(getattr(world, ours), *given),

@@ -11,12 +11,12 @@ from numpy.typing import ArrayLike
 
 from . import interiors
 from .arguments import Array
-from .batches import SINGLE_NAMES, checked_points, point_batch, ray_batch, single_ray
+from .batches import SINGLE_NAMES, Batch, checked_points, point_batch, ray_batch, single_ray
 from .engine import Progress, map_chunks
 from .hits import Crossings, Hit, Hits, Passages, named_hit
 from .search import NO_ROWS, PLAIN_JOBS, Search, flat_rows, joined
 from .snapshot import EVERY_SHAPE, Snapshot
-from .wave import ANY, EVERY, FIRST, Points, Rays, Results, new_results
+from .wave import ANY, EVERY, FIRST, Points, Rays, Results, Tables, new_results
 
 
 class World(Snapshot):
@@ -41,8 +41,8 @@ class World(Snapshot):
         progress: Progress = None,
     ) -> Hits:
         """The first surface that each ray crosses from `min_distance` to `max_distance`."""
-        if device != "CPU":
-            raise ValueError(f"device must be 'CPU', not {device!r}")
+        if device not in ("CPU", "GPU"):
+            raise ValueError(f"device must be 'CPU' or 'GPU', not {device!r}")
         batch = ray_batch(origins, directions, min_distance, max_distance)
         search = self._search(batch.count, include, exclude, mask)
         found = new_results(batch.count)
@@ -51,7 +51,10 @@ class World(Snapshot):
             rays = Rays(*batch.chunk(part))
             search.cast(PLAIN_JOBS[FIRST], rays, flat_rows(found, part), part.start)
 
-        map_chunks(batch.count, work, progress)
+        if device == "GPU":
+            self._cast_on_gpu(search.tables, batch, found, progress)
+        else:
+            map_chunks(batch.count, work, progress)
         return Hits(hit=found.hit, **self._surfaces(found))
 
     def occluded(
@@ -196,6 +199,11 @@ class World(Snapshot):
             return None
         found = (results.distance.item(), results.position, results.normal, results.backface.item())
         return named_hit(found, index, self.bodies, self.owners)
+
+    def _cast_on_gpu(
+        self, tables: Tables, batch: Batch, found: Results, progress: Progress
+    ) -> None:
+        raise RuntimeError("device='GPU' needs Blender's gpu module")
 
     def _closed_meshes(self, search: Search) -> Search | None:
         if len(self) == len(self.shapes):

@@ -7,7 +7,6 @@ import bpy
 import numpy as np
 
 from ..core.arguments import Array
-from ..core.hits import Hit
 
 
 class ObjectFilter:
@@ -29,10 +28,10 @@ class ObjectFilter:
         is_included = self.include is None or not self.include.isdisjoint(uids)
         return is_included and self.exclude.isdisjoint(uids)
 
-    def passes(self, hit: Hit) -> bool:
-        instancer = hit.instancer.session_uid if hit.instancer else 0
-        is_visible = (hit.instancer or hit.object).visible_get()
-        return is_visible and self.allows(hit.object.session_uid, instancer)
+    def passes(self, obj: Any, instancer: Any) -> bool:
+        """`allows` for objects, which must be visible too."""
+        uids = obj.session_uid, instancer.session_uid if instancer else 0
+        return (instancer or obj).visible_get() and self.allows(*uids)
 
 
 def _session_ids(name: str, given: Any) -> set[int]:

@@ -23,7 +23,7 @@ class TableOwners:
         self.session = THIS_SESSION
         every = np.concatenate([objects, instancers])
         uids = np.setdiff1d(every[np.diff(every, prepend=0) != 0], 0)  # Sets make long runs.
-        names = np.array([self._find(uid).name_full for uid in uids.tolist()], object)
+        names = _names_of(uids)
         order = np.argsort(names)
         self.names: tuple[str, ...] = tuple(names[order])
         self.uids = uids[order]
@@ -68,3 +68,15 @@ class TableOwners:
         from .identity import find_object
 
         return find_object(session_uid)
+
+
+def _names_of(uids: Array) -> Array:
+    import bpy
+
+    objects = bpy.data.objects
+    every = np.empty(len(objects), np.int32)
+    objects.foreach_get("session_uid", every)
+    # Only a linked object's full name, which tells it from a local one, needs asking for.
+    names = [obj.name_full for obj in objects] if bpy.data.libraries else objects.keys()
+    order = np.argsort(every)
+    return np.array(names, object)[order[every.searchsorted(uids, sorter=order)]]

@@ -11,9 +11,9 @@ from ..core.hits import Hit
 from ..core.meshes import Mesh
 from ..core.shapes import Shapes
 from .filters import ObjectFilter
-from .mesh_casts import cast_at_meshes
 from .meshes import scene_meshes
 from .owners import TableOwners
+from .tools.mesh_index import mesh_index
 from .tracking import mirror_of
 
 
@@ -56,4 +56,6 @@ def ray_cast(
     heading = heading / np.abs(heading).max()
     reach = (0.0, hit.distance if hit else max_distance)
     unit = heading / np.linalg.norm(heading)
-    return cast_at_meshes(mirror, depsgraph, start, unit, reach, wanted.passes) or hit
+    return next(
+        mesh_index(depsgraph).hits(depsgraph, (start, unit, reach), wanted.passes, True), hit
+    )

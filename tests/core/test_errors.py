@@ -1,5 +1,6 @@
 """Bad input raises a ValueError that names the argument and its first bad row."""
 
+import sys
 import tracemalloc
 from math import inf, nan, pi
 
@@ -117,6 +118,12 @@ def test_the_first_bad_row_of_a_large_batch_is_named(compiled):
 def test_an_unknown_device_is_named():
     with pytest.raises(ValueError, match=r"^device must"):
         call_with(cast, device="TPU")
+
+
+def test_the_gpu_needs_blender(monkeypatch):
+    monkeypatch.setitem(sys.modules, "bpy", None)
+    with pytest.raises(RuntimeError, match="needs Blender"):
+        call_with(cast, device="GPU")
 
 
 @pytest.mark.parametrize("call", [ap.World, ap.concatenate])

@@ -17,7 +17,6 @@ from ...core.shapes import NO_SHAPES
 from ...core.world import World
 from ..filters import ObjectFilter
 from ..identity import find_object
-from ..mesh_casts import NO_END, SHORTEST_STEP, STEP_PAST
 from ..meshes import scene_meshes
 from ..rows import matrix_rows
 from ..tracking import mirror_of
@@ -25,6 +24,11 @@ from .caches import kept
 
 # Bounds grow by this share of their coordinates, which covers float32 rounding.
 PADDING = 1e-6
+# To go on past a face, the ray moves this share of its coordinates: a few float32 roundings.
+STEP_PAST = 2.0**-20
+SHORTEST_STEP = 1e-9
+# Blender's own default for a ray with no end.
+NO_END = 1.7e38
 
 
 def mesh_index(depsgraph: Any) -> "MeshIndex":

@@ -251,6 +251,8 @@ def test_what_is_no_usd_file_of_shapes(tmp_path):
     (tmp_path / "text.usd").write_bytes(b"\xff\xfe not USD")
     (tmp_path / "folder.usd").mkdir()
     write_text(tmp_path / "mesh.usda", 'def Mesh "Skin" {}')
+    (tmp_path / "latin.usda").write_bytes(b'#usda 1.0\ndef Cube "A" (displayName = "\xe9") {}')
+    refuses(tmp_path / "latin.usda", "Cannot read 'latin.usda'")
     refuses(tmp_path / "empty.usd", "the file is empty")
     refuses(tmp_path / "text.usd", "Cannot read 'text.usd'")
     refuses(tmp_path / "folder.usd", "Cannot read 'folder.usd'")

@@ -19,10 +19,11 @@ def require_suffix(path: Path) -> None:
 @contextmanager
 def failing_as(what: str) -> Iterator[None]:
     try:
-        yield
-    except Tf.ErrorException as error:
-        cause = " ".join(str(getattr(error.args[0], "commentary", error)).split())
-        raise ValueError(f"{what}: {cause}") from None
+        try:
+            yield
+        except Tf.ErrorException as error:  # Its text may quote bytes that are not UTF-8.
+            cause = " ".join(str(getattr(error.args[0], "commentary", error)).split())
+            raise ValueError(f"{what}: {cause}") from None
     except OSError as error:
         raise ValueError(f"{what}: {error.strerror}") from None
     except UnicodeError:

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from pxr import Usd, UsdGeom
 
-from ...core.arguments import Array, require_within_limit
+from ...core.arguments import require_within_limit
+from ..crowds import elements_of, flattened, shape_count
 from ..tracks import Track
-from ..transforms import with_scale_as_size
 from ..tree import (
     IDENTITY,
     WHITE,
@@ -19,16 +19,12 @@ from ..tree import (
     Group,
     Node,
     change_space,
-    elements_of,
-    flattened,
-    shape_count,
     without_bare_branches,
 )
 from . import schema, values
 from .files import failing_as, open_stage
+from .reading_instancers import MOST_SHAPES, read_crowd
 
-# Nested instances let a small file stand for more shapes than any machine can hold.
-MOST_SHAPES = 20_000_000
 # A set cannot be keyed, so an animated point instancer becomes objects, up to this many.
 MOST_KEYED_INSTANCES = 1_000
 # These mark a root that was no object. Given Blender's own, its importer would ignore the units.
@@ -178,7 +174,7 @@ class Reader:
             frame = self.frame if time is values.EARLIEST else time / self.clock.codes_per_frame
             parts, roots = flattened(members, frame, node.color.first if node.color else WHITE)
             owners = np.array([numbers[root] for root in roots], int)
-            return _crowd(instancer, time, parts, owners, len(targets))
+            return read_crowd(instancer, time, parts, owners, len(targets))
 
         times = values.sample_times([prim.GetAttribute(name) for name in INSTANCE_ARRAYS])
         moving = [track for item in members for track in (item.matrix, item.shape) if track]
@@ -192,37 +188,6 @@ class Reader:
             self.notes.append(f"{node.name!r} is a set, so it keeps only frame {self.frame:g}")
         node.crowd = Track(now) if len(now.shapes) else None
         return []
-
-
-def _crowd(instancer: Any, time: Any, parts: Crowd, owners: Array, prototype_count: int) -> Crowd:
-    """Every instance of the prototypes' shapes. `owners` has the prototype of each of those."""
-    choices = np.array(instancer.GetProtoIndicesAttr().Get(time) or (), int)
-    if ((choices < 0) | (choices >= prototype_count)).any():
-        raise ValueError(f"protoIndices must be below its {prototype_count} prototypes")
-    given = instancer.ComputeInstanceTransformsAtTime(
-        time, time, instancer.ExcludeProtoXform, instancer.IgnoreMask
-    )
-    if len(given) != len(choices):
-        raise ValueError("positions, orientations and scales must be as long as protoIndices")
-    matrices = values.checked_matrices(np.reshape(given, (-1, 4, 4)))
-    order, sizes = np.argsort(owners, kind="stable"), np.bincount(owners, minlength=prototype_count)
-    counts = sizes[choices] * np.array(instancer.ComputeMaskAtTime(time) or True)
-    require_within_limit(int(counts.sum()), MOST_SHAPES, "shapes")
-    instance = np.repeat(np.arange(len(choices)), counts)
-    within = np.arange(len(instance)) - (np.cumsum(counts) - counts)[instance]
-    part = order[(np.cumsum(sizes) - sizes)[choices[instance]] + within]
-
-    colors = parts.colors[part].astype(float)
-    primvars = UsdGeom.PrimvarsAPI(instancer)
-    for name, columns in (("displayColor", colors[:, :3]), ("displayOpacity", colors[:, 3:])):
-        primvar = primvars.GetPrimvar(name)
-        if primvar and primvar.GetInterpolation() != "constant":
-            own = np.array(primvar.ComputeFlattened(time) or ())
-            if own.size != len(choices) * columns.shape[1]:
-                raise ValueError(f"{name} must be as long as protoIndices")
-            columns[:] = own.reshape(-1, columns.shape[1])[instance]
-    shapes = parts.shapes[part].transformed(matrices[instance])
-    return Crowd(with_scale_as_size(shapes)[0], colors)
 
 
 def _name(prim: Any, authored: set[str]) -> str:

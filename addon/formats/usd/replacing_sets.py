@@ -9,10 +9,10 @@ from ...core.arguments import require_within_limit
 from ..tracks import Track
 from ..tree import IDENTITY, Crowd, Node
 from . import schema
-from .instancers import MOST_PRIMS
 from .replacing import world_of
 from .values import EARLIEST, sample_times
 from .writing import Writer, expanded
+from .writing_instancers import MOST_PRIMS
 
 # Blender divides each instance's world matrix by the set's, which leaves this much if that moves.
 STILL = 1e-4

@@ -9,22 +9,13 @@ import numpy as np
 from pxr import Sdf, Tf
 
 from ...core.arguments import Array, require_within_limit
+from ..crowds import elements_of, shape_count
 from ..tracks import Track, combined
-from ..tree import (
-    IDENTITY,
-    WHITE,
-    Z_TO_Y,
-    Group,
-    Node,
-    change_space,
-    elements_of,
-    groups_of,
-    shape_count,
-)
+from ..tree import IDENTITY, WHITE, Z_TO_Y, Group, Node, change_space, groups_of
 from . import schema
 from .files import failing_as, save_layer
-from .instancers import MOST_PRIMS, put_instancer
 from .specs import TYPES, put, put_colors, put_shape, put_transforms
+from .writing_instancers import MOST_PRIMS, put_instancer
 
 
 class Settings(NamedTuple):

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.lib.recfunctions import repack_fields
 
 from ...core.arguments import Array
+from ...formats.crowds import joined
 from ...formats.transforms import relative
-from ...formats.tree import IDENTITY, WHITE, Color, Crowd, Form, Mesh, joined
+from ...formats.tree import IDENTITY, WHITE, Color, Crowd, Form, Mesh
 from ...kernels.shape import OPEN_ENDS
 from .. import stored_format as stored
 from ..identity import find_object

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ...formats.tree import as_one_crowd
+from ...formats.crowds import as_one_crowd
 from ..versions import expose_usd
 from .building import build
 from .gathering import gather

@@ -1,0 +1,47 @@
+"""Reads the instances of a point instancer."""
+
+from typing import Any
+
+import numpy as np
+from pxr import UsdGeom
+
+from ...core.arguments import Array, require_within_limit
+from ..transforms import with_scale_as_size
+from ..tree import Crowd
+from . import values
+
+# Nested instances let a small file stand for more shapes than any machine can hold.
+MOST_SHAPES = 20_000_000
+
+
+def read_crowd(
+    instancer: Any, time: Any, parts: Crowd, owners: Array, prototype_count: int
+) -> Crowd:
+    """Every instance of the prototypes' shapes. `owners` has the prototype of each of those."""
+    choices = np.array(instancer.GetProtoIndicesAttr().Get(time) or (), int)
+    if ((choices < 0) | (choices >= prototype_count)).any():
+        raise ValueError(f"protoIndices must be below its {prototype_count} prototypes")
+    given = instancer.ComputeInstanceTransformsAtTime(
+        time, time, instancer.ExcludeProtoXform, instancer.IgnoreMask
+    )
+    if len(given) != len(choices):
+        raise ValueError("positions, orientations and scales must be as long as protoIndices")
+    matrices = values.checked_matrices(np.reshape(given, (-1, 4, 4)))
+    order, sizes = np.argsort(owners, kind="stable"), np.bincount(owners, minlength=prototype_count)
+    counts = sizes[choices] * np.array(instancer.ComputeMaskAtTime(time) or True)
+    require_within_limit(int(counts.sum()), MOST_SHAPES, "shapes")
+    instance = np.repeat(np.arange(len(choices)), counts)
+    within = np.arange(len(instance)) - (np.cumsum(counts) - counts)[instance]
+    part = order[(np.cumsum(sizes) - sizes)[choices[instance]] + within]
+
+    colors = parts.colors[part].astype(float)
+    primvars = UsdGeom.PrimvarsAPI(instancer)
+    for name, columns in (("displayColor", colors[:, :3]), ("displayOpacity", colors[:, 3:])):
+        primvar = primvars.GetPrimvar(name)
+        if primvar and primvar.GetInterpolation() != "constant":
+            own = np.array(primvar.ComputeFlattened(time) or ())
+            if own.size != len(choices) * columns.shape[1]:
+                raise ValueError(f"{name} must be as long as protoIndices")
+            columns[:] = own.reshape(-1, columns.shape[1])[instance]
+    shapes = parts.shapes[part].transformed(matrices[instance])
+    return Crowd(with_scale_as_size(shapes)[0], colors)

@@ -15,8 +15,6 @@ from .search import Fits, smallest
 from .tidying import tidy_axes
 
 FIT_KINDS = ("BEST", "CAPSULE", "CYLINDER", "CONE", "BOX", "SPHERE")
-# A taper, or anything but a sphere, wins only if it saves more than this share of the volume.
-WORTH_A_PARAMETER = 0.01
 # Shapes grow by this share of their coordinates, so that rounding leaves no point outside.
 ROUNDING = 16 * np.finfo(float).eps
 # Clouds are searched together, up to this many of their outline points at once.
@@ -49,11 +47,8 @@ def fit_each(
     prepared = [Cloud.of(_checked(points)) for points in clouds]
     shapes = {}
     for batch in _batches(prepared):
-        found = [smallest(family, [prepared[row] for row in batch]) for family in families]
-        costs = [
-            fits.volume * _handicap(family) for family, fits in zip(families, found, strict=True)
-        ]
-        for place, (row, best) in enumerate(zip(batch, np.argmin(costs, axis=0), strict=True)):
+        winners, found = smallest(families, [prepared[row] for row in batch])
+        for place, (row, best) in enumerate(zip(batch, winners, strict=True)):
             shapes[row] = _shape(families[best], found[best], place, prepared[row], margins[row])
     return concatenate(shapes[row] for row in range(len(clouds)))
 
@@ -75,10 +70,6 @@ def _batches(clouds: list[Cloud]) -> Iterator[list[int]]:
         batch.append(row)
     if batch:
         yield batch
-
-
-def _handicap(family: Family) -> float:
-    return 1 + WORTH_A_PARAMETER * (family.tapers + (family.kind != "SPHERE"))
 
 
 def _shape(family: Family, fits: Fits, place: int, cloud: Cloud, margin: float) -> Shapes:

@@ -226,4 +226,11 @@ def _wall_sine(low: Array, high: Array, half_length: Array) -> Array:
     return np.clip((low - high) / np.maximum(2 * half_length, PAD**2), -1.0, 1.0)
 
 
-FAMILIES = (Sphere(), Capsule(False), Cone(False), Box(), Capsule(True), Cone(True))
+FAMILIES: tuple[Family, ...] = (
+    Sphere(),
+    Capsule(False),
+    Cone(False),
+    Box(),
+    Capsule(True),
+    Cone(True),
+)

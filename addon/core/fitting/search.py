@@ -1,4 +1,4 @@
-"""Finds one family's smallest shape around each of several clouds.
+"""Finds the smallest shape around each of several clouds.
 
 Descents from several starts run on a cloud's outline. The best is then held against every point,
 and run again with those that it left furthest outside.
@@ -14,6 +14,8 @@ from .descent import Poses, descend
 from .families import PAD, Family
 from .starts import starting_poses
 
+# A taper, or anything but a sphere, wins only if it saves more than this share of the volume.
+WORTH_A_PARAMETER = 0.01
 MOST_ROUNDS = 8
 # A shape is final when taking in every point adds less than this share to its volume.
 SETTLED = 5e-4
@@ -29,9 +31,26 @@ class Fits(NamedTuple):
     volume: Array
 
 
-def smallest(family: Family, clouds: list[Cloud]) -> Fits:
-    chosen = [cloud.outline for cloud in clouds]
-    outlines = _gathered(clouds, chosen)
+def smallest(families: list[Family], clouds: list[Cloud]) -> tuple[Array, list[Fits]]:
+    """For each cloud the number of the best family, and each family's shapes."""
+    found = [_around_outlines(family, clouds) for family in families]
+    handicaps = [1 + WORTH_A_PARAMETER * (f.tapers + (f.kind != "SPHERE")) for f in families]
+    costs = np.array([fits.volume for fits in found]) * np.array(handicaps)[:, None]
+    is_final = np.tile([len(c.outline) == c.points.shape[1] for c in clouds], (len(families), 1))
+    # More points only make a shape larger, so only the leading family need take them in.
+    while True:
+        best = costs.argmin(axis=0)
+        is_open = ~is_final[best, np.arange(len(clouds))]
+        if not is_open.any():
+            return best, found
+        for number in np.unique(best[is_open]):
+            rows = np.flatnonzero(is_open & (best == number)).tolist()
+            _take_in_every_point(families[number], clouds, rows, found[number])
+            costs[number], is_final[number, rows] = found[number].volume * handicaps[number], True
+
+
+def _around_outlines(family: Family, clouds: list[Cloud]) -> Fits:
+    outlines = _gathered(clouds, [cloud.outline for cloud in clouds])
     starts = starting_poses(family, clouds, outlines)
     tries = len(starts.center) // len(clouds)
     outlines = np.repeat(outlines, tries, axis=0)
@@ -40,15 +59,11 @@ def smallest(family: Family, clouds: list[Cloud]) -> Fits:
     both = zip(*(_enclosing(family, poses, outlines)[0] for poses in (starts, ends)), strict=True)
     paired = Fits(*(np.stack(pair, axis=1).reshape(-1, *pair[0].shape[1:]) for pair in both))
     winners = paired.volume.reshape(len(clouds), -1).argmin(axis=1)
-    fits = Fits(*(column[winners + 2 * tries * np.arange(len(clouds))] for column in paired))
-    _take_in_every_point(family, clouds, chosen, fits)
-    return fits
+    return Fits(*(column[winners + 2 * tries * np.arange(len(clouds))] for column in paired))
 
 
-def _take_in_every_point(
-    family: Family, clouds: list[Cloud], chosen: list[Array], best: Fits
-) -> None:
-    rows = [row for row, cloud in enumerate(clouds) if len(cloud.outline) < cloud.points.shape[1]]
+def _take_in_every_point(family: Family, clouds: list[Cloud], rows: list[int], best: Fits) -> None:
+    chosen = {row: clouds[row].outline for row in rows}
     poses = Poses(*(column[rows] for column in best[:3]))
     best.volume[rows] = np.inf
     for number in range(1, MOST_ROUNDS + 1):
@@ -64,10 +79,8 @@ def _take_in_every_point(
                 unsettled[row] = fit[:3]
         if not unsettled or number == MOST_ROUNDS:
             return
-        rows, poses = (
-            list(unsettled),
-            Poses(*map(np.concatenate, zip(*unsettled.values(), strict=True))),
-        )
+        rows = list(unsettled)
+        poses = Poses(*map(np.concatenate, zip(*unsettled.values(), strict=True)))
         points = _gathered([clouds[row] for row in rows], [chosen[row] for row in rows])
         poses = descend(family, poses, points, LATER_ERROR)
 

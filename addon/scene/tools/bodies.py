@@ -11,6 +11,8 @@ from ...core.fitting.clouds import hemisphere
 from ...core.shapes import NO_SHAPES, Shapes, concatenate
 from ...core.support import CORNERS, end_centers, support_points, surface_samples
 from ...kernels.shape import BOX
+from ..filters import ObjectFilter
+from ..meshes import _values, scene_meshes
 from ..queries import scene_contents
 
 MESHED_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
@@ -89,25 +91,28 @@ class Body:
         return np.concatenate([part.reshape(-1, 3) for part in points]), float(slack)
 
 
+class _InstancesOf(ObjectFilter):
+    def allows(self, *uids: int) -> bool:
+        return super().allows(uids[1])
+
+
 def bodies_of(groups: list[list[Any]], depsgraph: Any) -> list[Body]:
     """For each group, what its visible objects are and what they instance."""
     objects = [obj for group in groups for obj in group]
-    shapes, meshes, owners = scene_contents(depsgraph, objects, None, meshes=True)
+    shapes, _, owners = scene_contents(depsgraph, objects, None, meshes=False)
     placers = np.where(owners.instancers != 0, owners.instancers, owners.objects)
     parts: defaultdict[int, list[Body]] = defaultdict(list)
-    order = np.argsort(placers[: len(shapes)], kind="stable")
+    order = np.argsort(placers, kind="stable")
     uids, starts = np.unique(placers[order], return_index=True)
     for uid, rows in zip(uids.tolist(), np.split(order, starts)[1:], strict=True):
         parts[uid].append(Body(shapes[rows]))
-    exact = set(owners.objects[: len(shapes)][owners.instancers[: len(shapes)] == 0].tolist())
+    exact = set(owners.objects[owners.instancers == 0].tolist())
 
+    meshes, _, instancers = scene_meshes(depsgraph, _InstancesOf(objects, None))
     placements = ((mesh, matrix) for mesh in meshes for matrix in mesh.matrices)
-    for uid, (mesh, matrix) in zip(owners.instancers[len(shapes) :], placements, strict=True):
-        if uid:
-            edges = mesh.triangles[:, [0, 1, 1, 2]].reshape(-1, 2)
-            parts[uid].append(
-                Body(NO_SHAPES, _placed(mesh.vertices, matrix), edges, mesh.triangles)
-            )
+    for uid, (mesh, matrix) in zip(instancers.tolist(), placements, strict=True):
+        edges = mesh.triangles[:, [0, 1, 1, 2]].reshape(-1, 2)
+        parts[uid].append(Body(NO_SHAPES, _placed(mesh.vertices, matrix), edges, mesh.triangles))
     # Queries know only faces, so an object's own mesh is read here, with its loose geometry.
     for obj in objects:
         if obj.session_uid not in exact and obj.visible_get():
@@ -116,8 +121,14 @@ def bodies_of(groups: list[list[Any]], depsgraph: Any) -> list[Body]:
 
 
 def world_vertices(mesh: Any, matrix: Any) -> Array:
-    positions = mesh.attributes.get("position")
-    return _placed(_values(positions.data if positions else (), "vector", np.float32, 3), matrix)
+    return _placed(_attribute(mesh, "position", "vector", np.float32, 3), matrix)
+
+
+def _attribute(mesh: Any, name: str, field: str, dtype: type, *row_shape: int) -> Array:
+    """A mesh with no vertices, edges or faces lacks their attributes."""
+    if name not in mesh.attributes:
+        return np.empty((0, *row_shape), dtype)
+    return _values(mesh.attributes[name].data, field, dtype, *row_shape)
 
 
 def _own_geometry(evaluated: Any) -> Body:
@@ -126,11 +137,12 @@ def _own_geometry(evaluated: Any) -> Body:
     mesh = evaluated.to_mesh() if evaluated.type in MESHED_TYPES else None
     if mesh is None:
         return Body()
+    corners = _attribute(mesh, ".corner_vert", "value", np.int32)
     body = Body(
         NO_SHAPES,
         world_vertices(mesh, evaluated.matrix_world),
-        _values(mesh.edges, "vertices", np.int32, 2),
-        _values(mesh.loop_triangles, "vertices", np.uint32, 3),
+        _attribute(mesh, ".edge_verts", "value", np.int32, 2),
+        corners[_values(mesh.loop_triangles, "loops", np.uint32, 3)],
     )
     evaluated.to_mesh_clear()
     return body
@@ -139,10 +151,3 @@ def _own_geometry(evaluated: Any) -> Body:
 def _placed(points: Array, matrix: Any) -> Array:
     matrix = np.array(matrix, float)
     return points @ matrix[:3, :3].T + matrix[:3, 3]
-
-
-def _values(items: Any, name: str, dtype: type, *row_shape: int) -> Array:
-    values: Array = np.empty((len(items), *row_shape), dtype)
-    if len(items):
-        items.foreach_get(name, values.ravel())
-    return values

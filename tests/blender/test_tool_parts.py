@@ -60,6 +60,15 @@ def test_the_mesh_index_follows_the_scene():
     assert_index_agrees_with_a_world(names - {"Mirrored"})
 
 
+def test_the_mesh_index_can_pass_back_faces():
+    add_cube((0, 0, 0)).modifiers.new("Row", "ARRAY").relative_offset_displace = (3, 0, 0)
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    ray = np.zeros(3), np.array([1.0, 0.0, 0.0]), (0.0, 9.0)
+    for backfaces, distance in ((True, 0.5), (False, 2.5)):
+        (hit,) = mesh_index(depsgraph).hits(depsgraph, ray, lambda *_: True, backfaces)
+        assert (hit.distance, hit.backface) == (pytest.approx(distance), backfaces)
+
+
 @pytest.mark.parametrize(
     ("keys", "units", "length"),
     [

@@ -1,7 +1,7 @@
 """Times every query against its counterpart in Open3D, and the jobs that have none."""
 
 import pickle
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import timing
@@ -24,8 +24,14 @@ RAY_QUERIES = {
 }
 POINT_QUERIES = {"contains": "compute_occupancy", "closest": "compute_closest_points"}
 STRETCH = np.diag([1.3, 1.0, 0.7, 1.0])
-# How many rows a batch has, and how often it is timed.
-BATCHES = {100: 30, 200_000: 3}
+# How many rows a batch has, and how many calls are timed together.
+BATCHES = {100: 100, 2000: 10, 200_000: 1}
+REPEATS = 3
+
+
+def repeat(calls: int, query: Callable[..., object], *given: object, **options: object) -> None:
+    for _ in range(calls):
+        query(*given, **options)
 
 
 def compare(size: int, form: str) -> Iterator[list[str]]:
@@ -41,15 +47,15 @@ def compare(size: int, form: str) -> Iterator[list[str]]:
         cells = [f"{size:,}", form, f"`{ours}`"]
         columns = rays if ours in RAY_QUERIES else rays[:1]
         getattr(world, ours)(*columns)
-        for count, repeats in BATCHES.items():
+        for count, calls in BATCHES.items():
             given = [column[:count] for column in columns]
             tensor = peer.tensor(*given)
             own, other = timing.best_of(
-                repeats,
-                partial(getattr(world, ours), *given),
-                partial(getattr(peer.scene, theirs), tensor, nthreads=peer.threads),
+                REPEATS,
+                partial(repeat, calls, getattr(world, ours), *given),
+                partial(repeat, calls, getattr(peer.scene, theirs), tensor, nthreads=peer.threads),
             )
-            cells += [f"{1e3 * own:#.3g}".rstrip("."), f"{other / own:.1f}"]
+            cells += [f"{1e3 * own / calls:#.3g}".rstrip("."), f"{other / own:.1f}"]
         yield cells
 
 
@@ -58,7 +64,7 @@ def whole_worlds() -> Iterator[list[str]]:
         shapes = scenes.cloud(size).shapes
         world, moved = ap.World(shapes), shapes.transformed(STRETCH)
         best = timing.best_of(
-            3,
+            REPEATS,
             partial(ap.World, shapes),
             partial(world.refit, moved),
             lambda world=world: pickle.loads(pickle.dumps(world)),

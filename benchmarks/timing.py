@@ -13,6 +13,9 @@ from checkout import import_checkout
 
 import_checkout()
 
+# Some libraries' threads spin for a while after a job, which would slow the next one's.
+REST = 0.04
+
 
 def best_of(repeats: int, *jobs: Callable[[], object]) -> Any:
     """The least seconds that each job takes. Taking turns spreads the machine's noise evenly."""
@@ -20,6 +23,7 @@ def best_of(repeats: int, *jobs: Callable[[], object]) -> Any:
 
 
 def seconds(job: Callable[[], object]) -> float:
+    time.sleep(REST)
     start = time.perf_counter()
     job()
     return time.perf_counter() - start

@@ -74,7 +74,9 @@ def map_chunks(count: int, work: Callable[[slice], Part], progress: Progress = N
     """
     if progress is not None and not callable(progress):
         raise ValueError(f"progress must be a function of (done, total), not {progress!r}")
-    size = CHUNK if count <= PLAIN_CHUNK or find_spec("numba") else PLAIN_CHUNK
+    if 0 < count <= PLAIN_CHUNK and progress is None:
+        return [work(slice(0, count))]
+    size = CHUNK if find_spec("numba") else PLAIN_CHUNK
     chunks = [slice(start, min(start + size, count)) for start in range(0, count, size)]
     parts = []
     with ExitStack() as stack:

@@ -8,11 +8,11 @@ import numpy as np
 from ..kernels.precision import FAR, RESOLUTION
 from .arguments import Array
 from .meshes import Bodies
-from .search import NO_RESULTS, PLAIN_JOBS, Search, flat_rows, joined
+from .search import PLAIN_JOBS, Search, flat_flags, flat_rows, joined
 from .wave import INSIDE, THROUGH, Points, Rays, Results, new_results
 
 # Any direction would do. This one lies in no plane that models favour.
-PROBE = np.array([0.2236, 0.3317, 0.9165])
+PROBE = np.array([(0.2236, 0.3317, 0.9165)])
 
 
 class Solids(NamedTuple):
@@ -69,11 +69,7 @@ def passages(
 
 
 def in_shapes(search: Search, points: Array, answers: Array) -> None:
-    search.cast(PLAIN_JOBS[INSIDE], _probes(points, 0.0), flat_answers(answers), 0)
-
-
-def flat_answers(answers: Array) -> Results:
-    return flat_rows(NO_RESULTS, slice(None))._replace(hit=answers)
+    search.cast(PLAIN_JOBS[INSIDE], _probes(points, 0.0), flat_flags(answers), 0)
 
 
 def in_meshes(closed: Search, bodies: Bodies, points: Array) -> tuple[Array, Array]:
@@ -116,4 +112,6 @@ def _put_on_side(
 
 def _probes(points: Array, reach: float) -> Rays:
     count = len(points)
-    return Rays(points.ravel(), np.tile(PROBE, count), np.zeros(count), np.full(count, reach))
+    return Rays(
+        points.ravel(), PROBE.repeat(count, axis=0).ravel(), np.zeros(count), np.full(count, reach)
+    )

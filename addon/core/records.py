@@ -101,7 +101,10 @@ def _corners(shapes: Shapes) -> tuple[Array, Array]:
 
 
 def aligned_empty(shape: tuple[int, ...], dtype: type) -> Array:
-    """An array that starts on a cache line, so that no record or node straddles an extra one."""
+    """An array that starts on a cache line, so that no record or node straddles an extra one.
+
+    A large one covers whole huge pages, which NumPy asks the system for.
+    """
     size = prod(shape) * np.dtype(dtype).itemsize
     line = HUGE_PAGE if size >= 2 * HUGE_PAGE else 64
     raw = np.empty(size + 2 * line, np.uint8)

@@ -25,6 +25,7 @@ from .wave import (
 LIKELY_CROSSINGS = 4
 NO_ROWS = np.empty(0, np.int64)
 NO_RESULTS = new_results(0)
+NO_FLAT_COLUMNS = [column.ravel() for column in NO_RESULTS[1:]]
 PLAIN_JOBS = [Job(np.array([question]), NO_ROWS, np.empty(0), NO_ROWS) for question in range(EVERY)]
 
 _cast_rays = engine.Routine(cast_rays)
@@ -63,16 +64,18 @@ class Search(NamedTuple):
     def listed(self, question: int, rays: Rays, first_row: int) -> list[tuple[Array, Results]]:
         """In one part or more: each ray's number of crossings, and the crossings."""
         parts, room = [], LIKELY_CROSSINGS * len(rays.min_distance)
-        while count := len(rays.min_distance):
+        while True:
+            count = len(rays.min_distance)
             found, keys = new_results(room), np.empty(room + 1, np.int64)
             job = Job(np.array([question]), np.empty(count, np.int64), np.empty(room + 1), keys)
             done = self.cast(job, rays, flat_rows(found, slice(None)), first_row)
             used = int(job.counts[:done].sum())
             parts.append((job.counts[:done], Results(*(column[:used] for column in found))))
+            if done == count:
+                return parts
             rays = Rays(*(column[done * len(column) // count :] for column in rays))
             room = max(2 * room, used * (count - done) // max(done, 1))
             first_row += done
-        return parts
 
     def near(self, points: Points, results: Results) -> None:
         wave = borrow_wave(self.depth)
@@ -83,9 +86,18 @@ class Search(NamedTuple):
 
 
 def flat_rows(results: Results, part: slice) -> Results:
-    return Results(*(column[part].ravel() for column in results))
+    hit, distance, position, normal, backface, shape = results
+    vectors = position[part].ravel(), normal[part].ravel()
+    return Results(hit[part], distance[part], *vectors, backface[part], shape[part])
+
+
+def flat_flags(flags: Array) -> Results:
+    """For the questions that fill in only `hit`."""
+    return Results(flags, *NO_FLAT_COLUMNS)
 
 
 def joined(parts: list[tuple[Array, Results]]) -> tuple[Array, Results]:
+    if len(parts) == 1:
+        return parts[0]
     counts, results = zip((NO_ROWS, NO_RESULTS), *parts, strict=True)
     return np.concatenate(counts), Results(*map(np.concatenate, zip(*results, strict=True)))

@@ -10,7 +10,7 @@ import numpy as np
 from ..kernels.triangle import TRIANGLE
 from .arguments import Array
 from .lanes import WIDTH
-from .records import aligned_empty
+from .records import HUGE_PAGE, aligned_empty
 
 WAVE = 256
 # A row has an entry for each slot, or for each place in a queue. The extra entries take what
@@ -193,11 +193,13 @@ def _new_wave(stack_size: int) -> Wave:
 
 
 def new_results(count: int) -> Results:
+    """Long columns start on a huge page, or their ends would take a fault every 4 kB."""
+    empty = aligned_empty if 8 * count >= HUGE_PAGE else np.empty
     return Results(
         np.empty(count, bool),
-        aligned_empty((count,), np.float64),
-        aligned_empty((count, 3), np.float64),
-        aligned_empty((count, 3), np.float64),
+        empty((count,), np.float64),
+        empty((count, 3), np.float64),
+        empty((count, 3), np.float64),
         np.empty(count, bool),
-        aligned_empty((count,), np.int64),
+        empty((count,), np.int64),
     )

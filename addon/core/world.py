@@ -14,7 +14,7 @@ from .arguments import Array
 from .batches import SINGLE_NAMES, Batch, checked_points, point_batch, ray_batch, single_ray
 from .engine import Progress, map_chunks
 from .hits import Crossings, Hit, Hits, Passages, named_hit
-from .search import NO_ROWS, PLAIN_JOBS, Search, flat_rows, joined
+from .search import NO_ROWS, PLAIN_JOBS, Search, flat_flags, flat_rows, joined
 from .snapshot import EVERY_SHAPE, Snapshot
 from .wave import ANY, EVERY, FIRST, Points, Rays, Results, Tables, new_results
 
@@ -75,7 +75,7 @@ class World(Snapshot):
         answers = np.empty(batch.count, bool)
 
         def work(part: slice) -> None:
-            results = interiors.flat_answers(answers[part])
+            results = flat_flags(answers[part])
             search.cast(PLAIN_JOBS[ANY], Rays(*batch.chunk(part)), results, part.start)
 
         map_chunks(batch.count, work, progress)
@@ -101,7 +101,7 @@ class World(Snapshot):
             return search.listed(EVERY, Rays(*batch.chunk(part)), part.start)
 
         counts, found = joined(list(chain(*map_chunks(batch.count, work, progress))))
-        ray, offsets = np.arange(batch.count).repeat(counts), np.append(0, counts.cumsum())
+        ray, offsets = np.arange(batch.count).repeat(counts), np.concatenate([[0], counts.cumsum()])
         return Crossings(ray=ray, offsets=offsets, **self._surfaces(found))
 
     def passages(

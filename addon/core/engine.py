@@ -19,8 +19,11 @@ WORTH_COMPILING = 2048
 # Once smaller jobs add up to this share of that, the compiler starts in the background and they
 # carry on uncompiled until it is done.
 HEAD_START = 1 / 8
-# Rays a piece of work: long enough to hide the hand-over, short enough to stay in the cache.
-CHUNK = 16_384
+# Rays a piece of work: long enough to hide the hand-over, short enough to share out evenly.
+CHUNK = 32_768
+LEAST_CHUNK = 4096
+# Fewer rays than this are done before a thread would have started.
+WORTH_THREADS = 8192
 # Without Numba, this many take a tenth of a second, so progress is still heard of and Ctrl-C works.
 PLAIN_CHUNK = 256
 # Threads work this many chunks apart, or they would wait for the same new page of results.
@@ -76,12 +79,14 @@ def map_chunks(count: int, work: Callable[[slice], Part], progress: Progress = N
         raise ValueError(f"progress must be a function of (done, total), not {progress!r}")
     if 0 < count <= PLAIN_CHUNK and progress is None:
         return [work(slice(0, count))]
-    size = CHUNK if find_spec("numba") else PLAIN_CHUNK
+    threads = thread_count() if count >= WORTH_THREADS else 1
+    size = min(max(-(-count // (RUN * threads)), LEAST_CHUNK), CHUNK)
+    size = size if find_spec("numba") else PLAIN_CHUNK
     chunks = [slice(start, min(start + size, count)) for start in range(0, count, size)]
     parts = []
     with ExitStack() as stack:
         results: Iterator[Part] = map(work, chunks)
-        if len(chunks) > 1 and (threads := thread_count()) > 1:
+        if threads > 1:
             pool = ThreadPoolExecutor(threads)
             stack.callback(pool.shutdown, cancel_futures=True)
             order = sorted(range(len(chunks)), key=lambda at: (at // (RUN * threads), at % RUN))

@@ -7,7 +7,9 @@ nodes, and each ray starts from those and not from the root. Runs compiled and u
 
 from ..kernels.vector import Vec3, largest_part, point_at
 from .arguments import Array
-from .bvh import NODE_SIZE, PADDING
+from .bvh import NODE_SIZE, PADDING, WORLD_PADDING
+from .gaps import length_of
+from .grazing import SLACK, Axis, passes_by
 from .lanes import (
     PACKET,
     WIDTH,
@@ -19,8 +21,9 @@ from .lanes import (
     vector_bounds,
 )
 from .records import ENDLESS
-from .surface import vector_at
+from .surface import placed_shape, vector_at
 from .traversal import BOX_REACH, LEAST_PART, ROOT, from_middle
+from .trials import KIND_BITS
 from .wave import CUT_SIZE, Beam, Rays, Tables
 
 # Rays are neighbours if their directions differ by this share, and their origins by this share of
@@ -64,7 +67,10 @@ def cut_for_packet(tables: Tables, rays: Rays, beam: Beam, first: int, width: fl
     for axis in range(3):
         _set_plane(beam, axis, 1.0, high[axis] + padding, directions[1][axis] / longest)
         _set_plane(beam, axis + 3, -1.0, padding - low[axis], -directions[0][axis] / longest)
-    return _lay_out(tables, beam, _walk(tables, beam, reach))
+    count = _walk(tables, beam, reach)
+    if 0 < count <= WIDTH:
+        count = _drop_passed(tables, beam, count, _axis(origins, directions, longest))
+    return _lay_out(tables, beam, count)
 
 
 def _ends(vectors: Array, first: int) -> tuple[Vec3, Vec3]:
@@ -117,6 +123,35 @@ def _walk(tables: Tables, beam: Beam, reach: float) -> int:
             beam.cut[count] = beam.stack[top]
             count += node < 0
     return count
+
+
+def _axis(origins: tuple[Vec3, Vec3], directions: tuple[Vec3, Vec3], longest: float) -> Axis:
+    low = Vec3(directions[0].x / longest, directions[0].y / longest, directions[0].z / longest)
+    high = Vec3(directions[1].x / longest, directions[1].y / longest, directions[1].z / longest)
+    apart, spread = point_at(origins[1], origins[0], -1.0), point_at(high, low, -1.0)
+    return Axis(
+        point_at(origins[0], apart, 0.5),
+        point_at(low, spread, 0.5),
+        0.5 * length_of(apart) + WORLD_PADDING * largest_part(origins[0]),
+        0.5 * length_of(spread) + SLACK,
+    )
+
+
+def _drop_passed(tables: Tables, beam: Beam, count: int, axis: Axis) -> int:
+    """A short cut means shapes that are large in the picture, and so boxes with much room."""
+    origin, kept = point_at(axis.origin, vector_at(tables.origin, 0), -1.0), 0
+    for place in range(count):
+        child, side = tables.children[beam.cut[place]], _first_side(beam.cut[place])
+        beam.cut[kept] = beam.cut[place]
+        kept += 1
+        if child < 0:
+            farthest = 0.0
+            for row in range(6):
+                farthest = max(farthest, abs(tables.boxes[side + WIDTH * row] - origin[row % 3]))
+            latest = (farthest + axis.radius) / (1.0 - WIDEST_ANGLE)
+            shape = placed_shape(tables.records, ~child >> KIND_BITS)
+            kept -= passes_by(shape, axis, axis.radius + latest * axis.spread)
+    return kept
 
 
 def _lay_out(tables: Tables, beam: Beam, count: int) -> int:

@@ -143,6 +143,20 @@ def test_neighbouring_rays_get_the_answers_of_lone_ones(name, compiled):
         np.testing.assert_array_equal(np.diff(world.cast_all(origins, directions).offsets), counts)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_narrow_beam_keeps_the_shapes_that_it_grazes(seed, compiled):
+    matrices = np.tile(np.eye(4), (10, 1, 1))
+    matrices[:, :3, :3] += 0.2 * seed * np.random.default_rng(seed).normal(size=(10, 3, 3))
+    world = ap.World(mixed(points(10, 2.0, seed), 0.5, seed).transformed(matrices))
+    spots = np.stack(np.meshgrid(*[np.linspace(-4, 4, n) for n in (1024, 60)], 0.0), -1).reshape(
+        -1, 3
+    )
+    eye, order = np.array([1, 2, 9]), np.random.default_rng(0).permutation(len(spots))
+    for rays in (np.broadcast_arrays(eye, spots - eye), np.broadcast_arrays(spots + eye, -eye)):
+        shuffled = world.cast(*(column[order] for column in rays))
+        assert_same_rows(world.cast(*rays), shuffled, order)
+
+
 def test_packets_run_uncompiled_too(uncompiled):
     world = ap.World(mixed(points(150, 3.0), 0.4))
     origin, directions = next(pictures(world.shapes))
@@ -200,7 +214,8 @@ def test_progress_counts_up_and_can_cancel(query, threads, compiled, monkeypatch
     monkeypatch.setenv("NUMBA_NUM_THREADS", threads)
     world, count, heard = ap.World(BALL), 2 * engine.CHUNK + 5, []
     ask(world, query, points(count), progress=lambda *told: heard.append(told))
-    assert heard == [(engine.CHUNK, count), (2 * engine.CHUNK, count), (count, count)]
+    done, totals = np.transpose(heard)
+    assert len(done) > 2 and (np.diff(done) > 0).all() and {done[-1], *totals} == {count}
 
     def cancel(_done, _total):
         raise KeyboardInterrupt

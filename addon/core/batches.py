@@ -24,8 +24,7 @@ class Batch:
         # A lone row is repeated once, for all the chunks.
         length = min(self.count, engine.CHUNK)
         self._repeated = [
-            as_compiled(column.repeat(length, axis=0)) if len(column) == 1 else None
-            for column in self._columns
+            _repeated(column, length) if len(column) == 1 else None for column in self._columns
         ]
 
     def chunk(self, part: slice) -> list[Array]:
@@ -72,6 +71,13 @@ def check_rays(rays: Rays, names: tuple[str, ...], first_row: int) -> None:
     arguments.require(names[2], start, is_distance, "be finite and not negative", first_row)
     _require_reach(stop, first_row)
     arguments.require(names[3], stop, stop >= start, f"be at least {names[2]}", first_row)
+
+
+def _repeated(row: Array, length: int) -> Array:
+    flat = np.empty(length * row.size)
+    for place, value in enumerate(row.flat):
+        flat[place :: row.size] = value
+    return flat
 
 
 def _require_reach(reach: Array, first_row: int) -> None:

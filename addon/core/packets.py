@@ -5,7 +5,7 @@ meets, nearest first, and then the branches that it had no room to open. The cut
 nodes, and each ray starts from those and not from the root. Runs compiled and uncompiled.
 """
 
-from ..kernels.vector import Vec3, largest_part, point_at
+from ..kernels.vector import Vec3, largest_part, point_at, scaled
 from .arguments import Array
 from .bvh import NODE_SIZE, PADDING, WORLD_PADDING
 from .gaps import length_of
@@ -31,6 +31,8 @@ from .wave import CUT_SIZE, Beam, Rays, Tables
 WIDEST_ANGLE = 0.25
 WIDEST_SHARE = 0.125
 NO_CUT = -1
+# Directions that are shorter, or longer than its inverse, lose digits when scaled.
+LEAST_LENGTH = 1e-300
 
 # `Beam.planes` has a factor and an offset for the near limit and for the far one that each of a
 # box's six planes puts on the distance.
@@ -49,15 +51,13 @@ def scene_width(tables: Tables) -> float:
 
 def cut_for_packet(tables: Tables, rays: Rays, beam: Beam, first: int, width: float) -> int:
     """How many nodes of `beam` the PACKET rays from `first` start at, or NO_CUT."""
-    # The two ends rule out most packets of unrelated rays.
-    if not _is_narrow(_ends(rays.origins, first), _ends(rays.directions, first), width):
-        return NO_CUT
     origins, directions = _bounds(rays.origins, first), _bounds(rays.directions, first)
     if not _is_narrow(origins, directions, width):
         return NO_CUT
 
     # The beam's unit of length is the directions' longest part, and no ray is slower than this.
-    longest, reach = _longest(directions), rays.max_distance[first]
+    per_length, reach = 1.0 / _longest(directions), rays.max_distance[first]
+    directions = scaled(directions[0], per_length), scaled(directions[1], per_length)
     for ray in range(first + 1, first + (PACKET if reach < BOX_REACH else 0)):
         reach = max(reach, rays.max_distance[ray])
     reach = min(reach / (1.0 - WIDEST_ANGLE), BOX_REACH) * (1.0 + PADDING)
@@ -65,16 +65,12 @@ def cut_for_packet(tables: Tables, rays: Rays, beam: Beam, first: int, width: fl
     high, high_padding = from_middle(origins[1], vector_at(tables.origin, 0))
     padding = max(low_padding, high_padding)
     for axis in range(3):
-        _set_plane(beam, axis, 1.0, high[axis] + padding, directions[1][axis] / longest)
-        _set_plane(beam, axis + 3, -1.0, padding - low[axis], -directions[0][axis] / longest)
+        _set_plane(beam, axis, 1.0, high[axis] + padding, directions[1][axis])
+        _set_plane(beam, axis + 3, -1.0, padding - low[axis], -directions[0][axis])
     count = _walk(tables, beam, reach)
     if 0 < count <= WIDTH:
-        count = _drop_passed(tables, beam, count, _axis(origins, directions, longest))
+        count = _drop_passed(tables, beam, count, _axis(origins, directions))
     return _lay_out(tables, beam, count)
-
-
-def _ends(vectors: Array, first: int) -> tuple[Vec3, Vec3]:
-    return vector_at(vectors, 3 * first), vector_at(vectors, 3 * (first + PACKET - 1))
 
 
 def _bounds(vectors: Array, first: int) -> tuple[Vec3, Vec3]:
@@ -89,7 +85,8 @@ def _longest(bounds: tuple[Vec3, Vec3]) -> float:
 def _is_narrow(origins: tuple[Vec3, Vec3], directions: tuple[Vec3, Vec3], width: float) -> bool:
     spread = largest_part(point_at(directions[1], directions[0], -1.0))
     apart = largest_part(point_at(origins[1], origins[0], -1.0))
-    return spread < WIDEST_ANGLE * _longest(directions) and apart <= WIDEST_SHARE * width
+    is_aligned = spread + LEAST_LENGTH < WIDEST_ANGLE * _longest(directions) < 1.0 / LEAST_LENGTH
+    return is_aligned and apart <= WIDEST_SHARE * width
 
 
 def _set_plane(beam: Beam, row: int, sign: float, lead: float, speed: float) -> None:
@@ -125,9 +122,8 @@ def _walk(tables: Tables, beam: Beam, reach: float) -> int:
     return count
 
 
-def _axis(origins: tuple[Vec3, Vec3], directions: tuple[Vec3, Vec3], longest: float) -> Axis:
-    low = Vec3(directions[0].x / longest, directions[0].y / longest, directions[0].z / longest)
-    high = Vec3(directions[1].x / longest, directions[1].y / longest, directions[1].z / longest)
+def _axis(origins: tuple[Vec3, Vec3], directions: tuple[Vec3, Vec3]) -> Axis:
+    low, high = directions
     apart, spread = point_at(origins[1], origins[0], -1.0), point_at(high, low, -1.0)
     return Axis(
         point_at(origins[0], apart, 0.5),

@@ -7,7 +7,15 @@ from pxr import Gf, Sdf, Usd, UsdGeom, UsdPhysics
 
 import analytic_primitives as ap
 from support.exchange import Fan, add_empty, key, nest, start_again
-from support.scenes import EVERY_KIND, LOW, add, add_cube, instance_collection, placement
+from support.scenes import (
+    EVERY_KIND,
+    LOW,
+    add,
+    add_cube,
+    instance_collection,
+    pass_through_group,
+    placement,
+)
 from support.sets import mixed_shapes
 
 ALL_KINDS = list(EVERY_KIND.values())
@@ -184,14 +192,23 @@ def test_blenders_export_writes_a_sets_shapes(path, colliders):
     fan.check()
 
 
-def test_blenders_export_reports_sets_that_stay_meshes(path, caplog):
+def test_blenders_export_reports_what_it_cannot_keep(path, caplog):
     bpy.context.scene.frame_end = 2
     key(ap.add_set(turned_shapes(3), name="Moving").data.vertices[0], "co", {1: LOW, 2: (1, 1, 1)})
     instance_collection([ap.add_set(turned_shapes(3), name="Few")], (0, 9, 0))
+    group, _, output = pass_through_group(add_cube((0, 0, 0), name="Scatter"))
+    source, bare = map(
+        group.nodes.new, ("GeometryNodeObjectInfo", "GeometryNodeGeometryToInstance")
+    )
+    source.inputs["Object"].default_value = add("cone")
+    group.links.new(source.outputs["Geometry"], bare.inputs[0])
+    group.links.new(bare.outputs[0], output.inputs[0])
     bpy.context.scene.analytic_exchange.usd_shapes = True
     bpy.ops.wm.usd_export(filepath=path, export_animation=True)
     stage = Usd.Stage.Open(path)
-    assert "'Moving' left as meshes: its elements are animated" in caplog.text
-    assert "'Few' left as meshes: it is instanced" in caplog.text and not instancers(stage)
+    assert "'Moving' keeps one frame of its elements" in caplog.text
+    assert "'Few' is left out where it is instanced" in caplog.text
+    assert "'Scatter' has instances that are left out" in caplog.text
+    assert len(instancers(stage)) == 1
     bpy.ops.wm.usd_export(filepath=path.replace("scene", "nameless"), author_blender_name=False)
     assert "'Moving' was not found in the file" in caplog.text

@@ -1,4 +1,4 @@
-"""Turns the instances that Blender's own exporter wrote for sets into shapes."""
+"""Gives sets their shapes in a stage of Blender's own exporter, which writes them no geometry."""
 
 from typing import Any
 
@@ -18,39 +18,47 @@ from .writing_instancers import MOST_PRIMS
 STILL = 1e-4
 
 
-def replace_sets(stage: Any, sets: dict[str, Crowd | None], colliders: bool) -> list[str]:
-    """`sets` are by name, with None for one that cannot be. Returns lines for what stays meshes."""
-    layer, writer, found = stage.GetRootLayer(), Writer(colliders), []
-    if not sets:
-        return []
+def replace_sets(stage: Any, sets: dict[str, Crowd], colliders: bool) -> list[str]:
+    """`sets` are by name. Returns a line for each that does not leave whole."""
+    places: dict[tuple[str, Any], list[Any]] = {}
+    for prim in stage.Traverse() if sets else ():
+        if (name := _name(prim)) in sets and _name(prim.GetParent()) != name:
+            places.setdefault((name, prim.GetPath().GetParentPath()), []).append(prim)
     # With Instancing on, Blender 5 drops an object whose nodes instance bare geometry.
-    notes = dict.fromkeys(
-        sets, "was not found in the file. A set needs Blender Names on and Instancing off"
-    )
-    for prim in stage.Traverse():
-        if (name := _name(prim)) not in sets or _name(prim.GetParent()) == name:
+    notes = [
+        f"{name!r} was not found in the file. A set needs Blender Names on and Instancing off"
+        for name in sorted(sets.keys() - {name for name, _ in places})
+    ]
+    found = []
+    for (name, _), (prim, *others) in places.items():
+        # An instance of a set is written beside its parts, and cannot be told from them.
+        if others or prim.GetTypeName() != "Xform":
+            notes.append(f"{name!r} is left out where it is instanced, or merged with its Xform")
             continue
-        notes.pop(name, None)
-        # Its own points, and its instances. Any other child is an object.
-        own = [child for child in prim.GetChildren() if _name(child) in (None, name)]
-        if sets[name] is None or len(own) < 2 or prim.GetTypeName() != "Xform":
-            notes[name] = "left as meshes: it is instanced, or shows other geometry too"
-        elif any(map(_is_animated, own)):
-            notes[name] = "left as meshes: its elements are animated"
-        else:
-            found.append((prim.GetPath(), [child.GetName() for child in own], name, world_of(prim)))
+        parts = [child for child in prim.GetChildren() if _is_part(child, name)]
+        if any(map(_is_animated, parts)):
+            notes.append(f"{name!r} keeps one frame of its elements")
+        found.append((prim.GetPath(), [part.GetName() for part in parts], name, world_of(prim)))
+    layer, writer = stage.GetRootLayer(), Writer(colliders)
     with Sdf.ChangeBlock():
-        for path, own, name, world in found:
-            spec, crowd = layer.GetPrimAtPath(path), sets[name]
-            assert crowd
-            nodes = [Node(f"{name} Elements", None, Track(IDENTITY), crowd=Track(crowd))]
+        for path, part_names, name, world in found:
+            nodes = [Node(f"{name} Elements", None, Track(IDENTITY), crowd=Track(sets[name]))]
             if colliders:
-                require_within_limit(len(crowd.shapes), MOST_PRIMS, "colliders")
+                require_within_limit(len(sets[name].shapes), MOST_PRIMS, "colliders")
                 nodes = expanded(nodes)
-            for child in own:
-                del spec.nameChildren[child]
+            spec = layer.GetPrimAtPath(path)
+            for part_name in part_names:
+                del spec.nameChildren[part_name]
             writer.add_nodes(spec, nodes, world)
-    return [*writer.notes, *(f"{name!r} {note}" for name, note in notes.items())]
+    return list(dict.fromkeys([*writer.notes, *notes]))
+
+
+def _is_part(child: Any, name: str) -> bool:
+    """Whether a child of a set's prim is one of its instances, or its own mesh with no face."""
+    if _name(child):
+        return bool(_name(child) == name)
+    faces = child.GetAttribute("faceVertexCounts").Get(EARLIEST)
+    return child.GetTypeName() == "Mesh" and not faces
 
 
 def _name(prim: Any) -> Any:

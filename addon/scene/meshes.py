@@ -158,7 +158,7 @@ class _Reader:
         triangles = corners[_values(mesh.loop_triangles, "loops", np.uint32, 3)]
         faces = _values(mesh.loop_triangle_polygons, "value", np.int32)
         if not (is_sound := np.abs(vertices) <= MAX_MAGNITUDE).all():
-            is_whole = is_sound.all(axis=1)[triangles].all(axis=1)
+            is_whole = is_sound[triangles].all(axis=(1, 2))
             vertices[~is_sound], triangles, faces = 0.0, triangles[is_whole], faces[is_whole]
         self.meshes.append(Mesh(vertices, triangles, faces, np.empty((0, 4, 4))))
         return len(self.meshes) - 1

@@ -1,5 +1,6 @@
 /* Shades what was found, and averages it into the picture. A pixel of the picture holds the
- * premultiplied colour in two words, then the depth's bits and the tag of its nearest sample. */
+ * premultiplied colour in two words, then the depth's bits and the tag of its nearest sample.
+ * The colour is averaged as log2(colour + 1), as Blender does for meshes. */
 
 void main()
 {
@@ -10,7 +11,7 @@ void main()
   uvec4 found = imageLoad(u_found, texel);
   vec4 color = vec4(0.0);
   if (found.w != 0u) {
-    color = vec4(min(ap_found_color(found, vec2(texel) + 0.5), 1.0), 1.0);
+    color = vec4(log2(clamp(ap_found_color(found, vec2(texel) + 0.5), 0.0, 1.0) + 1.0), 1.0);
   }
   uvec2 nearest = found.xw;
   if (u_sample > 0) {

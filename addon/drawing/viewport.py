@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import bpy
+import gpu
 
 from ..core.arguments import Array
 from ..scene.mirror import Mirror
@@ -61,6 +62,8 @@ def draw(context: Any, render_target: Any) -> None:
     layers = layers_for(context, mirror_of(context.view_layer.depsgraph), style)
     if not (layers.singles or layers.sets or highlight.texels is not None):
         return
+    if layers.sets and not _has_scene_depth(context):
+        gpu.state.active_framebuffer_get().clear(depth=1.0)
     view = View.of_region(context.region, context.region_data)
     block = view_block(view)
     lighting.set_lines(block, context)
@@ -85,6 +88,15 @@ def draw(context: Any, render_target: Any) -> None:
             singles.paint(sources.TRANSLUCENT, tests_depth=False)
     except ShaderError as error:
         failure = str(error)
+
+
+def _has_scene_depth(context: Any) -> bool:
+    """Only Workbench writes it with overlays off. EEVEE then leaves zeros, which hide all."""
+    mode = context.space_data.shading.type
+    is_workbench = mode != "MATERIAL" and (
+        mode != "RENDERED" or context.scene.render.engine == "BLENDER_WORKBENCH"
+    )
+    return is_workbench or context.space_data.overlay.show_overlays
 
 
 def _paint_singles(

@@ -1,5 +1,7 @@
 """Sets in the real window: how they look in each mode, and selecting them and their elements."""
 
+import time
+
 import bpy
 import numpy as np
 import pytest
@@ -42,7 +44,6 @@ def test_a_set_looks_like_fine_meshes_and_its_edges_are_smooth(window):
     error, on_edge = np.abs(ours - theirs).mean(axis=-1), pictures.edges(index, normal, backface)
     assert error[(index >= 0) & ~on_edge].mean() < 0.005
     assert error[on_edge].mean() < 0.02
-    print("EDGE", error[on_edge].mean(), np.abs(rough - theirs).mean(axis=-1)[on_edge].mean())
     assert error[on_edge].mean() < 0.5 * np.abs(rough - theirs).mean(axis=-1)[on_edge].mean()
 
 
@@ -54,6 +55,18 @@ def test_elements_have_their_colours_in_each_mode(window, mode):
     shading.type, shading.show_xray = ("SOLID", True) if mode == "X-RAY" else (mode, False)
     colors = yield from colors_at(window, PLACES + np.array([0.3, 0, -0.3]), f"set {mode}")
     assert (2 * colors.diagonal() > colors.sum(axis=1)).all()
+
+
+@pytest.mark.parametrize("overlays", [True, False])
+def test_elements_show_once_eevee_is_running(window, overlays):
+    add_balls(window), add_cube((0, 0, 2.5)), add_cube((0, -3, 0))
+    window.space.shading.type, window.space.overlay.show_overlays = "MATERIAL", overlays
+    points = np.array([*PLACES, (0, 0, 2.5)]) + np.array([0.2, 0, -0.2])
+    deadline = time.monotonic() + 100  # EEVEE compiles its shaders in the background.
+    while (colors := (yield from colors_at(window, points)))[3].min() < 0.5:
+        assert time.monotonic() < deadline
+    # With overlays off, Blender keeps no depth of the cube in front.
+    assert (np.ptp(colors[:3], axis=1) > 0.2).tolist() == [True, not overlays, True]
 
 
 def test_wireframe_shows_outlines_and_object_colour_overrides(window):

@@ -11,7 +11,7 @@ from ...scene.viewport import View
 from .renderer import PlacedSet, SetRenderer
 
 # How far from a pixel's centre its samples reach, in pixels.
-FILTER_RADIUS = 0.7
+FILTER_RADIUS = 0.8
 GOLDEN_ANGLE = np.pi * (3.0 - 5.0**0.5)
 
 
@@ -44,9 +44,11 @@ class Picture:
 
 
 def _shifted(view: View, sample: int, count: int) -> View:
-    """The samples spiral out from the pixel's centre, and cover a disc evenly."""
-    angle, radius = sample * GOLDEN_ANGLE, FILTER_RADIUS * (sample / count) ** 0.5
+    """The samples spiral out from the pixel's centre, and cover a disc about it evenly."""
+    turns = np.arange(count)
+    spiral = FILTER_RADIUS * np.sqrt(turns / count) * np.exp(1j * GOLDEN_ANGLE * turns)
+    offset = spiral[sample] - spiral[1:].mean() if sample else 0j
     projection = view.projection.copy()
-    shift = 2.0 * radius * np.array([np.cos(angle), np.sin(angle)]) / view.size
+    shift = 2.0 * np.array([offset.real, offset.imag]) / view.size
     projection[:2] += np.outer(shift, projection[3])
     return view._replace(projection=projection)

@@ -7,7 +7,7 @@
 #define AP_RAY_PADDING 2e-6
 #define AP_LEAST_PART 1e-18
 /* A ray at a leaf waits up to this many steps for its neighbours, to run a kernel together. */
-#define AP_STEPS_PER_LEAF 16
+#define AP_STEPS_PER_LEAF 8
 
 struct ApNearest {
   int leaf; /* -1 for none. */

@@ -73,8 +73,9 @@ def sizes(name: str, array: Array) -> Array:
 
 
 def require_directions(name: str, array: Array, first_row: int = 0) -> None:
-    good = np.isfinite(array) & array.any(axis=1, keepdims=True)
-    require(name, array, good, "be finite and not zero", first_row)
+    x, y, z = np.abs(array, dtype=np.float64).T
+    longest = np.maximum(np.maximum(x, y), z)
+    require(name, array, (longest > 0) & (longest < np.inf), "be finite and not zero", first_row)
 
 
 def flags(name: str, array: Array) -> Array:

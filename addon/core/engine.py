@@ -28,6 +28,8 @@ WORTH_THREADS = 8192
 PLAIN_CHUNK = 256
 # Threads work this many chunks apart, or they would wait for the same new page of results.
 RUN = 8
+# NumPy takes the GIL between its steps, and more threads than this only queue for it.
+MOST_NUMPY_THREADS = 4
 
 # Where machine code is kept between runs. None is the user's cache folder.
 cache_folder: Path | None = None
@@ -70,18 +72,25 @@ class Routine:
                 thread.shutdown(wait=False)
 
 
-def map_chunks(count: int, work: Callable[[slice], Part], progress: Progress = None) -> list[Part]:
+def map_chunks(
+    count: int, work: Callable[[slice], Part], progress: Progress = None, *, is_numpy: bool = False
+) -> list[Part]:
     """Calls `work` on every core with slices that cover `count` rows. Errors come in row order.
 
     `progress` is called on this thread. If it raises, or Ctrl-C does, no more chunks start.
+    `is_numpy` says that the work is NumPy's alone, and so as quick without Numba.
     """
     if progress is not None and not callable(progress):
         raise ValueError(f"progress must be a function of (done, total), not {progress!r}")
     if 0 < count <= PLAIN_CHUNK and progress is None:
         return [work(slice(0, count))]
     threads = thread_count() if count >= WORTH_THREADS else 1
-    size = min(max(-(-count // (RUN * threads)), LEAST_CHUNK), CHUNK)
-    size = size if find_spec("numba") else PLAIN_CHUNK
+    if is_numpy:
+        size, threads = CHUNK, min(threads, MOST_NUMPY_THREADS)
+    elif find_spec("numba"):
+        size = min(max(-(-count // (RUN * threads)), LEAST_CHUNK), CHUNK)
+    else:
+        size = PLAIN_CHUNK
     chunks = [slice(start, min(start + size, count)) for start in range(0, count, size)]
     parts = []
     with ExitStack() as stack:

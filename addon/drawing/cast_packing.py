@@ -51,24 +51,33 @@ def row_length(rays: Rays) -> int:
 
 def pack_rays(rays: Rays, middle: Array, texels: Array) -> Array:
     """Fills in (N, RAY_TEXELS, 4) texels. Returns the (3, N) unit directions."""
-    origins = rays.origins.reshape(-1, 3).T - middle[:, np.newaxis]
-    directions = np.ascontiguousarray(rays.directions.reshape(-1, 3).T)
-    directions = directions / np.abs(directions).max(axis=0)
+    origins, directions = _by_axis(rays.origins), _by_axis(rays.directions)
+    origins -= middle[:, np.newaxis]
+    directions /= np.abs(directions).max(axis=0)
     directions /= np.sqrt(np.einsum("in,in->n", directions, directions))
-    rows, farthest = texels.transpose(1, 2, 0), 0.5 * FLOAT32["FAR"]
+    rows, farthest = np.empty((RAY_TEXELS, 4, len(texels)), np.float32), 0.5 * FLOAT32["FAR"]
     rows[0, :3], rows[1, :3] = origins, directions
-    rows[2, :3] = origins - rows[0, :3]
+    origins -= rows[0, :3]
+    rows[2, :3], rows[2, 3] = origins, 0.0
     rows[0, 3] = np.minimum(rays.min_distance, farthest)
     # The walk wants a hit to be nearer than its stop, and a hit at `max_distance` counts.
     rows[1, 3] = np.minimum(rays.max_distance, farthest) * (1 + 2 * FLOAT32["EPSILON"]) + 1e-30
+    texels.reshape(len(texels), -1)[:] = rows.reshape(-1, len(texels)).T
     return directions
 
 
 def unpack_answers(texels: Array, rays: Rays, directions: Array, found: Results) -> None:
     """From (N, 2, 4) texels into rows of the results."""
     found.shape[:], found.backface[:] = texels[:, 1, 0], texels[:, 1, 1]
-    found.hit[:], found.normal[:] = found.shape >= 0, texels[:, 0, :3]
+    found.hit[:] = found.shape >= 0
     distance = np.clip(texels[:, 0, 3], rays.min_distance, rays.max_distance)
     found.distance[:] = np.where(found.hit, distance, np.inf)
-    position = rays.origins.reshape(-1, 3).T + directions * distance
-    found.position[:] = np.where(found.hit, position, 0.0).T
+    for axis, direction in enumerate(directions):
+        found.normal[:, axis] = texels[:, 0, axis]
+        position = rays.origins[axis::3] + direction * distance
+        found.position[:, axis] = np.where(found.hit, position, 0.0)
+
+
+def _by_axis(flat: Array) -> Array:
+    """A (3, N) copy. NumPy is several times slower along rows of three."""
+    return np.array(flat.reshape(-1, 3).T, order="C")

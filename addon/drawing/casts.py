@@ -22,7 +22,7 @@ from .shaders import shader
 # A call starts with few rays and takes more while they are quick, since a driver's watchdog
 # resets the GPU after about two seconds in one dispatch.
 FIRST_RAYS = 2**14
-MOST_RAYS = 2**21
+MOST_RAYS = 2**19
 MOST_ROWS = 16_384
 GROWTH = 4
 QUICK_SECONDS = 0.1
@@ -96,7 +96,7 @@ def _cast_part(
         check_rays(rays, BATCH_NAMES, in_batch(chunk).start)
         packed[chunk.start] = rays, packing.pack_rays(rays, textures.middle, texels[chunk])
 
-    engine.map_chunks(count, pack)
+    engine.map_chunks(count, pack, is_numpy=True)
     image.reshape(-1, packing.RAY_TEXELS, 4)[count:] = texels[-1]  # The last row is filled out.
     start = perf_counter()
     if textures.tree:
@@ -113,7 +113,7 @@ def _cast_part(
         rays, directions = packed[chunk.start]
         packing.unpack_answers(answers[chunk], rays, directions, rows)
 
-    engine.map_chunks(count, unpack)
+    engine.map_chunks(count, unpack, is_numpy=True)
     return seconds
 
 

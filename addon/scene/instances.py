@@ -8,6 +8,7 @@ import numpy as np
 
 from ..core.arguments import Array
 from . import stored_format as stored
+from .bulk import BareInstances
 from .content import content_of_mesh, content_of_object, has_other_nodes
 from .rows import ROW, matrix_rows, read_row
 from .sets.store import SetStore, is_set
@@ -42,17 +43,10 @@ def _geometry_instances(
     cloud = geometry.instances_pointcloud()
     if cloud is None:
         return
-    choices, columns = (
-        np.empty(len(cloud.points), np.int32),
-        np.empty((len(cloud.points), 4, 4), "f4"),
-    )
-    cloud.attributes[".reference_index"].data.foreach_get("value", choices)
-    cloud.attributes["instance_transform"].data.foreach_get("value", columns.ravel())
+    instances = BareInstances(cloud)
     for number, part in enumerate(geometry.instance_references()):
         if isinstance(part, bpy.types.GeometrySet) and _may_hold_primitives(part):
-            matrices = (placed[:, np.newaxis] @ columns[choices == number].swapaxes(1, 2)).reshape(
-                -1, 4, 4
-            )
+            matrices = instances.matrices(number, placed)
             source = instancer.original.session_uid, part.mesh.as_pointer() if part.mesh else 0
             if part.mesh and (content := content_of_mesh(part.mesh, source, sets)) is not None:
                 row = read_row(instancer, content, instancer, part.mesh)

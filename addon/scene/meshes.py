@@ -9,6 +9,7 @@ import numpy as np
 from ..core.arguments import Array
 from ..core.constants import MAX_MAGNITUDE
 from ..core.meshes import Mesh
+from .bulk import BareInstances, read_values
 from .filters import ObjectFilter
 from .rows import matrix_rows
 from .sets.layout import PART
@@ -103,15 +104,13 @@ class _Reader:
         cloud = geometry.instances_pointcloud()
         if cloud is None:
             return
-        choices = _values(cloud.attributes[".reference_index"].data, "value", np.int32)
-        columns = _values(cloud.attributes["instance_transform"].data, "value", np.float32, 4, 4)
+        instances = BareInstances(cloud)
         for choice, part in enumerate(geometry.instance_references()):
             if isinstance(part, bpy.types.GeometrySet):
                 number = self._number_of_instanced(part.mesh)
                 if number is None and part.instances_pointcloud() is None:
                     continue
-                local = columns[choices == choice].swapaxes(1, 2)
-                matrices = (placed[:, np.newaxis] @ local).reshape(-1, 4, 4)
+                matrices = instances.matrices(choice, placed)
                 self._place(number, ids, list(matrices))
                 self._read_geometry(part, matrices, ids)
 
@@ -153,10 +152,10 @@ class _Reader:
         attributes = mesh.attributes
         if not mesh.polygons or PART in attributes:
             return None
-        vertices = _values(attributes["position"].data, "vector", np.float32, 3)
-        corners = _values(attributes[".corner_vert"].data, "value", np.int32)
-        triangles = corners[_values(mesh.loop_triangles, "loops", np.uint32, 3)]
-        faces = _values(mesh.loop_triangle_polygons, "value", np.int32)
+        vertices = read_values(attributes["position"].data, "vector", np.float32, 3)
+        corners = read_values(attributes[".corner_vert"].data, "value", np.int32)
+        triangles = corners[read_values(mesh.loop_triangles, "loops", np.uint32, 3)]
+        faces = read_values(mesh.loop_triangle_polygons, "value", np.int32)
         if not (is_sound := np.abs(vertices) <= MAX_MAGNITUDE).all():
             is_whole = is_sound[triangles].all(axis=(1, 2))
             vertices[~is_sound], triangles, faces = 0.0, triangles[is_whole], faces[is_whole]
@@ -168,9 +167,3 @@ def _sound(matrices: Array) -> Array:
     """A mesh under a matrix with a bad value shrinks to nothing."""
     matrices[~(np.abs(matrices) <= MAX_MAGNITUDE).all(axis=(1, 2))] = 0.0
     return matrices
-
-
-def _values(items: Any, name: str, dtype: type, *row_shape: int) -> Array:
-    values: Array = np.empty((len(items), *row_shape), dtype)
-    items.foreach_get(name, values.ravel())
-    return values

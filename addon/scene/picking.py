@@ -14,9 +14,9 @@ from ..core.arguments import Array
 from ..core.hits import Hit
 from ..core.shapes import Shapes
 from .filters import ObjectFilter
+from .mesh_index import mesh_index
 from .rows import shapes_of
 from .sets.placements import Element
-from .tools.mesh_index import mesh_index
 from .tracking import mirror_of
 from .viewport import View, shown_rows, xray_alpha
 

@@ -11,9 +11,9 @@ from ..core.hits import Hit
 from ..core.meshes import Mesh
 from ..core.shapes import Shapes
 from .filters import ObjectFilter
+from .mesh_index import mesh_index
 from .meshes import scene_meshes
 from .owners import TableOwners
-from .tools.mesh_index import mesh_index
 from .tracking import mirror_of
 
 

@@ -1,8 +1,8 @@
-"""Keeps one mirror for each view layer in use, and tells it of changes."""
+"""Keeps the mirror and the other caches of each view layer in use, and tells them of changes."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import bpy
 from bpy.app.handlers import persistent
@@ -12,24 +12,37 @@ from .identity import forget_objects
 if TYPE_CHECKING:
     from .mirror import Mirror
 
-# Mirrors of view layers that were closed or deleted make way after this many others.
-MOST_MIRRORS = 8
+# View layers that were closed or deleted make way after this many others.
+MOST_LAYERS = 8
 
-_mirrors: dict[tuple[int, int], Mirror] = {}
+
+class Cache(Protocol):
+    def note_updates(self, depsgraph: Any) -> None: ...
+
+    def refresh(self, depsgraph: Any) -> None: ...
+
+
+Kept = TypeVar("Kept", bound=Cache)
+_layers: dict[tuple[int, int], dict[type, Any]] = {}
 
 
 def mirror_of(depsgraph: Any) -> Mirror:
-    """An up-to-date mirror. It is kept only if updates to it will be heard of."""
     from .mirror import Mirror
 
-    key = _key(depsgraph)
-    mirror = _mirrors.pop(key, None) or Mirror()
-    mirror.refresh(depsgraph)
+    return kept(Mirror, depsgraph)
+
+
+def kept(kind: type[Kept], depsgraph: Any) -> Kept:
+    """The view layer's cache of a kind, up to date. It is kept only if updates will be heard of."""
+    key, caches = _key(depsgraph), {}
     if depsgraph.mode == "VIEWPORT" and _note_updates in bpy.app.handlers.depsgraph_update_post:
-        _mirrors[key] = mirror
-        if len(_mirrors) > MOST_MIRRORS:
-            del _mirrors[next(iter(_mirrors))]
-    return mirror
+        caches = _layers[key] = _layers.pop(key, {})
+        if len(_layers) > MOST_LAYERS:
+            del _layers[next(iter(_layers))]
+    cache: Kept = caches.pop(kind, None) or kind()  # One that fails to refresh is dropped.
+    cache.refresh(depsgraph)
+    caches[kind] = cache
+    return cache
 
 
 def _key(depsgraph: Any) -> tuple[int, int]:
@@ -39,13 +52,14 @@ def _key(depsgraph: Any) -> tuple[int, int]:
 @persistent
 def _note_updates(_scene: Any, depsgraph: Any) -> None:
     # A render calls this on its own thread.
-    if depsgraph and depsgraph.mode == "VIEWPORT" and (mirror := _mirrors.get(_key(depsgraph))):
-        mirror.note_updates(depsgraph)
+    if depsgraph and depsgraph.mode == "VIEWPORT":
+        for cache in _layers.get(_key(depsgraph), {}).values():
+            cache.note_updates(depsgraph)
 
 
 @persistent
 def _forget(*_arguments: Any) -> None:
-    _mirrors.clear()
+    _layers.clear()
     forget_objects()
 
 

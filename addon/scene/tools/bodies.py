@@ -11,8 +11,9 @@ from ...core.fitting.clouds import hemisphere
 from ...core.shapes import NO_SHAPES, Shapes, concatenate
 from ...core.support import CORNERS, end_centers, support_points, surface_samples
 from ...kernels.shape import BOX
+from ..bulk import read_values
 from ..filters import ObjectFilter
-from ..meshes import _values, scene_meshes
+from ..meshes import scene_meshes
 from ..queries import scene_contents
 
 MESHED_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
@@ -34,10 +35,10 @@ class Body:
         """The selected vertices of an object in Edit Mode."""
         obj.update_from_editmode()
         mesh = obj.data
-        is_selected = _values(mesh.vertices, "select", bool)
-        edges = _values(mesh.edges, "vertices", np.int32, 2)
+        is_selected = read_values(mesh.vertices, "select", bool)
+        edges = read_values(mesh.edges, "vertices", np.int32, 2)
         edges = (is_selected.cumsum() - 1)[edges[is_selected[edges].all(axis=1)]]
-        vertices = _values(mesh.vertices, "co", np.float32, 3)[is_selected]
+        vertices = read_values(mesh.vertices, "co", np.float32, 3)[is_selected]
         return cls(NO_SHAPES, _placed(vertices, obj.matrix_world), edges)
 
     @classmethod
@@ -128,7 +129,7 @@ def _attribute(mesh: Any, name: str, field: str, dtype: type, *row_shape: int) -
     """A mesh with no vertices, edges or faces lacks their attributes."""
     if name not in mesh.attributes:
         return np.empty((0, *row_shape), dtype)
-    return _values(mesh.attributes[name].data, field, dtype, *row_shape)
+    return read_values(mesh.attributes[name].data, field, dtype, *row_shape)
 
 
 def _own_geometry(evaluated: Any) -> Body:
@@ -142,7 +143,7 @@ def _own_geometry(evaluated: Any) -> Body:
         NO_SHAPES,
         world_vertices(mesh, evaluated.matrix_world),
         _attribute(mesh, ".edge_verts", "value", np.int32, 2),
-        corners[_values(mesh.loop_triangles, "loops", np.uint32, 3)],
+        corners[read_values(mesh.loop_triangles, "loops", np.uint32, 3)],
     )
     evaluated.to_mesh_clear()
     return body

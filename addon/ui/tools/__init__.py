@@ -4,7 +4,6 @@ import sys
 
 import bpy
 
-from ...scene.tools import caches
 from . import draw, fit, hover, measure, panels, place, scan, toolbar
 
 CLASSES = (
@@ -32,7 +31,6 @@ def register() -> None:
     for menu, entry in panels.MENU_ENTRIES.items():
         getattr(bpy.types, menu).append(entry)
     toolbar.register()
-    caches.register()
     handler = measure.draw_in_viewport
     _handles.append(bpy.types.SpaceView3D.draw_handler_add(handler, (), "WINDOW", "POST_PIXEL"))
 
@@ -41,7 +39,6 @@ def unregister() -> None:
     if marker := sys.modules.get(f"{__name__}.marker"):  # It is loaded only once a tool is used.
         marker.hide()
     bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
-    caches.unregister()
     toolbar.unregister()
     for menu, entry in panels.MENU_ENTRIES.items():
         getattr(bpy.types, menu).remove(entry)

@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...scene.tools.caches import kept
 from ...scene.tools.measuring import Reading, ray_of, read
+from ...scene.tracking import kept
 from ...world import World
 from ..wording import element_name, format_length
 from . import painting
@@ -29,6 +29,11 @@ class Readings:
         elif not self.is_stale:
             self.is_stale = not all(_is_bare_empty(update.id) for update in depsgraph.updates)
 
+    def refresh(self, depsgraph: Any) -> None:
+        if self.world is None or self.is_stale:
+            self.world = World.from_scene(depsgraph, meshes=True, previous=self.world)
+            self.is_stale, self.last = False, {}
+
 
 def _is_bare_empty(block: Any) -> bool:
     """Moving one, such as a measure's end, changes no surface."""
@@ -37,9 +42,7 @@ def _is_bare_empty(block: Any) -> bool:
 
 def reading_of(measure: Any, depsgraph: Any) -> Reading:
     known = kept(Readings, depsgraph)
-    if known.world is None or known.is_stale:
-        known.world = World.from_scene(depsgraph, meshes=True, previous=known.world)
-        known.is_stale, known.last = False, {}
+    assert known.world is not None
     start, end = ray_of(measure, depsgraph)
     place, ray = measure.path_from_id(), (*start, *end)
     if place not in known.last or known.last[place][0] != ray:

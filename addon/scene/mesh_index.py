@@ -11,16 +11,15 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.arguments import Array
-from ...core.hits import Hit
-from ...core.shapes import NO_SHAPES
-from ...core.world import World
-from ..filters import ObjectFilter
-from ..identity import find_object
-from ..meshes import scene_meshes
-from ..rows import matrix_rows
-from ..tracking import mirror_of
-from .caches import kept
+from ..core.arguments import Array
+from ..core.hits import Hit
+from ..core.shapes import NO_SHAPES
+from ..core.world import World
+from .filters import ObjectFilter
+from .identity import find_object
+from .meshes import scene_meshes
+from .rows import matrix_rows
+from .tracking import kept, mirror_of
 
 # Bounds grow by this share of their coordinates, which covers float32 rounding.
 PADDING = 1e-6
@@ -32,9 +31,7 @@ NO_END = 1.7e38
 
 
 def mesh_index(depsgraph: Any) -> "MeshIndex":
-    index = kept(MeshIndex, depsgraph)
-    index.refresh(depsgraph)
-    return index
+    return kept(MeshIndex, depsgraph)
 
 
 class _AllBut(ObjectFilter):

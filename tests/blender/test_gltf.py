@@ -10,6 +10,7 @@ from mathutils import Matrix, Quaternion
 
 import analytic_primitives as ap
 from support.exchange import Fan, add_bone_rig, everything, family, key, nest, start_again
+from support.gltf_drafts import BODIES, SHAPES, checked
 from support.scenes import (
     EVERY_KIND,
     HIGH,
@@ -21,8 +22,6 @@ from support.scenes import (
     placement,
 )
 
-SHAPES, BODIES = "KHR_implicit_shapes", "KHR_physics_rigid_bodies"
-
 
 @pytest.fixture
 def path(tmp_path):
@@ -32,7 +31,7 @@ def path(tmp_path):
 def export(path, colliders=True, **options):
     bpy.context.scene.analytic_exchange.gltf_colliders = colliders
     bpy.ops.export_scene.gltf(filepath=path, export_format="GLTF_SEPARATE", **options)
-    return json.loads(Path(path).read_text())
+    return checked(json.loads(Path(path).read_text()))
 
 
 def import_again(path):
@@ -56,13 +55,10 @@ def colliders_in(document):
         )
         if "shape" in geometry_of(node):
             shape = document["extensions"][SHAPES]["shapes"][geometry_of(node)["shape"]]
-            assert shape.keys() == {"type", shape["type"]}
             sizes = shape[shape["type"]]
             if shape["type"] in ("box", "sphere"):
-                assert np.min(*sizes.values()) > 0
                 made = getattr(ap, shape["type"])((0, 0, 0), **sizes)
             else:
-                assert sizes["height"] > 0 and sizes["radiusBottom"] + sizes["radiusTop"] > 0
                 ends = [(0, side * sizes["height"] / 2, 0) for side in (-1, 1)]
                 maker = ap.capsule if shape["type"] == "capsule" else ap.cone
                 made = maker(*ends, sizes["radiusBottom"], sizes["radiusTop"])

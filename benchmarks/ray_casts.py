@@ -139,6 +139,21 @@ def print_builds(rows: list[Row]) -> None:
     )
 
 
+def print_profiles(rows: list[Row], threads: int) -> None:
+    def cells(row: Row) -> list[str]:
+        scene = SCENES[row.scene](row.size)
+        world, rays = ap.World(scene.shapes), RAYS[row.rays](scene, RAY_COUNTS[row.scene])
+        idle = partial(world.cast, *rays, max_distance=0.0)
+        jobs = partial(cast_on, threads, world, rays), partial(world.occluded, *rays), idle
+        rate = 1e6 * row.closest_turn.theirs
+        times = [*timing.best_of(REPEATS, *jobs), len(rays[0]) / rate]
+        return [row.scene, f"{row.size:,}", row.rays, *(f"{1e3 * time:.1f}" for time in times)]
+
+    print("Milliseconds, where a peer is faster:\n")
+    heading = ["Scene", "Shapes", "Rays", "`cast`", "`occluded`", "`cast`, no reach", "The peer"]
+    timing.print_table(heading, map(cells, rows))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--all", action="store_true", help="every scene, size and kind of ray")
@@ -161,6 +176,8 @@ def main() -> None:
     print_casts(rows, options.threads)
     print(f"The geometric mean of the leads is {geometric_mean(row.lead for row in rows):.2f}.\n")
     print_builds(rows)
+    if behind := [row for row in rows if row.lead < 1]:
+        print_profiles(behind, options.threads)
     if any(row.turns["Open3D"].ours <= row.turns["Open3D"].theirs for row in rows):
         sys.exit("World.cast is not faster than Open3D in every row")
 

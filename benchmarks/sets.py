@@ -146,8 +146,8 @@ def frames() -> Steps:
         report(f"{name}: a frame of the set", ours, "s")
         if not options.alone:
             obj = add_instances(rods)
-            bpy.context.view_layer.update()
-            theirs = min(seconds(view.orbit) for _ in range(2))
+            view.orbit()
+            theirs = median(seconds(view.orbit) for _ in range(3))
             bpy.data.objects.remove(obj)
             report(f"{name}: a frame of instances", theirs, "s")
             report(

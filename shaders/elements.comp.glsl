@@ -22,7 +22,7 @@ void main()
   ApRay ray = ap_ray(shape, pixel);
   ApHit hit = ap_trace(shape, ray);
   uint color = ap_pack_color(ap_element_color(nearest.leaf, u_run.y, element.is_selected).rgb);
-  vec3 normal = ap_world_normal(shape, ray, hit);
+  vec3 normal = ap_outward(shape, ray, hit);
   imageStore(u_found, ivec2(pixel),
              ap_make_found(nearest.t, normal, hit.backface, color, ap_place_tag(u_run.y)));
 }

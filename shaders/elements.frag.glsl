@@ -9,7 +9,7 @@ void main()
     discard;
     return;
   }
-  vec3 normal = ap_world_normal(shape, ray, hit);
+  vec3 normal = ap_outward(shape, ray, hit);
   out_found = ap_make_found(hit.depth, normal, hit.backface, uint(v_look.x), uint(v_look.y));
   gl_FragDepth = ap_linear_depth(hit.depth);
 }

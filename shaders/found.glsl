@@ -48,9 +48,11 @@ vec3 ap_found_normal(uvec4 found)
   return normalize(vec3(ap_folded(vec3(across, height)), height));
 }
 
+/* The normal has any length. */
 uvec4 ap_make_found(float depth, vec3 normal, bool backface, uint color, uint tag)
 {
-  uvec2 steps = uvec2(ap_folded(normal / dot(abs(normal), vec3(1.0))) * 32767.0 + 32767.5);
+  float size = max(dot(abs(normal), vec3(1.0)), 1e-37);
+  uvec2 steps = uvec2(ap_folded(normal / size) * 32767.0 + 32767.5);
   uint side = backface ? AP_FOUND_BACKFACE_BIT : 0u;
   return uvec4(floatBitsToUint(depth), steps.x | steps.y << 16u, color | side, tag);
 }

@@ -16,7 +16,11 @@ ApShape ap_shape_of(vec4 x, vec4 y, vec4 z, vec4 form)
   ApShape shape;
   shape.frame = ap_make_frame(x.xyz, y.xyz, z.xyz);
   shape.center = vec3(x.w, y.w, z.w);
+#ifdef AP_UNTAPERED
+  shape.extent = form.xxz;
+#else
   shape.extent = form.xyz;
+#endif
 #ifdef AP_ONLY_CODE
   int code = AP_ONLY_CODE;
 #else

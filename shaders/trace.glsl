@@ -88,10 +88,15 @@ uint ap_patch_bits(ApShape shape, ApHit hit)
   return (shape.kind == AP_CAPSULE ? 0u : uint(hit.face)) | (hit.backface ? AP_BACKFACE_BIT : 0u);
 }
 
-/* The outward unit normal in world space. */
-vec3 ap_world_normal(ApShape shape, ApRay ray, ApHit hit)
+/* The outward normal in world space, of any length. */
+vec3 ap_outward(ApShape shape, ApRay ray, ApHit hit)
 {
   ApCrossing crossing = ap_make_crossing(0.0, hit.face, hit.backface);
   vec3 local = ap_normal_at_hit(shape.kind, shape.extent, hit.point, ray.direction, crossing);
-  return ap_unit_or(ap_normal_to_world(shape.frame, local), ap_vector_from_view(vec3(0.0, 0.0, 1.0)));
+  return ap_normal_to_world(shape.frame, local);
+}
+
+vec3 ap_world_normal(ApShape shape, ApRay ray, ApHit hit)
+{
+  return ap_unit_or(ap_outward(shape, ray, hit), ap_vector_from_view(vec3(0.0, 0.0, 1.0)));
 }

@@ -36,9 +36,8 @@ class WorldTextures:
         if packed := trees.pack_tree(tree):
             self.tree = device.upload(packed.image)
             self.leaves = device.upload(packing.pack_leaves(records, tree.origin))
-            codes = np.unique(records[:, 3, 3]).astype(int).tolist()
-            only = {"ONLY_CODE": codes[0]} if len(codes) == 1 else {}
-            self.program = sources.CAST.defining(STACK_SIZE=packed.stack_size, **only)
+            traits = sources.shared_traits(records[:, 3, 3], records[:, 3, :3])
+            self.program = sources.CAST.defining(STACK_SIZE=packed.stack_size, **traits)
 
     def trace(self, rays: Any, answers: Any, mask: Any) -> None:
         """From a texture of rays into one of answers."""

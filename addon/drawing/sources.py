@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from ..core.arguments import Array
 from ..scene.stand_in_meshes import RING_SLACK
 from . import cast_packing, packing, trees, uniforms
 from .sets import packing as set_packing
@@ -148,6 +149,14 @@ CAST = Program(
     constants="u_has_mask",
     has_view=False,
 )
+
+
+def shared_traits(codes: Array, extents: Array) -> dict[str, int]:
+    """The defines that make a shader for these shapes alone, and so a quicker one."""
+    if codes.min() != codes.max():
+        return {}
+    is_untapered = (extents[:, 0] == extents[:, 1]).all()
+    return {"ONLY_CODE": int(codes[0])} | ({"UNTAPERED": 1} if is_untapered else {})
 
 
 def assemble(chunks: str, defines: tuple[tuple[str, int], ...] = ()) -> str:

@@ -166,8 +166,7 @@ class SetRenderer:
         textures = run.textures
         if "u_matcap" in kind.samplers.split():
             more["u_matcap"] = self.matcap
-        if textures.only_code is not None:
-            kind = kind.defining(ONLY_CODE=textures.only_code)
+        kind = kind.defining(**textures.traits)
         if not len(self.view.clip_planes):  # Even an empty loop over them costs a fifth.
             kind = kind.defining(UNCLIPPED=1)
         program = bound(

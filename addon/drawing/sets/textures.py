@@ -9,6 +9,7 @@ from ...core.arguments import Array
 from ...scene.sets.blocks import Block, ShapeBlocks, in_background
 from ...scene.sets.columns import Columns
 from ..device import upload
+from ..sources import shared_traits
 from ..trees import PackedTree, pack_tree
 from . import packing
 
@@ -56,8 +57,7 @@ class BlockTextures:
         has_colors = len(columns.color) > 0
         self.colors: Any = texture("colors", packing.pack_colors, "color") if has_colors else None
         self.has_translucent = has_colors and not columns.color[rows, 3].min() >= 1
-        codes = columns.code[rows]
-        self.only_code = int(codes[0]) if codes.min() == codes.max() else None
+        self.traits = shared_traits(columns.code[rows], columns.extent[rows])
         self.tree: TreeTexture = (
             previous.tree if previous and previous.block is block else TreeTexture(block)
         )

@@ -39,6 +39,10 @@ def import_again(path):
     bpy.ops.import_scene.gltf(filepath=path)
 
 
+def materials_by_name():
+    return {obj.name: getattr(obj.active_material, "name", None) for obj in bpy.data.objects}
+
+
 def geometry_of(node):
     return node.get("extensions", {}).get(BODIES, {}).get("collider", {}).get("geometry", {})
 
@@ -128,12 +132,13 @@ def test_every_kind_returns_under_nested_parents(path, scales):
     objects[1].parent = objects[3]
     objects[2].name = "円柱 🙂/."
     objects[2].data.materials.append(bpy.data.materials.new("Steel"))
-    objects[2]["mass"] = 4
+    objects[4].data.materials.append(bpy.data.materials.new("Brass"))
+    objects[2]["mass"], materials = 4, materials_by_name()
     fan, parents = Fan(), family()
     export(path, export_extras=True)
     import_again(path)
     fan.check()
-    assert family() == parents
+    assert family() == parents and materials_by_name() == materials
     cylinder = bpy.data.objects["円柱 🙂/."]
     assert (cylinder.active_material.name, cylinder["mass"]) == ("Steel", 4)
     assert len(bpy.data.meshes) == len(objects) and not bpy.data.collections

@@ -47,6 +47,18 @@ def find_shapes(document: Any) -> tuple[dict[int, Found], list[str]]:
     return found, notes
 
 
+def share_stand_ins(document: Any, found: dict[int, Found]) -> None:
+    """Only the materials of these meshes are wanted, so nodes with the same ones share a mesh."""
+    joints = {joint for skin in document.skins or () for joint in skin.joints}
+    shared: dict[str, int] = {}
+    for index, item in found.items():
+        node = document.nodes[index]
+        if item.is_the_mesh and index not in joints and node.camera is None:
+            parts = document.meshes[node.mesh].primitives
+            looks = [(part.material, "COLOR_0" in part.attributes) for part in parts]
+            node.mesh = shared.setdefault(repr(looks), node.mesh)
+
+
 def mesh_bounds(document: Any, node: Any) -> list[float]:
     """The corners of a node's mesh. They tell whether it has been changed since it left."""
     primitives = document.meshes[node.mesh].primitives

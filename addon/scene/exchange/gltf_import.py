@@ -7,7 +7,7 @@ import numpy as np
 from io_scene_gltf2.blender.imp.vnode import VNode
 from mathutils import Matrix
 
-from ...formats.gltf.reading import Found, find_shapes
+from ...formats.gltf.reading import Found, find_shapes, share_stand_ins
 from ...formats.tracks import Track
 from ...formats.tree import IDENTITY, Crowd, Form, Node, as_shapes, rescaled
 from .building import Builder
@@ -21,6 +21,7 @@ class Shapes:
         self._found, notes = find_shapes(gltf.data)
         for note in notes:
             gltf.log.warning(note, popup=True)
+        share_stand_ins(gltf.data, self._found)
         self._placings: dict[int, Any] = {}
         self._parts = {part for found in self._found.values() for part in found.parts}
         for index, found in self._found.items():
@@ -36,7 +37,7 @@ class Shapes:
 
     def make_primitives(self) -> None:
         """Call once the objects are made, and before they are animated."""
-        replaced = []
+        replaced, homes = [], _collections_by_object()
         with Builder() as builder:
             made = builder.new_objects([self._node(*pair) for pair in self._found.items()])
         for (index, found), new in zip(self._found.items(), made, strict=True):
@@ -45,9 +46,13 @@ class Shapes:
             if old and (found.is_the_mesh or old.type == "EMPTY"):
                 replaced.append((old, old.name, new))
                 self._replace(vnode, new)
+                beside = old
             else:
                 new.display_type = "WIRE"  # It must not hide what it belongs to.
                 self._attach(vnode, new)
+                beside = new.parent
+            for collection in homes.get(beside, ()):
+                collection.objects.link(new)
             new.hide_render = not found.is_the_mesh
         meshes = {old.data for old, _, _ in replaced if old.data}
         bpy.data.batch_remove([old for old, _, _ in replaced])
@@ -82,8 +87,6 @@ class Shapes:
             new.data.materials.append(slot.material)
         for child in map(self._gltf.vnodes.get, vnode.children):
             child.blender_object.parent = new
-        for collection in old.users_collection:
-            collection.objects.link(new)
 
     def _attach(self, vnode: Any, new: Any) -> None:
         is_bone = vnode.type == VNode.Bone
@@ -91,8 +94,15 @@ class Shapes:
         if is_bone:
             new.parent_type, new.parent_bone = "BONE", vnode.blender_bone_name
             new.location.y = -new.parent.data.bones[new.parent_bone].length  # from its tail
-        for collection in new.parent.users_collection:
-            collection.objects.link(new)
+
+
+def _collections_by_object() -> dict[Any, list[Any]]:
+    """`users_collection` would search the whole file for each object."""
+    homes: dict[Any, list[Any]] = {}
+    for collection in (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)):
+        for obj in collection.objects:
+            homes.setdefault(obj, []).append(collection)
+    return homes
 
 
 def import_nothing(gltf: Any, message: str) -> None:

@@ -20,8 +20,11 @@ INT = ir.IntType(32)
 FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
 INTS = ir.VectorType(INT, WIDTH)
 
-# A sorting network: in each stage, lane i is compared with lane i ^ stage.
-BITONIC_STAGES = (1, 3, 1, 7, 2, 1)
+# Nine visits in ten keep no more children than this, and those sort in a quarter of the work.
+FEW = 4
+# Sorting networks: in each stage, lane i is compared with lane i ^ stage.
+BITONIC_STAGES = {FEW: (1, 3, 1), WIDTH: (1, 3, 1, 7, 2, 1)}
+KEY_BITS = 2**31 - WIDTH
 
 
 class LanesType(types.Type):
@@ -221,24 +224,56 @@ def _push_descending(
 ) -> Any:
     # Floats that are not negative sort as integers. The low bits carry the lane, and -1 a miss.
     kept = builder.fcmp_ordered("<=", keys, limits)
-    key_bits = INTS([2**31 - WIDTH] * WIDTH)
-    ranks = builder.or_(builder.and_(builder.bitcast(keys, INTS), key_bits), INTS([*range(WIDTH)]))
-    ranks = builder.select(kept, ranks, INTS([-1] * WIDTH))
-    for stage in BITONIC_STAGES:
-        others = builder.shuffle_vector(ranks, ranks, INTS([i ^ stage for i in range(WIDTH)]))
+    rounded = builder.and_(builder.bitcast(keys, INTS), INTS([KEY_BITS] * WIDTH))
+    ranks = builder.select(kept, builder.or_(rounded, INTS([*range(WIDTH)])), INTS([-1] * WIDTH))
+    mask = builder.zext(builder.bitcast(kept, ir.IntType(WIDTH)), cgutils.intp_t)
+    count = builder.ctpop(mask)
+    unsorted = builder.load(_address(builder, items, start, INTS), align=4)
+
+    def push(ranks: Any) -> None:
+        ranks, kind = _descending(builder, ranks), ranks.type
+        distances = builder.and_(ranks, kind([KEY_BITS] * kind.count))
+        ordered = _permuted(builder, unsorted, ranks)
+        builder.store(distances, _address(builder, key_stack, top, kind), align=4)
+        builder.store(ordered, _address(builder, stack, top, kind), align=4)
+
+    are_few = builder.icmp_signed("<=", count, count.type(FEW))
+    with builder.if_else(are_few, likely=True) as (few, many):
+        with few:
+            push(_permuted(builder, ranks, _kept_lanes(builder, mask)))
+        with many:
+            push(ranks)
+    return builder.add(top, count)
+
+
+def _descending(builder: Any, ranks: Any) -> Any:
+    kind, width = ranks.type, ranks.type.count
+    for stage in BITONIC_STAGES[width]:
+        others = builder.shuffle_vector(ranks, ranks, kind([i ^ stage for i in range(width)]))
         is_larger = builder.icmp_signed(">", ranks, others)
         larger = builder.select(is_larger, ranks, others)
         smaller = builder.select(is_larger, others, ranks)
-        choice = INTS([i if i < i ^ stage else i + WIDTH for i in range(WIDTH)])
+        choice = kind([i if i < i ^ stage else i + width for i in range(width)])
         ranks = builder.shuffle_vector(larger, smaller, choice)
+    return ranks
 
-    unsorted = builder.load(_address(builder, items, start, INTS), align=4)
-    order = builder.and_(ranks, INTS([WIDTH - 1] * WIDTH))
-    ordered = INTS(None)
-    for lane in map(INT, range(WIDTH)):
-        item = builder.extract_element(unsorted, builder.extract_element(order, lane))
-        ordered = builder.insert_element(ordered, item, lane)
-    builder.store(builder.and_(ranks, key_bits), _address(builder, key_stack, top, INTS), align=4)
-    builder.store(ordered, _address(builder, stack, top, INTS), align=4)
-    mask = builder.zext(builder.bitcast(kept, ir.IntType(WIDTH)), cgutils.intp_t)
-    return builder.add(top, builder.ctpop(mask))
+
+def _permuted(builder: Any, values: Any, order: Any) -> Any:
+    """The lanes of `values` that the low bits of `order` name."""
+    kind = order.type
+    order, result = builder.and_(order, kind([WIDTH - 1] * kind.count)), kind(None)
+    for lane in map(INT, range(kind.count)):
+        value = builder.extract_element(values, builder.extract_element(order, lane))
+        result = builder.insert_element(result, value, lane)
+    return result
+
+
+def _kept_lanes(builder: Any, mask: Any) -> Any:
+    """FEW lanes, of which those that are set in the mask come first."""
+    row = ir.VectorType(INT, FEW)
+    rows = [
+        row(sorted(range(WIDTH), key=lambda lane: ~bits >> lane & 1)[:FEW])
+        for bits in range(2**WIDTH)
+    ]
+    table = cgutils.global_constant(builder, "kept_lanes", ir.Constant.literal_array(rows))
+    return builder.load(builder.gep(table, [INT(0), mask]))

@@ -10,12 +10,14 @@ from .constants import MAX_MAGNITUDE
 
 Array = NDArray[Any]
 
+BE_IN_RANGE = f"be finite and within {MAX_MAGNITUDE:g} of zero"
+
 
 def rows(name: str, value: ArrayLike, row_shape: tuple[int, ...] = ()) -> Array:
     """A view of `value` as N rows of `row_shape`. A lone row gives N = 1."""
     try:
         array = np.asarray(value)
-        if array.dtype == object and all(isinstance(item, Real) for item in array.flat):
+        if array.dtype.hasobject and all(isinstance(item, Real) for item in array.flat):
             array = array.astype(np.float64)
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name} must be a regular array of numbers: {error}") from None
@@ -34,11 +36,11 @@ def rows(name: str, value: ArrayLike, row_shape: tuple[int, ...] = ()) -> Array:
 
 def common_count(limit: int, noun: str, **arguments: Array) -> int:
     """The row count that the arguments broadcast to, if it is within the limit."""
-    counts = {name: len(array) for name, array in arguments.items() if len(array) != 1}
-    if len(set(counts.values())) > 1:
-        found = ", ".join(f"{name} has {count}" for name, count in counts.items())
+    counts = set(map(len, arguments.values())) - {1}
+    if len(counts) > 1:
+        found = ", ".join(f"{name} has {len(a)}" for name, a in arguments.items() if len(a) != 1)
         raise ValueError(f"arguments must have one row or the same number of rows, but {found}")
-    count = next(iter(counts.values()), 1)
+    count = counts.pop() if counts else 1
     require_within_limit(count, limit, noun)
     return count
 
@@ -60,8 +62,7 @@ def require(name: str, array: Array, good: Array, demand: str, first_row: int = 
 def coordinates(name: str, array: Array, first_row: int = 0) -> Array:
     """A float64 copy of finite numbers of a size that can be worked with."""
     array = array.astype(np.float64)
-    demand = f"be finite and within {MAX_MAGNITUDE:g} of zero"
-    require(name, array, np.abs(array) <= MAX_MAGNITUDE, demand, first_row)
+    require(name, array, np.abs(array) <= MAX_MAGNITUDE, BE_IN_RANGE, first_row)
     return array
 
 

@@ -20,24 +20,26 @@ class Batch:
 
     def __init__(self, noun: str, **columns: Array) -> None:
         self.count = arguments.common_count(MAX_RAYS, noun, **columns)
-        self._columns = list(columns.values())
         # A lone row is repeated once, for all the chunks.
         length = min(self.count, engine.CHUNK)
-        self._repeated = [
-            _repeated(column, length) if len(column) == 1 else None for column in self._columns
+        self._columns = [
+            (column, _repeated(column, length) if len(column) == 1 else None)
+            for column in columns.values()
         ]
 
     def chunk(self, part: slice) -> list[Array]:
         length = part.stop - part.start
         return [
             as_compiled(column[part]) if repeated is None else repeated[: length * column.size]
-            for column, repeated in zip(self._columns, self._repeated, strict=True)
+            for column, repeated in self._columns
         ]
 
 
 def ray_batch(*given: ArrayLike) -> Batch:
-    columns = map(rows, BATCH_NAMES, given, ROW_SHAPES)
-    return Batch("rays", **dict(zip(BATCH_NAMES, columns, strict=True)))
+    origins, directions, start, stop = map(rows, BATCH_NAMES, given, ROW_SHAPES)
+    return Batch(
+        "rays", origins=origins, directions=directions, min_distance=start, max_distance=stop
+    )
 
 
 def point_batch(points: ArrayLike, max_distance: ArrayLike = inf) -> Batch:
@@ -75,8 +77,10 @@ def check_rays(rays: Rays, names: tuple[str, ...], first_row: int) -> None:
 
 def _repeated(row: Array, length: int) -> Array:
     flat = np.empty(length * row.size)
-    for place, value in enumerate(row.flat):
-        flat[place :: row.size] = value
+    if row.size == 1:
+        flat.fill(row.item())
+    else:
+        flat[0::3], flat[1::3], flat[2::3] = row[0].tolist()
     return flat
 
 

@@ -36,16 +36,16 @@ def stretches(search: Search, bodies: Bodies, rays: Rays, first_row: int) -> Str
     # Each ray's crossings of one body are put together, farthest first. Far away is outside.
     keys = ray * int(bodies.starts[-1] + len(bodies.starts)) + body
     order = np.argsort(keys, kind="stable")[::-1]
-    is_first = np.diff(keys[order], prepend=-1) != 0
+    is_first = _starts_run(keys[order])
     steps = np.where(found.backface[order], 1, -1)
     totals = steps.cumsum()
     winding = totals - (totals - steps)[is_first][is_first.cumsum() - 1]
     # A stretch runs back to where the winding is zero again, or else to the ray's start.
     changes = np.flatnonzero((winding == steps) | (winding == 0))
     is_exit = winding[changes] != 0
-    has_entry = np.append(~is_exit[1:], False)[: len(changes)][is_exit]
-    exits, entries = order[changes[is_exit]], order[np.roll(changes, -1)[is_exit]]
-    entry = np.where(has_entry, found.distance[entries], -inf)
+    after = np.minimum(is_exit.nonzero()[0] + 1, len(changes) - 1)
+    exits, entries = order[changes[is_exit]], order[changes[after]]
+    entry = np.where(is_exit[after], -inf, found.distance[entries])
     exit = np.where(found.distance[exits] < FAR, found.distance[exits], inf)
     return Stretches(ray[exits], found.shape[exits], entry, exit)
 
@@ -94,7 +94,7 @@ def sign_meshes(
     _put_on_side(within, np.arange(len(row)), True, triangles, bodies)
     np.negative(within.distance, out=within.distance)
     deepest = np.lexsort((within.shape, within.distance, row))
-    deepest = deepest[np.diff(row[deepest], prepend=-1) != 0]
+    deepest = deepest[_starts_run(row[deepest])]
     deepest = deepest[within.distance[deepest] < found.distance[row[deepest]]]
     for column, values in zip(found, within, strict=True):
         column[row[deepest]] = values[deepest]
@@ -108,6 +108,12 @@ def _put_on_side(
     size = np.abs(triangles[found.shape[wrong] - bodies.shape_count]).max(axis=(1, 2), initial=0.0)
     found.normal[wrong[found.distance[wrong] > RESOLUTION * size]] *= -1.0
     found.backface[rows] = is_inside
+
+
+def _starts_run(values: Array) -> Array:
+    starts = np.ones(len(values), bool)
+    starts[1:] = values[1:] != values[:-1]
+    return starts
 
 
 def _probes(points: Array, reach: float) -> Rays:

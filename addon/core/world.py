@@ -212,5 +212,12 @@ class World(Snapshot):
         return closed if closed.tables.enabled.any() else None
 
     def _surfaces(self, found: Results) -> dict[str, Any]:
-        names = ("distance", "position", "normal", "backface", "index", "bodies", "owners")
-        return dict(zip(names, (*found[1:], self.bodies, self.owners), strict=True))
+        return {
+            "distance": found.distance,
+            "position": found.position,
+            "normal": found.normal,
+            "backface": found.backface,
+            "index": found.shape,
+            "bodies": self.bodies,
+            "owners": self.owners,
+        }

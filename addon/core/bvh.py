@@ -22,6 +22,9 @@ WORLD_PADDING = 2.0**-48
 LEAST_PADDING = 1e-30
 # The most boxes that are looked at to find the middle of a scene.
 MIDDLE_SAMPLE = 1024
+# The ways to share 2 to WIDTH places between two children.
+LEFT_SHARES = np.arange(1, WIDTH, dtype=np.int32)[:, None]
+RIGHT_SHARES = np.maximum(np.arange(2, WIDTH + 1)[:, None] - LEFT_SHARES.T, 0)
 
 
 class Bvh(NamedTuple):
@@ -115,11 +118,10 @@ def _wide_levels(binary: BinaryTree, leaf_count: int) -> list[Array]:
         places = np.full(len(roots), WIDTH)
         while len(nodes):
             members[starts] = nodes  # A node that is opened gives way to its left child.
-            pending = np.flatnonzero((places > 1) & (nodes >= leaf_count))
+            (pending,) = ((places > 1) & (nodes >= leaf_count)).nonzero()
             nodes, starts, places = nodes[pending], starts[pending], places[pending]
-            left, right = binary.children.take(nodes, axis=1)
             share = shares[places, nodes]
-            nodes = np.concatenate([left, right])
+            nodes = binary.children.take(nodes, axis=1).ravel()
             starts = np.concatenate([starts, starts + share])
             places = np.concatenate([share, places - share])
         levels.append(members.reshape(-1, WIDTH))
@@ -131,19 +133,24 @@ def _best_shares(binary: BinaryTree) -> Array:
     """shares[k, node] is how many of its k places a node should give its left child."""
     # costs[k, node] is the least area of wide nodes that fits a subtree into k places.
     costs = np.zeros((WIDTH, binary.boxes.shape[1]), np.float32)
+    costs[0] = np.inf  # Rules out a share of none.
     shares = np.empty((WIDTH + 1, binary.boxes.shape[1]), np.int8)
+    leaf_count = binary.rounds[0]
+    # Scaled so that the areas of endless boxes add up within float32.
+    costs[1, leaf_count:] = surface_area(binary.boxes[:, leaf_count:]) * 2.0**-32
     for start, end in _blocks(binary.rounds):
-        left, right = (costs.take(side, axis=1) for side in binary.children[:, start:end])
+        sides = costs.take(binary.children[:, start:end], axis=1)
+        totals = sides[RIGHT_SHARES, 1]
+        totals += sides[1:, 0]
         # A key is a cost's bits with the lowest replaced by the share: one minimum finds both.
-        keys = np.full((WIDTH + 1, end - start), np.iinfo(np.int32).max, np.int32)
-        for share in range(1, WIDTH):
-            totals = (left[share] + right[1 : WIDTH + 1 - share]).view(np.int32) & -WIDTH | share
-            np.minimum(keys[share + 1 :], totals, out=keys[share + 1 :])
-        shares[:, start:end] = keys & WIDTH - 1
+        keys = totals.view(np.int32)
+        keys &= -WIDTH
+        keys |= LEFT_SHARES
+        keys = keys.min(axis=1)
+        shares[2:, start:end] = keys & WIDTH - 1
         split = (keys & -WIDTH).view(np.float32)
-        # Scaled so that the areas of endless boxes add up within float32.
-        costs[1, start:end] = split[WIDTH] + surface_area(binary.boxes[:, start:end]) * 2.0**-32
-        costs[2:, start:end] = split[2:WIDTH]
+        costs[1, start:end] += split[-1]
+        costs[2:, start:end] = split[:-1]
     return shares
 
 

@@ -17,6 +17,7 @@ CROWDED_CELL = 64
 SEARCH_RADIUS = 3
 # Nested or equal boxes merge one pair a round. Below this share, neighbours are paired regardless.
 LEAST_PROGRESS = 1 / 16
+NO_PARTNER = np.iinfo(np.int32).max
 
 
 class BinaryTree(NamedTuple):
@@ -28,7 +29,8 @@ class BinaryTree(NamedTuple):
 
 
 def surface_area(boxes: Array) -> Array:
-    x, y, z = boxes[:3] + boxes[3:]
+    sides = boxes[:3] + boxes[3:]
+    x, y, z = sides[0], sides[1], sides[2]
     return np.asarray(x * (y + z) + y * z)
 
 
@@ -51,7 +53,7 @@ def cluster(boxes: Array, centers: Array) -> BinaryTree:
         nodes[left], nodes[right] = np.arange(start, end), -1
         for row, merged_row in zip(boxes, merged, strict=True):
             row[left] = merged_row
-        kept = np.flatnonzero(nodes >= 0)
+        (kept,) = (nodes >= 0).nonzero()
         nodes, boxes = nodes[kept], boxes.take(kept, axis=1)
     return tree
 
@@ -85,14 +87,16 @@ def _partners(boxes: Array) -> tuple[Array, Array]:
     count = boxes.shape[1]
     # A key is an area's bits with the lowest replaced by the step to the partner, so that one
     # integer minimum finds both.
-    keys = np.full(count, np.iinfo(np.int32).max, np.int32)
+    keys = np.full(count, NO_PARTNER, np.int32)
     for step in range(1, min(SEARCH_RADIUS + 1, count)):
         area = surface_area(np.minimum(boxes[:, :-step], boxes[:, step:])).view(np.int32) & ~15
-        np.minimum(keys[:-step], area | 2 * step, out=keys[:-step])
-        np.minimum(keys[step:], area | 2 * step + 1, out=keys[step:])
-    left = np.flatnonzero(keys & 1 == 0)
-    right = left + (keys[left] >> 1 & 7)
-    mutual = np.flatnonzero(keys[right] == keys[left] + 1)
+        earlier, later = keys[:-step], keys[step:]
+        np.minimum(earlier, area | 2 * step, out=earlier)
+        np.minimum(later, area | 2 * step + 1, out=later)
+    (left,) = (keys & 1 == 0).nonzero()
+    wanted = keys[left]
+    right = left + (wanted >> 1 & 7)
+    (mutual,) = (keys[right] == wanted + 1).nonzero()
     if len(mutual) < LEAST_PROGRESS * count:
         return np.arange(0, count - 1, 2), np.arange(1, count, 2)
     return left[mutual], right[mutual]

@@ -12,12 +12,15 @@ import bpy
 from . import ui
 from .core import engine
 from .drawing import handlers
-from .scene import gltf, tracking
+from .scene import gltf, tracking, versions
 from .ui import exchange, sets, tools
 
 PARTS = (tracking, gltf, handlers, ui, sets, tools, exchange)
 
 _is_registered = False
+
+if bpy.app.module:
+    atexit.register(versions.let_bpy_exit)
 
 
 def register() -> None:

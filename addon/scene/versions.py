@@ -1,13 +1,27 @@
 """Everything that differs between the supported versions of Blender."""
 
+import sys
 from functools import cache
 from importlib.util import find_spec
+from types import ModuleType
 from typing import Any
 
 import bpy
 
 # From 5.2 a modifier's inputs are RNA properties. Before, they are custom properties.
 HAS_TYPED_INPUTS = bpy.app.version >= (5, 2, 0)
+
+
+def let_bpy_exit() -> None:
+    """Before 5.0 the `bpy` module hangs on exit if globals that leaked still name it.
+
+    Those of Blender's glTF add-on can. Python clears the globals of each module that is still
+    alive at the end, so each is made to keep its own module alive.
+    """
+    if bpy.app.version < (5, 0, 0):
+        for module in list(sys.modules.values()):
+            if isinstance(module, ModuleType) and vars(module).get("bpy") is bpy:
+                vars(module)["_own_module"] = module
 
 
 def input_property(modifier: Any, identifier: str) -> tuple[Any, str]:

@@ -1,7 +1,21 @@
+from pathlib import Path
+
 import bpy
 
 import analytic_primitives as ap
+from support.processes import run_blender
 from support.registered import everything_registered
+
+LEAK_GLOBALS = f"""
+import ctypes, sys, bpy
+sys.path.insert(0, {str(Path(__file__).parents[2] / "tools")!r})
+from checkout import import_checkout
+import_checkout()
+import analytic_primitives as ap
+ap.register()
+ap.add_object(ap.sphere((0, 0, 0), 1))
+ctypes.pythonapi.Py_IncRef(ctypes.py_object(globals()))
+"""
 
 
 def test_turning_on_off_and_on_leaves_nothing_behind():
@@ -21,3 +35,7 @@ def test_queries_are_right_with_the_add_on_off():
     assert ap.ray_cast((0, 0, 5), (0, 0, -1)).distance == 4
     obj.location.z = 1
     assert ap.ray_cast((0, 0, 5), (0, 0, -1)).distance == 3
+
+
+def test_blender_exits_though_globals_that_name_it_have_leaked():
+    assert run_blender(LEAK_GLOBALS) == 0

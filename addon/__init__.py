@@ -1,1 +1,1 @@
-"""The add-on's layers. Imports run one way: ui > drawing > scene > core > kernels."""
+"""The add-on's layers. Imports run one way: see docs/architecture.md."""

@@ -5,20 +5,20 @@ from importlib import import_module
 from typing import Any
 
 NAMES_BY_MODULE = {
-    "core.constructors": "box capsule cone cone_from_apex cylinder infinite_cylinder sphere",
-    "core.fitting": "fit",
-    "core.hits": "Hit Hits",
-    "core.shapes": "Shapes concatenate",
+    "geometry.constructors": "box capsule cone cone_from_apex cylinder infinite_cylinder sphere",
+    "geometry.fitting": "fit",
+    "queries.results": "Hit Hits",
+    "geometry.shapes": "Shapes concatenate",
     "world": "World",
     "drawing.image": "draw_image",
-    "scene.cameras": "camera_rays",
-    "scene.gltf": "glTF2ExportUserExtension glTF2ImportUserExtension",
-    "scene.objects": "add_object",
-    "scene.picking": "pick",
-    "scene.primitive": "Primitive",
-    "scene.queries": "ray_cast",
-    "scene.sets.groups": "node_group",
-    "scene.sets.primitive_set": "PrimitiveSet add_set",
+    "blender.queries.cameras": "camera_rays",
+    "blender.exchange.gltf_hooks": "glTF2ExportUserExtension glTF2ImportUserExtension",
+    "blender.objects.creation": "add_object",
+    "blender.queries.picking": "pick",
+    "blender.objects.primitive": "Primitive",
+    "blender.queries.scene_rays": "ray_cast",
+    "blender.sets.nodes.groups": "node_group",
+    "blender.sets.primitive_set": "PrimitiveSet add_set",
 }
 MODULE_OF = {name: module for module, names in NAMES_BY_MODULE.items() for name in names.split()}
 

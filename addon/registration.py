@@ -10,25 +10,29 @@ from pathlib import Path
 import bpy
 
 from . import ui
-from .core import engine
+from .blender import compat
+from .blender.cache import tracking
+from .blender.exchange import gltf_hooks
 from .drawing import handlers
-from .scene import gltf, tracking, versions
+from .jit import dispatch
 from .ui import exchange, sets, tools
 
-PARTS = (tracking, gltf, handlers, ui, sets, tools, exchange)
+PARTS = (tracking, gltf_hooks, handlers, ui, sets, tools, exchange)
 
 _is_registered = False
 
 if bpy.app.module:
-    atexit.register(versions.let_bpy_exit)
+    atexit.register(compat.let_bpy_exit)
 
 
 def register() -> None:
     global _is_registered
     if _is_registered:
         return
-    if gltf.PACKAGE.startswith("bl_ext."):
-        engine.cache_folder = Path(bpy.utils.extension_path_user(gltf.PACKAGE, path="numba"))
+    if gltf_hooks.PACKAGE.startswith("bl_ext."):
+        dispatch.cache_folder = Path(
+            bpy.utils.extension_path_user(gltf_hooks.PACKAGE, path="numba")
+        )
     if bpy.app.module:
         atexit.register(unregister)  # The module hangs on exit while a handler keeps it alive.
     for part in PARTS:

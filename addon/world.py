@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from .core import world
+from .queries.spatial_queries import SpatialQueries
 
 
-class World(world.World):
+class World(SpatialQueries):
     """A snapshot of shapes with a tree over them. Threads can share one, and it pickles."""
 
     @classmethod
@@ -23,13 +23,13 @@ class World(world.World):
         `include` and `exclude` take objects and collections. `meshes` takes in ordinary meshes.
         The tree of a `previous` snapshot is refitted, if that has the same bodies.
         """
-        from .scene.queries import scene_contents
+        from .blender.queries.snapshots import scene_snapshot
 
         if not isinstance(previous, World | None):
             raise ValueError(f"previous must be a World, not {type(previous).__name__}")
-        shapes, placed, owners = scene_contents(depsgraph, include, exclude, meshes)
-        is_alike = previous is not None and owners.matches(previous.owners)
-        return cls._made(shapes, placed, owners, previous if is_alike else None)
+        return scene_snapshot(
+            cls, depsgraph, include=include, exclude=exclude, meshes=meshes, previous=previous
+        )
 
     def _cast_on_gpu(self, *given: Any) -> None:
         try:

@@ -22,7 +22,7 @@ def cast_on_cpu(cases: list[Any]) -> list[Any]:
 
 
 def gpu_caster() -> Callable[[list[Any]], list[Any]]:
-    from analytic_primitives.addon.scene.versions import start_gpu
+    from analytic_primitives.addon.blender.compat import start_gpu
 
     start_gpu()
     import gpu

@@ -16,7 +16,7 @@ from set_scenes import SCENES, SIZE
 from sets_gpu import view_from
 
 import analytic_primitives as ap
-from analytic_primitives.addon.core.wave import Rays
+from analytic_primitives.addon.bvh.workspace import Rays
 from analytic_primitives.addon.drawing import cast_packing, casts, device
 from analytic_primitives.addon.drawing.packing import blank_lines
 

@@ -17,9 +17,9 @@ from checkout import import_checkout
 
 import_checkout()
 import analytic_primitives as ap
-from analytic_primitives.addon.formats.tracks import Track
-from analytic_primitives.addon.formats.tree import IDENTITY, Node, as_forms
-from analytic_primitives.addon.scene.exchange.building import build
+from analytic_primitives.addon.blender.exchange.building import build
+from analytic_primitives.addon.formats.animation import Track
+from analytic_primitives.addon.formats.scene_graph import IDENTITY, Node, as_forms
 
 MOST_SECONDS = 5.0
 KINDS = ("capsule", "cylinder", "cone", "box", "sphere")

@@ -18,8 +18,8 @@ from window_driver import Steps, enable_extension, on_main_thread
 on_main_thread(enable_extension())
 
 import analytic_primitives as ap
+from analytic_primitives.addon.blender.cache import tracking
 from analytic_primitives.addon.drawing import viewport
-from analytic_primitives.addon.scene import tracking
 
 KINDS = ("CAPSULE", "CYLINDER", "CONE", "BOX", "SPHERE")
 ROUNDS = 6
@@ -84,9 +84,9 @@ class Bench:
 
 
 def catch_up() -> None:
-    mirror = tracking.mirror_of(bpy.context.view_layer.depsgraph)
-    if len(mirror.table):
-        viewport.layers_for(bpy.context, mirror, viewport.Style.of_viewport(bpy.context))
+    scene_cache = tracking.scene_cache_of(bpy.context.view_layer.depsgraph)
+    if len(scene_cache.table):
+        viewport.layers_for(bpy.context, scene_cache, viewport.Style.of_viewport(bpy.context))
 
 
 def seconds(job: Callable[[], None]) -> float:

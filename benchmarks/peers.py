@@ -12,7 +12,7 @@ import numpy as np
 import open3d
 from tessellation import Mesh
 
-from analytic_primitives.addon.core.arguments import Array
+from analytic_primitives.addon.geometry.arguments import Array
 
 # Casts prepared rays. Gives the distance of each, infinite for a miss, and its triangle or None.
 Cast = Callable[[], tuple[Array, Array | None]]

@@ -22,8 +22,8 @@ from peers import Peer, available_peers
 from tessellation import Mesh, tessellate
 
 import analytic_primitives as ap
-from analytic_primitives.addon.core import engine
-from analytic_primitives.addon.core.arguments import Array
+from analytic_primitives.addon.geometry.arguments import Array
+from analytic_primitives.addon.jit import dispatch
 
 OURS = "World"
 SCENES = {"cloud": scenes.cloud, "rods": scenes.rods, "clusters": scenes.clusters}
@@ -159,12 +159,12 @@ def main() -> None:
     parser.add_argument("--all", action="store_true", help="every scene, size and kind of ray")
     parser.add_argument("--scenes", nargs="+", choices=SCENES, default=SCENES, help="with --all")
     parser.add_argument("--sizes", nargs="+", type=int, default=SIZES, help="with --all")
-    parser.add_argument("--threads", type=int, default=engine.thread_count(), help="for everyone")
+    parser.add_argument("--threads", type=int, default=dispatch.thread_count(), help="for everyone")
     options = parser.parse_args()
     if options.threads < 1:
         parser.error("--threads must be at least 1")
 
-    peer_types = available_peers(options.threads == engine.thread_count())
+    peer_types = available_peers(options.threads == dispatch.thread_count())
     cases = product(options.scenes, options.sizes) if options.all else [DEFAULT_ROW[:2]]
     ray_kinds = list(RAYS) if options.all else [DEFAULT_ROW[2]]
     rows = [

@@ -27,12 +27,12 @@ on_main_thread(enable_extension())
 from set_scenes import SCENES, Rods
 
 import analytic_primitives as ap
+from analytic_primitives.addon.blender.cache import tracking
+from analytic_primitives.addon.blender.nodes.builder import NodeBuilder
+from analytic_primitives.addon.blender.nodes.stand_ins import sphere_mesh
+from analytic_primitives.addon.blender.objects.node_group import declare_sockets
+from analytic_primitives.addon.blender.sets import attributes
 from analytic_primitives.addon.drawing import viewport
-from analytic_primitives.addon.scene import tracking
-from analytic_primitives.addon.scene.node_builder import NodeBuilder
-from analytic_primitives.addon.scene.node_group import declare_sockets
-from analytic_primitives.addon.scene.sets import attributes
-from analytic_primitives.addon.scene.stand_in_meshes import sphere_mesh
 
 FRAME_COUNT, MILLION = 2**17, 2**20
 missed: list[str] = []
@@ -84,9 +84,9 @@ class Viewport:
     def prepare(self) -> Any:
         """All that comes before a frame's draw calls: evaluation, reading, packing, uploading."""
         with self.context():
-            mirror = tracking.mirror_of(bpy.context.evaluated_depsgraph_get())
+            scene_cache = tracking.scene_cache_of(bpy.context.evaluated_depsgraph_get())
             layers = viewport.layers_for(
-                bpy.context, mirror, viewport.Style.of_viewport(bpy.context)
+                bpy.context, scene_cache, viewport.Style.of_viewport(bpy.context)
             )
         return layers.sets[False][0].blocks
 

@@ -24,12 +24,12 @@ from checkout import import_checkout
 import_checkout()
 
 import analytic_primitives as ap
+from analytic_primitives.addon.blender.cache.set_store import Elements
+from analytic_primitives.addon.blender.queries.view import View
 from analytic_primitives.addon.drawing import device, uniforms
 from analytic_primitives.addon.drawing.sets import renderer, textures
 from analytic_primitives.addon.drawing.sets.pictures import Picture
-from analytic_primitives.addon.scene.sets.blocks import ShapeBlocks
-from analytic_primitives.addon.scene.sets.columns import Columns
-from analytic_primitives.addon.scene.viewport import View
+from analytic_primitives.addon.geometry.shapes import ColoredShapes
 
 TARGET = 0.5
 CHECKED_PIXELS = 5000
@@ -53,15 +53,10 @@ def view_from(distance: float, turn: float) -> View:
 
 def placed_set(rods: Rods) -> renderer.PlacedSet:
     shapes, count = ap.capsule(rods.a, rods.b, rods.radius), len(rods.a)
-    columns = Columns(
-        shapes.center.astype("f4"),
-        shapes.codes,
-        shapes.extents.astype("f4"),
-        np.ascontiguousarray(shapes.axes.transpose(2, 0, 1), "f4"),
-        np.column_stack([rods.color, np.ones(count)]).astype("f4"),
-        np.zeros(count, bool),
-    )
-    blocks = textures.set_textures(ShapeBlocks(columns.shapes()), columns, [])
+    codes, extents, caps, center, axes = shapes.columns()
+    stored = ap.Shapes(codes, extents.astype("f4"), caps, center.astype("f4"), axes.astype("f4"))
+    colored = ColoredShapes(stored, np.column_stack([rods.color, np.ones(count)]).astype("f4"))
+    blocks = textures.set_textures(Elements(colored, np.zeros(count, bool), True, (0, 0), None), [])
     looks = np.array([[(1, 1, 1, 1), (0.6, 0, 0, 0)]])
     return renderer.PlacedSet(blocks, np.eye(4)[np.newaxis], looks, np.zeros(1), True)
 

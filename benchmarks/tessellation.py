@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 import analytic_primitives as ap
-from analytic_primitives.addon.core.arguments import Array
+from analytic_primitives.addon.geometry.arguments import Array
 
 SEGMENTS = 32
 # Rings from a ball's pole to its equator, as on Blender's default UV sphere.

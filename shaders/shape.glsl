@@ -10,7 +10,7 @@ struct ApShape {
   float core;     /* With its radii scaled by this, the shape fits inside its stand-in. */
 };
 
-/* From the four texels of a record, as in addon/core/records.py. It has no stand-in. */
+/* From the four texels of a record, as in addon/geometry/records.py. It has no stand-in. */
 ApShape ap_shape_of(vec4 x, vec4 y, vec4 z, vec4 form)
 {
   ApShape shape;

@@ -1,4 +1,4 @@
-/* Where Blender has already drawn a shape's stand-in. See addon/scene/stand_in_meshes.py. */
+/* Where Blender has already drawn a shape's stand-in. See addon/blender/nodes/stand_ins.py. */
 
 #define AP_PI 3.14159265
 /* A finer stand-in than this is taken to be its core, rather than tested facet by facet. */

@@ -46,7 +46,7 @@ def serve() -> float:
 def enable_extension() -> Iterator[None]:
     """Also makes `import analytic_primitives` give the installed extension."""
     bpy.ops.preferences.addon_enable(module=EXTENSION)
-    for part in ("drawing.viewport", "drawing.image", "world", "scene.sets.primitive_set"):
+    for part in ("drawing.viewport", "drawing.image", "world", "blender.sets.primitive_set"):
         import_module(f"{EXTENSION}.addon.{part}")
     for name, module in list(sys.modules.items()):
         if name.startswith(EXTENSION):

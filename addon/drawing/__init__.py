@@ -1,3 +1,3 @@
 """Draws exact surfaces through `gpu`, in the viewport or into an image."""
 
-from .. import scene  # noqa: F401  (it loads the bpy module, which gpu comes with)
+from .. import blender  # noqa: F401  (it loads the bpy module, which gpu comes with)

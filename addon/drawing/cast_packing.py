@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..core.arguments import Array
-from ..core.wave import Rays, Results
+from ..bvh.workspace import Rays, Results
+from ..geometry.arguments import Array
 from ..kernels.precision import FLOAT32
 from ..kernels.triangle import TRIANGLE
 from .packing import blank_lines

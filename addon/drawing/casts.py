@@ -9,11 +9,12 @@ from weakref import WeakKeyDictionary
 import gpu
 import numpy as np
 
-from ..core import arguments, engine
-from ..core.arguments import Array
-from ..core.batches import BATCH_NAMES, Batch, check_rays
-from ..core.wave import Rays, Results, Tables
-from ..core.world import World
+from ..bvh.workspace import Rays, Results, Tables
+from ..geometry import arguments
+from ..geometry.arguments import Array
+from ..jit import dispatch
+from ..queries.batches import BATCH_NAMES, Batch, check_rays
+from ..queries.spatial_queries import SpatialQueries
 from . import cast_packing as packing
 from . import device, sources, trees
 from .packing import blank_lines
@@ -29,7 +30,7 @@ QUICK_SECONDS = 0.1
 
 
 class WorldTextures:
-    def __init__(self, world: World, records: Array) -> None:
+    def __init__(self, world: SpatialQueries, records: Array) -> None:
         arguments.require_within_limit(len(world), trees.MOST_LEAVES, "shapes on the GPU")
         tree = world.tree()
         self.middle, self.tree = tree.origin, None
@@ -51,12 +52,12 @@ class WorldTextures:
         device.dispatch(program, (answers.width // 2, answers.height))
 
 
-_worlds: WeakKeyDictionary[World, WorldTextures] = WeakKeyDictionary()
+_worlds: WeakKeyDictionary[SpatialQueries, WorldTextures] = WeakKeyDictionary()
 atexit.register(_worlds.clear)  # See device.release.
 
 
 def cast_on_gpu(
-    world: World, tables: Tables, batch: Batch, found: Results, progress: engine.Progress
+    world: SpatialQueries, tables: Tables, batch: Batch, found: Results, progress: dispatch.Progress
 ) -> None:
     """Fills in `found`. A world's textures last as long as it does."""
     _require_context()
@@ -64,7 +65,7 @@ def cast_on_gpu(
         _worlds[world] = WorldTextures(world, tables.records.reshape(-1, 4, 4))
     textures = _worlds[world]
     mask = device.upload(packing.pack_mask(tables.enabled)) if len(tables.enabled) else None
-    first_rays = Rays(*batch.chunk(slice(0, min(batch.count, engine.CHUNK))))
+    first_rays = Rays(*batch.chunk(slice(0, min(batch.count, dispatch.CHUNK))))
     check_rays(first_rays, BATCH_NAMES, 0)
     width, done, size = packing.row_length(first_rays), 0, FIRST_RAYS
     while done < batch.count:
@@ -95,7 +96,7 @@ def _cast_part(
         check_rays(rays, BATCH_NAMES, in_batch(chunk).start)
         packed[chunk.start] = rays, packing.pack_rays(rays, textures.middle, texels[chunk])
 
-    engine.map_chunks(count, pack, is_numpy=True)
+    dispatch.map_chunks(count, pack, is_numpy=True)
     image.reshape(-1, packing.RAY_TEXELS, 4)[count:] = texels[-1]  # The last row is filled out.
     start = perf_counter()
     if textures.tree:
@@ -112,7 +113,7 @@ def _cast_part(
         rays, directions = packed[chunk.start]
         packing.unpack_answers(answers[chunk], rays, directions, rows)
 
-    engine.map_chunks(count, unpack, is_numpy=True)
+    dispatch.map_chunks(count, unpack, is_numpy=True)
     return seconds
 
 

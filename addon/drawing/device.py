@@ -10,7 +10,7 @@ import gpu
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.arguments import Array
+from ..geometry.arguments import Array
 
 # A compute shader's invocations come in squares of this side.
 GROUP_SIDE = 8

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 import gpu
 
-from ..scene.stored_format import file_has_primitives
+from ..blender.objects.stored_format import file_has_primitives
 
 _handles: list[Any] = []
 _render_target: Any = None

@@ -3,8 +3,8 @@
 import bpy
 import numpy as np
 
-from ..core.arguments import Array
-from ..core.shapes import Shapes
+from ..geometry.arguments import Array
+from ..geometry.shapes import Shapes
 from . import handlers, packing
 
 COLOR = (1.0, 1.0, 1.0, 0.12)

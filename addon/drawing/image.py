@@ -9,14 +9,14 @@ import bpy
 import gpu
 import numpy as np
 
-from ..core.arguments import Array
-from ..scene import stored_format as stored
-from ..scene.cameras import check_picture
-from ..scene.mirror import Mirror
-from ..scene.rows import SOLID
-from ..scene.tracking import mirror_of
-from ..scene.versions import start_gpu
-from ..scene.viewport import View
+from ..blender.cache.rows import SOLID
+from ..blender.cache.scene_cache import SceneCache
+from ..blender.cache.tracking import scene_cache_of
+from ..blender.compat import start_gpu
+from ..blender.objects import stored_format as stored
+from ..blender.queries.cameras import check_picture
+from ..blender.queries.view import View
+from ..geometry.arguments import Array
 from . import lighting, sources
 from .device import download, upload
 from .looks import Style, layered_texels
@@ -45,13 +45,13 @@ def draw_image(camera: Any, width: int, height: int) -> Image:
     if bpy.app.background:
         start_gpu()
     depsgraph = bpy.context.evaluated_depsgraph_get()
-    mirror = mirror_of(depsgraph)
+    scene_cache = scene_cache_of(depsgraph)
     view = View.of_camera(camera, depsgraph, (width, height))
     block = view_block(view)
     lighting.set_default_lights(block)
-    color, found = _singles(mirror.table[mirror.visible], view, block)
-    if mirror.sets.by_key:
-        set_color, set_found = _sets(mirror, view, block)
+    color, found = _singles(scene_cache.table[scene_cache.visible], view, block)
+    if scene_cache.sets.by_key:
+        set_color, set_found = _sets(scene_cache, view, block)
         is_nearer = set_found[..., 3] < found[..., 3]
         color[is_nearer], found[is_nearer] = set_color[is_nearer], set_found[is_nearer]
     return Image(color, found[..., :3], found[..., 3])
@@ -69,11 +69,11 @@ def _singles(table: Array, view: View, block: Array) -> tuple[Array, Array]:
     return _filled(view, NO_COLOR), _filled(view, NO_SURFACE)
 
 
-def _sets(mirror: Mirror, view: View, block: Array) -> tuple[Array, Array]:
+def _sets(scene_cache: SceneCache, view: View, block: Array) -> tuple[Array, Array]:
     layers, drawing = SetLayers(), SetRenderer(view, block)
-    layers.update(mirror)
-    table, lines = _made_opaque(mirror.table.copy()), np.zeros(len(mirror.table))
-    placed = layers.placed(mirror, table, mirror.visible, lines, Style()).get(False, [])
+    layers.update(scene_cache)
+    table, lines = _made_opaque(scene_cache.table.copy()), np.zeros(len(scene_cache.table))
+    placed = layers.placed(scene_cache, table, scene_cache.visible, lines, Style()).get(False, [])
     drawing.find([item._replace(uses_element_alpha=False) for item in placed])
     color, surface = (partial(drawing.write_found, wants_color=flag) for flag in (True, False))
     return _drawn(view, NO_COLOR, color), _drawn(view, NO_SURFACE, surface)

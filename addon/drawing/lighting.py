@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from mathutils import Color, Matrix
 
-from ..core.arguments import Array
+from ..geometry.arguments import Array
 from .matcaps import is_unreadable, matcap_texture
 from .uniforms import FLAT, MATCAP, STUDIO
 

@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.arguments import Array
-from ..scene.name_color import random_colors
-from ..scene.rows import BOUNDS, NO_MATERIAL, TEXTURED, WIRE, placers
-from ..scene.viewport import xray_alpha
+from ..blender.cache.name_color import random_colors
+from ..blender.cache.rows import BOUNDS, NO_MATERIAL, TEXTURED, WIRE, placers
+from ..blender.queries.view import xray_alpha
+from ..geometry.arguments import Array
 from .lighting import linear
 from .matcaps import is_unreadable
 from .packing import ACTIVE_LINE, COLOR_TEXEL, NO_LINE, SELECTED_LINE, PackedRows

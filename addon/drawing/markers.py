@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arguments import Array
-from ..scene.viewport import View
+from ..blender.queries.view import View
+from ..geometry.arguments import Array
 from .uniforms import MARKER_COUNT
 
 # The inner and outer radius of the cursor's ring, in pixels at a UI scale of one.

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..core.arguments import Array
-from ..core.records import pack_records
-from ..core.shapes import Shapes
+from ..blender.cache.rows import ROW, shapes_of
+from ..blender.objects.stored_format import HEADER_ROW
+from ..geometry.arguments import Array
+from ..geometry.records import pack_records
+from ..geometry.shapes import Shapes
 from ..kernels.shape import BOX, CAPSULE, SPHERE
-from ..scene.rows import ROW, shapes_of
-from ..scene.stored_format import HEADER_ROW
 
 # A shape's record takes the first four texels.
 STAND_IN_TEXEL = 4  # segments, core

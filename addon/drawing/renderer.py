@@ -4,8 +4,8 @@ from typing import Any
 
 import gpu
 
-from ..core import arguments
-from ..core.arguments import Array
+from ..geometry import arguments
+from ..geometry.arguments import Array
 from . import device, packing, sources
 from .shaders import bound
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from ..core.arguments import Array
-from ..scene.stand_in_meshes import RING_SLACK
+from ..blender.nodes.stand_ins import RING_SLACK
+from ..geometry.arguments import Array
 from . import cast_packing, packing, trees, uniforms
 from .sets import packing as set_packing
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arguments import Array
-from ..core.bvh import Bvh
-from ..core.clustering import surface_area
-from ..core.lanes import WIDTH
-from ..core.records import BLOCK, ENDLESS
-from ..core.trials import KIND_BITS
+from ..bvh.build import Bvh
+from ..bvh.ploc import surface_area
+from ..geometry.arguments import Array
+from ..geometry.records import BLOCK, ENDLESS
+from ..jit.simd import WIDTH
+from ..queries.leaf_tests import KIND_BITS
 from .packing import blank_lines
 
 # For each of two children: the low corner and the child, then the high corner.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..core.arguments import Array
-from ..scene.viewport import View
+from ..blender.queries.view import View
+from ..geometry.arguments import Array
 
 LIGHT_COUNT = 4
 MARKER_COUNT = 16

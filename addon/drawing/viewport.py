@@ -8,11 +8,11 @@ from weakref import WeakKeyDictionary
 import bpy
 import gpu
 
-from ..core.arguments import Array
-from ..scene.mirror import Mirror
-from ..scene.stored_format import file_has_sets
-from ..scene.tracking import mirror_of
-from ..scene.viewport import View, has_own_visibility, shown_rows
+from ..blender.cache.scene_cache import SceneCache
+from ..blender.cache.tracking import scene_cache_of
+from ..blender.objects.stored_format import file_has_sets
+from ..blender.queries.view import View, has_own_visibility, shown_rows
+from ..geometry.arguments import Array
 from . import device, highlight, lighting, matcaps, sources
 from .looks import LayerKind, Style, layered_texels, selection_lines
 from .markers import set_markers
@@ -49,7 +49,7 @@ class Prepared:
         self.looks: dict[tuple[Any, ...], Layers] = {}
 
 
-_prepared: WeakKeyDictionary[Mirror, Prepared] = WeakKeyDictionary()
+_prepared: WeakKeyDictionary[SceneCache, Prepared] = WeakKeyDictionary()
 
 
 def draw(context: Any, render_target: Any) -> None:
@@ -59,7 +59,7 @@ def draw(context: Any, render_target: Any) -> None:
     style = Style.of_viewport(context)
     if failure or not (style.has_exact_singles or file_has_sets() or highlight.texels is not None):
         return
-    layers = layers_for(context, mirror_of(context.view_layer.depsgraph), style)
+    layers = layers_for(context, scene_cache_of(context.view_layer.depsgraph), style)
     if not (layers.singles or layers.sets or highlight.texels is not None):
         return
     if layers.sets and not _has_scene_depth(context):
@@ -141,24 +141,24 @@ def _redraw(pointer: int) -> None:
                     region.tag_redraw()
 
 
-def layers_for(context: Any, mirror: Mirror, style: Style) -> Layers:
+def layers_for(context: Any, scene_cache: SceneCache, style: Style) -> Layers:
     space, view_layer = context.space_data, context.view_layer
-    prepared = _prepared.get(mirror) or _prepared.setdefault(mirror, Prepared())
-    revisions = mirror.revision, mirror.scene_revision
+    prepared = _prepared.get(scene_cache) or _prepared.setdefault(scene_cache, Prepared())
+    revisions = scene_cache.revision, scene_cache.scene_revision
     if prepared.revisions != revisions or len(prepared.looks) > MOST_LOOKS:
         prepared.revisions, prepared.looks = revisions, {}
-        prepared.packed.update(mirror.table)
-        prepared.sets.update(mirror)
+        prepared.packed.update(scene_cache.table)
+        prepared.sets.update(scene_cache)
     types_shown = tuple(getattr(space, f"show_object_viewport_{name}") for name in PLACER_TYPES)
     look = (style, types_shown, has_own_visibility(space) and space.as_pointer())
     if look not in prepared.looks:
-        shown = shown_rows(mirror, space, view_layer)
-        lines = selection_lines(mirror.table, view_layer)
+        shown = shown_rows(scene_cache, space, view_layer)
+        lines = selection_lines(scene_cache.table, view_layer)
         texels = layered_texels(prepared.packed, shown & style.has_exact_singles, lines, style)
         prepared.looks[look] = Layers(
             {kind: Layer(members) for kind, members in texels.items()},
-            prepared.sets.placed(mirror, mirror.table, shown, lines, style)
-            if mirror.sets.by_key
+            prepared.sets.placed(scene_cache, scene_cache.table, shown, lines, style)
+            if scene_cache.sets.by_key
             else {},
             (revisions, look),
         )

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..core.arguments import Array
-from .tracks import Track
-from .transforms import decomposed
-from .tree import IDENTITY, Form, Node
+from ..geometry.arguments import Array
+from ..geometry.transforms import decomposed
+from .animation import Track
+from .scene_graph import IDENTITY, Form, Node
 
 
 def placeable(nodes: list[Node]) -> list[Node]:

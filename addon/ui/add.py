@@ -6,9 +6,9 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty
 from bpy_extras.object_utils import AddObjectHelper, object_data_add
 
-from ..core.constants import KINDS
-from ..scene.parameters import MAX_SEGMENTS, MIN_SEGMENTS, PARAMETERS
-from ..scene.stored_format import label_of
+from ..blender.objects.parameters import MAX_SEGMENTS, MIN_SEGMENTS, PARAMETERS
+from ..blender.objects.stored_format import label_of
+from ..kinds.table import KIND_NAMES
 from .parameter_layout import ICONS, draw_parameters
 
 
@@ -19,7 +19,8 @@ def _property(name: str) -> Any:
     match item.socket:
         case "Menu":
             items = [
-                (kind, label_of(kind), "", ICONS[kind], code) for code, kind in enumerate(KINDS)
+                (kind, label_of(kind), "", ICONS[kind], code)
+                for code, kind in enumerate(KIND_NAMES)
             ]
             return EnumProperty(items=items, **options)
         case "Int":
@@ -49,9 +50,9 @@ class ANALYTIC_OT_add(bpy.types.Operator, AddObjectHelper):
         return context.mode == "OBJECT" and context.collection.is_editable
 
     def execute(self, context: Any) -> set[str]:
-        from ..core.arguments import coordinates, rows
-        from ..scene.objects import frame_mesh, make_primitive
-        from ..scene.validation import checked
+        from ..blender.objects.creation import frame_mesh, make_primitive
+        from ..blender.objects.validation import checked
+        from ..geometry.arguments import coordinates, rows
 
         is_set = self.properties.is_property_set
         if self.kind == "CAPSULE" and not is_set("taper"):

@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty
 
-from ..core.constants import MAX_MAGNITUDE
-from ..scene.parameters import PARAMETERS
+from ..blender.objects.parameters import PARAMETERS
+from ..geometry.limits import MAX_MAGNITUDE
 from .wording import format_length, show_keys
 
 HANDLE_NAMES = ("RADIUS", "RADIUS_TOP", "LENGTH", "SIZE_X", "SIZE_Y", "SIZE_Z")
@@ -24,8 +24,8 @@ class ANALYTIC_OT_drag(bpy.types.Operator):
     __annotations__ = {"handle": EnumProperty(items=[(name, name, "") for name in HANDLE_NAMES])}
 
     def invoke(self, context: Any, event: Any) -> set[str]:
-        from ..scene.primitive import Primitive
-        from ..scene.viewport import View
+        from ..blender.objects.primitive import Primitive
+        from ..blender.queries.view import View
         from .handles import handles_of
 
         evaluated = context.object.evaluated_get(context.evaluated_depsgraph_get())

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.props import FloatProperty
 
-from ..scene.stored_format import our_modifier
+from ..blender.objects.stored_format import our_modifier
 
 
 class SelectionOperator:
@@ -43,7 +43,7 @@ class ANALYTIC_OT_apply_scale(SelectionOperator, bpy.types.Operator):
     bl_label = "Scale to Primitive Parameters"
 
     def change(self, objects: list[Any], depsgraph: Any) -> None:
-        from ..scene.scaling import apply_scale
+        from ..blender.objects.scaling import apply_scale
 
         apply_scale(objects, depsgraph)
 
@@ -67,7 +67,7 @@ class ANALYTIC_OT_convert(SelectionOperator, bpy.types.Operator):
     }
 
     def change(self, objects: list[Any], depsgraph: Any) -> None:
-        from ..scene.conversion import convert_to_meshes
+        from ..blender.objects.conversion import convert_to_meshes
 
         convert_to_meshes(objects, self.max_error, depsgraph)
 

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from mathutils import Matrix, Vector
 
-from ..scene.stored_format import our_modifier
+from ..blender.objects.stored_format import our_modifier
 from .drag import HANDLE_NAMES, ANALYTIC_OT_drag
 
 # As a share of the preferences' gizmo size.

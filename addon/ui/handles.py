@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.arguments import Array
-from ..scene.primitive import Primitive
-from ..scene.rows import shape_of_object
-from ..scene.viewport import View
+from ..blender.cache.rows import shape_of_object
+from ..blender.objects.primitive import Primitive
+from ..blender.queries.view import View
+from ..geometry.arguments import Array
 
 # Snapping takes the smallest power of ten that is at least this many pixels long.
 SNAP_PIXELS = 8

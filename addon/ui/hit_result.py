@@ -9,7 +9,7 @@ from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, IntPrope
 from .wording import format_length, name_of
 
 if TYPE_CHECKING:
-    from ..core.hits import Hit
+    from ..queries.results import Hit
 
 
 class AnalyticHit(bpy.types.PropertyGroup):

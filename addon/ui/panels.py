@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ..scene.stored_format import our_modifier
+from ..blender.objects.stored_format import our_modifier
 from .parameter_layout import draw_parameters
 
 # About how wide a letter is, in pixels at a UI scale of one.
@@ -21,8 +21,8 @@ class PrimitivePanel:
         return bool(context.object and our_modifier(context.object))
 
     def draw(self, context: Any) -> None:
-        from ..scene.diagnosis import why_not_exact
-        from ..scene.primitive import Primitive
+        from ..blender.objects.diagnosis import why_not_exact
+        from ..blender.objects.primitive import Primitive
 
         obj = context.object
         draw_failure(self.layout, context)

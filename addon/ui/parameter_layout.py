@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..scene.parameters import PARAMETERS
+from ..blender.objects.parameters import PARAMETERS
 
 ICONS = {
     "CAPSULE": "MESH_CAPSULE",

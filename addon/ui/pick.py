@@ -91,7 +91,7 @@ class ANALYTIC_OT_pick(PointerTool, bpy.types.Operator):
         _last_click = self.location[:], view, _selected_names(context), self.skip
 
     def _hit(self, context: Any) -> Any:
-        from ..scene.picking import pick
+        from ..blender.queries.picking import pick
 
         return pick(context, self.location, selectable=True, meshes=self.meshes, skip=self.skip)
 

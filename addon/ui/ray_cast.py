@@ -43,7 +43,7 @@ class ANALYTIC_OT_ray_cast(bpy.types.Operator):
         return self.execute(context)
 
     def execute(self, context: Any) -> set[str]:
-        from ..scene.queries import ray_cast
+        from ..blender.queries.scene_rays import ray_cast
 
         direction = [part if abs(part) < LARGEST_FLOAT else part * inf for part in self.direction]
         try:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import bpy
 
 if TYPE_CHECKING:
-    from ..core.hits import Hit
+    from ..queries.results import Hit
 
 
 def format_length(context: Any, length: float) -> str:

@@ -7,9 +7,9 @@ import pytest
 from checkout import ROOT
 
 import analytic_primitives as ap
+from analytic_primitives.addon.blender.compat import start_gpu
+from analytic_primitives.addon.blender.queries.view import View
 from analytic_primitives.addon.drawing import device, shaders, sources, viewport
-from analytic_primitives.addon.scene.versions import start_gpu
-from analytic_primitives.addon.scene.viewport import View
 from support import gpu_checks
 from support.processes import run_blender
 from support.scenes import add, add_camera, add_gallery

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import analytic_primitives as ap
-from analytic_primitives.addon.scene import stored_format
-from analytic_primitives.addon.scene.diagnosis import why_not_exact
+from analytic_primitives.addon.blender.objects import stored_format
+from analytic_primitives.addon.blender.objects.diagnosis import why_not_exact
 from support.files import BUILT, export_and_import, render_without_add_on
 from support.rays import assert_same_hits
 from support.samples import SAMPLES, make_sample

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import analytic_primitives as ap
-from analytic_primitives.addon.core.fitting.clouds import hemisphere
-from analytic_primitives.addon.core.support import support_points
+from analytic_primitives.addon.geometry.fitting.clouds import hemisphere
+from analytic_primitives.addon.geometry.support import support_points
 from support.rigs import add_figure, figure_bones
 from support.scenes import EVERY_KIND, add, add_cube, instance_collection, placement
 from support.sets import select_only

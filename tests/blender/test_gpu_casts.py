@@ -7,9 +7,9 @@ import pytest
 from checkout import ROOT
 
 import analytic_primitives as ap
-from analytic_primitives.addon.core.wave import Rays
+from analytic_primitives.addon.blender.compat import start_gpu
+from analytic_primitives.addon.bvh.workspace import Rays
 from analytic_primitives.addon.drawing import cast_packing, casts
-from analytic_primitives.addon.scene.versions import start_gpu
 from support import gpu_checks
 from support.processes import run_blender
 from support.scenes import add_camera

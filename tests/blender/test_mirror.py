@@ -8,8 +8,8 @@ import bpy
 import pytest
 
 import analytic_primitives as ap
-from analytic_primitives.addon.scene.mirror import Mirror
-from analytic_primitives.addon.scene.tracking import mirror_of
+from analytic_primitives.addon.blender.cache.scene_cache import SceneCache
+from analytic_primitives.addon.blender.cache.tracking import scene_cache_of
 from support.scenes import EVERY_KIND, add, add_cube, instance_collection, pass_through_group
 
 
@@ -255,17 +255,17 @@ def random_edit(draw, path):
 
 def test_a_random_walk_of_edits_never_makes_the_mirror_stale(tmp_path):
     draw, fullest, memory = random.Random(4), 0, []
-    # Blender keeps a class for each modifier's inputs, which versions.py is merely first to see.
-    only_ours = [tracemalloc.Filter(True, "*addon/*"), tracemalloc.Filter(False, "*/versions.py")]
+    # Blender keeps a class for each modifier's inputs, which compat.py is merely first to see.
+    only_ours = [tracemalloc.Filter(True, "*addon/*"), tracemalloc.Filter(False, "*/compat.py")]
     bpy.ops.ed.undo_push(message="start")
     tracemalloc.start()
     try:
         for step in range(1, 2001):
             random_edit(draw, tmp_path / "walk.blend")
             if draw.random() < 0.7:  # Sometimes several edits pile up.
-                depsgraph, fresh = bpy.context.evaluated_depsgraph_get(), Mirror()
+                depsgraph, fresh = bpy.context.evaluated_depsgraph_get(), SceneCache()
                 fresh.refresh(depsgraph)
-                kept = mirror_of(depsgraph).table
+                kept = scene_cache_of(depsgraph).table
                 assert sorted(row.tobytes() for row in kept) == sorted(
                     row.tobytes() for row in fresh.table
                 ), step

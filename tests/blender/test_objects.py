@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import analytic_primitives as ap
-from analytic_primitives.addon.scene import stored_format
-from analytic_primitives.addon.scene.diagnosis import why_not_exact
-from analytic_primitives.addon.scene.versions import set_input
+from analytic_primitives.addon.blender.compat import set_input
+from analytic_primitives.addon.blender.objects import stored_format
+from analytic_primitives.addon.blender.objects.diagnosis import why_not_exact
 from support.rays import assert_same_hits, fan
 from support.scenes import EVERY_KIND, add, pass_through_group, placement
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import analytic_primitives as ap
-from analytic_primitives.addon.scene.sets import layout
-from analytic_primitives.addon.scene.stored_format import SET_FORMAT_PROPERTY
+from analytic_primitives.addon.blender.objects.stored_format import SET_FORMAT_PROPERTY
+from analytic_primitives.addon.blender.sets import layout
 from support.files import BUILT, export_and_import, render_without_add_on
 from support.samples import SAMPLES, make_set_sample
 from support.scenes import add_camera

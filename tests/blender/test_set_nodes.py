@@ -7,8 +7,9 @@ from mathutils import Matrix
 from mathutils.bvhtree import BVHTree
 
 import analytic_primitives as ap
-from analytic_primitives.addon.scene import versions
-from analytic_primitives.addon.scene.sets import conversion, groups, layout
+from analytic_primitives.addon.blender import compat
+from analytic_primitives.addon.blender.sets import conversion, layout
+from analytic_primitives.addon.blender.sets.nodes import groups
 from support.scenes import instance_collection, pass_through_group, placement
 from support.sets import FINITE_KINDS, assert_scene_has, mixed_shapes, rays_at, select_only
 
@@ -189,7 +190,7 @@ def test_instances_share_few_meshes_and_take_the_slot_or_the_input_material():
     assert (count, materials) == (6000, {"Element Colors"}) and meshes < 70
     assert len(ap.World.from_scene()) == 2000
     gold = bpy.data.materials.new("Gold")
-    versions.set_input(*groups.input_of(obj.modifiers[0], "Material"), gold)
+    compat.set_input(*groups.input_of(obj.modifiers[0], "Material"), gold)
     assert shown()[2] == {"Gold"}
 
 

@@ -6,8 +6,9 @@ import pytest
 from mathutils import Matrix
 
 import analytic_primitives as ap
-from analytic_primitives.addon.scene.sets import blocks, layout
-from analytic_primitives.addon.scene.tracking import mirror_of
+from analytic_primitives.addon.blender.cache import set_blocks
+from analytic_primitives.addon.blender.cache.tracking import scene_cache_of
+from analytic_primitives.addon.blender.sets import layout
 from support.scenes import EVERY_KIND, add, instance_collection, pass_through_group, placement
 from support.sets import assert_scene_has, mixed_shapes, rays_at, select_only
 
@@ -57,13 +58,13 @@ def test_new_colours_keep_the_tree():
     elements = ap.PrimitiveSet(ap.add_set(SHAPES))
 
     def held():
-        (state,) = mirror_of(bpy.context.evaluated_depsgraph_get()).sets.by_key.values()
+        (state,) = scene_cache_of(bpy.context.evaluated_depsgraph_get()).sets.by_key.values()
         return state
 
     before = held()
     elements.color = COLORS
     assert held().blocks is before.blocks
-    np.testing.assert_array_equal(held().columns.color, COLORS)
+    np.testing.assert_array_equal(held().colors, COLORS)
 
 
 @pytest.mark.parametrize("count", [0, 20, 68, 100])
@@ -176,10 +177,10 @@ def test_nodes_can_instance_a_set():
 
 
 def test_blocks_agree_with_one_tree_before_and_after_theirs_are_built(monkeypatch):
-    monkeypatch.setattr(blocks, "BLOCK_SIZE", 25)
-    monkeypatch.setattr(blocks.Block, "ask_for_tree", lambda _block: None)
+    monkeypatch.setattr(set_blocks, "BLOCK_SIZE", 25)
+    monkeypatch.setattr(set_blocks.Block, "ask_for_tree", lambda _block: None)
     shapes = ap.concatenate([SHAPES, EVERY_KIND["infinite cylinder"]])
-    split = blocks.ShapeBlocks(shapes)
+    split = set_blocks.ShapeBlocks(shapes)
     origins, directions = rays_at(shapes)
     expected = ap.World(shapes).cast(origins, directions).index.tolist()
     for _ in range(2):

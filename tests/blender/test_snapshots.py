@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import analytic_primitives as ap
-from analytic_primitives.addon.scene import owners
+from analytic_primitives.addon.blender.queries import owners
 from support.scenes import add, add_cube, instance_collection, pass_through_group
 
 DOWN = (0, 0, -1)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import analytic_primitives as ap
-from analytic_primitives.addon.scene.mesh_index import mesh_index
+from analytic_primitives.addon.blender.queries.mesh_index import mesh_index
 from analytic_primitives.addon.ui.tools.typed import Typed
 from support.scenes import add, add_cube, instance_collection
 from support.sets import select_only

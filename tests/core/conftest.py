@@ -2,14 +2,14 @@ import sys
 
 import pytest
 
-from analytic_primitives.addon.core import engine
+from analytic_primitives.addon.jit import dispatch
 
 
 @pytest.fixture
 def compiled(monkeypatch):
     """Every cast runs as machine code. Falling back to Python fails the test."""
     pytest.importorskip("numba")
-    monkeypatch.setattr(engine, "WORTH_COMPILING", 0)
+    monkeypatch.setattr(dispatch, "WORTH_COMPILING", 0)
     yield
     used = [routine.compiled for routine in _routines() if routine.compiled]
     assert used and all(job.result() for job in used)
@@ -18,7 +18,7 @@ def compiled(monkeypatch):
 @pytest.fixture
 def uncompiled(monkeypatch):
     """Every cast runs as plain Python, even if machine code is ready."""
-    monkeypatch.setattr(engine, "WORTH_COMPILING", sys.maxsize)
+    monkeypatch.setattr(dispatch, "WORTH_COMPILING", sys.maxsize)
     for routine in _routines():
         monkeypatch.setattr(routine, "compiled", None)
     yield
@@ -31,6 +31,10 @@ def each_mode(request):
 
 
 def _routines():
-    core = [module for name, module in sys.modules.items() if name.startswith(engine.__package__)]
+    core = [
+        module
+        for name, module in sys.modules.items()
+        if name.startswith(dispatch.__package__.removesuffix("jit"))
+    ]
     values = [value for module in core for value in vars(module).values()]
-    return [value for value in values if isinstance(value, engine.Routine)]
+    return [value for value in values if isinstance(value, dispatch.Routine)]

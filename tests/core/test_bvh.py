@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import analytic_primitives as ap
-from analytic_primitives.addon.core import records
-from analytic_primitives.addon.core.bvh import build_bvh
+from analytic_primitives.addon.bvh.build import build_bvh
+from analytic_primitives.addon.geometry import records
 from support.crowds import RAY_COUNT, SCENES, brute_force, points
 
 

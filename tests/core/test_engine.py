@@ -15,8 +15,9 @@ import pytest
 from checkout import ROOT
 
 import analytic_primitives as ap
-from analytic_primitives.addon.core import engine, search
-from analytic_primitives.addon.core.casting import cast_rays
+from analytic_primitives.addon.jit import dispatch
+from analytic_primitives.addon.queries import search
+from analytic_primitives.addon.queries.ray_cast import cast_rays
 from support.crowds import assert_same_rows
 
 # Only a broken engine ever waits this many seconds.
@@ -25,12 +26,12 @@ PATIENCE = 300
 # Compiles a small routine that calls a kernel, and prints its answer and its cache hits.
 CACHED_SCRIPT = """
 import importlib, pathlib, sys, numpy
-engine, probe = (
-    importlib.import_module(f"{sys.argv[1]}.addon.core.{name}") for name in ("engine", "probe")
+dispatch, probe = (
+    importlib.import_module(f"{sys.argv[1]}.addon.jit.{name}") for name in ("dispatch", "probe")
 )
-engine.cache_folder = pathlib.Path(sys.argv[2])
-print(engine.Routine(probe.square)(engine.WORTH_COMPILING, probe.Given(numpy.array([3.0]))))
-print(len(sys.modules[f"{sys.argv[1]}.addon.core.compiler"]._dispatchers[0].stats.cache_hits))
+dispatch.cache_folder = pathlib.Path(sys.argv[2])
+print(dispatch.Routine(probe.square)(dispatch.WORTH_COMPILING, probe.Given(numpy.array([3.0]))))
+print(len(sys.modules[f"{sys.argv[1]}.addon.jit.compiler"]._dispatchers[0].stats.cache_hits))
 """
 PROBE_MODULE = """
 from collections import namedtuple
@@ -69,7 +70,7 @@ def run_python(folder, script, *arguments):
 def copy_package(folder):
     shutil.copytree(ROOT / "addon", folder / "addon", ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(ROOT / "__init__.py", folder)
-    (folder / "addon/core/probe.py").write_text(PROBE_MODULE)
+    (folder / "addon/jit/probe.py").write_text(PROBE_MODULE)
 
 
 @pytest.fixture
@@ -88,7 +89,7 @@ def slow_compiler(monkeypatch):
         assert may_finish.wait(PATIENCE)
         return lambda _given: "compiled"
 
-    monkeypatch.setattr(engine, "_compile", compile_slowly)
+    monkeypatch.setattr(dispatch, "_compile", compile_slowly)
     yield may_finish
     may_finish.set()
 
@@ -98,7 +99,7 @@ def test_a_large_batch_runs_without_numba(package):
 import sys
 sys.modules["numba"] = None
 import copied as ap
-from copied.addon.core.engine import WORTH_COMPILING as count
+from copied.addon.jit.dispatch import WORTH_COMPILING as count
 print(*set(ap.World(ap.sphere((0, 0, 0), 1)).cast([(0, 0, 5)] * count, (0, 0, -1)).distance))
 """
     assert run_python(package.parent, script) == ["4.0"]
@@ -114,10 +115,10 @@ print(world.first_hit((0, 1, -5), (0, 0, 1)).distance, "numba" in sys.modules)
 
 
 def test_small_jobs_start_the_compiler_but_never_wait_for_it(slow_compiler):
-    routine, given = engine.Routine(lambda _given: "plain"), Given(np.zeros(1))
+    routine, given = dispatch.Routine(lambda _given: "plain"), Given(np.zeros(1))
     assert routine(1, given) == "plain"
     assert routine.compiled is None
-    assert [routine(engine.WORTH_COMPILING - 1, given) for _ in range(3)] == ["plain"] * 3
+    assert [routine(dispatch.WORTH_COMPILING - 1, given) for _ in range(3)] == ["plain"] * 3
     slow_compiler.set()
     routine.compiled.result(PATIENCE)
     assert routine(1, given) == "compiled"
@@ -125,8 +126,8 @@ def test_small_jobs_start_the_compiler_but_never_wait_for_it(slow_compiler):
 
 def test_a_large_job_waits_for_the_compiler(slow_compiler):
     threading.Timer(0.05, slow_compiler.set).start()
-    routine = engine.Routine(lambda _given: "plain")
-    assert routine(engine.WORTH_COMPILING, Given(np.zeros(1))) == "compiled"
+    routine = dispatch.Routine(lambda _given: "plain")
+    assert routine(dispatch.WORTH_COMPILING, Given(np.zeros(1))) == "compiled"
 
 
 if hasattr(os, "fork"):
@@ -134,16 +135,16 @@ if hasattr(os, "fork"):
     def test_a_process_forked_while_compiling_gets_the_machine_code(package):
         script = """
 import os, signal, time, warnings
-from copied.addon.core import engine
+from copied.addon.jit import dispatch
 warnings.simplefilter("ignore", DeprecationWarning)
-engine._compile = lambda *_: time.sleep(0.2) or (lambda: "compiled")
-routine = engine.Routine(lambda: "plain")
-routine(engine.WORTH_COMPILING - 1)
+dispatch._compile = lambda *_: time.sleep(0.2) or (lambda: "compiled")
+routine = dispatch.Routine(lambda: "plain")
+routine(dispatch.WORTH_COMPILING - 1)
 if os.fork():
     os.wait()
 else:
     signal.alarm(30)
-    print(routine(engine.WORTH_COMPILING))
+    print(routine(dispatch.WORTH_COMPILING))
 """
         assert run_python(package.parent, script) == ["compiled"]
 
@@ -173,11 +174,11 @@ def test_the_traversal_is_cached_and_survives_a_reload(package, tmp_path):
 import pathlib, sys
 for _ in range(2):
     import copied as ap
-    from copied.addon.core import engine
-    engine.cache_folder = pathlib.Path("cache")
+    from copied.addon.jit import dispatch
+    dispatch.cache_folder = pathlib.Path("cache")
     world = ap.World(ap.sphere((0, 0, 0), 1))
-    print(*set(world.cast([(0, 0, 5)] * engine.WORTH_COMPILING, (0, 0, -1)).distance))
-    print(len(ap.addon.core.compiler._dispatchers[0].stats.cache_hits))
+    print(*set(world.cast([(0, 0, 5)] * dispatch.WORTH_COMPILING, (0, 0, -1)).distance))
+    print(len(ap.addon.jit.compiler._dispatchers[0].stats.cache_hits))
     for name in [name for name in sys.modules if name.startswith("copied")]:
         del sys.modules[name]
 """
@@ -187,7 +188,7 @@ for _ in range(2):
 
 @pytest.mark.parametrize("threads", ["2", "5"])
 def test_the_thread_count_does_not_change_the_answers(threads, compiled, monkeypatch):
-    world, origins, directions = scene(3 * engine.CHUNK + 7)
+    world, origins, directions = scene(3 * dispatch.CHUNK + 7)
     monkeypatch.setenv("NUMBA_NUM_THREADS", "1")
     expected = world.cast(origins, directions)
     monkeypatch.setenv("NUMBA_NUM_THREADS", threads)
@@ -222,7 +223,7 @@ def test_a_world_unpickles_from_read_only_buffers(each_mode):
 def test_compiled_equals_uncompiled(compiled, monkeypatch):
     world, origins, directions = scene(600)
     expected = world.cast(origins, directions)
-    monkeypatch.setattr(engine, "_compile", lambda *_: None)
+    monkeypatch.setattr(dispatch, "_compile", lambda *_: None)
     with monkeypatch.context() as patch:
-        patch.setattr(search, "_cast_rays", engine.Routine(cast_rays))
+        patch.setattr(search, "_cast_rays", dispatch.Routine(cast_rays))
         assert_same_rows(world.cast(origins, directions), expected)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import analytic_primitives as ap
-from analytic_primitives.addon.core.constants import MAX_RAYS, MAX_SHAPES
+from analytic_primitives.addon.geometry.limits import MAX_RAYS, MAX_SHAPES
 
 POINT, AXIS = (0.0, 0.0, 0.0), (0.0, 0.0, 1.0)
 BALL = ap.sphere(POINT, 1)

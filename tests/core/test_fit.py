@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import analytic_primitives as ap
-from analytic_primitives.addon.core.fitting import FIT_KINDS, fit_each
+from analytic_primitives.addon.geometry.fitting import FIT_KINDS, fit_each
 from support.surfaces import (
     furthest_outside,
     random_placement,

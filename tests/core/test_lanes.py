@@ -6,8 +6,8 @@ from collections import namedtuple
 import numba
 import numpy as np
 
-from analytic_primitives.addon.core import vector_lanes  # noqa: F401
-from analytic_primitives.addon.core.lanes import WIDTH, lanes_at, push_descending, unchecked
+from analytic_primitives.addon.jit import simd_llvm  # noqa: F401
+from analytic_primitives.addon.jit.simd import WIDTH, lanes_at, push_descending, unchecked
 
 TOP = 3
 Arrays = namedtuple("Arrays", "keys limits items key_stack stack")

@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 
 import analytic_primitives as ap
-from analytic_primitives.addon.core import engine, records
-from analytic_primitives.addon.core.surface import cross_shape, placed_shape
+from analytic_primitives.addon.geometry import records
+from analytic_primitives.addon.jit import dispatch
 from analytic_primitives.addon.kernels.precision import FAR
 from analytic_primitives.addon.kernels.span import WALL
 from analytic_primitives.addon.kernels.vector import Vec3, unit_or
+from analytic_primitives.addon.queries.surface import cross_shape, placed_shape
 from support.crowds import RAY_COUNT, SCENES, assert_same_rows, mixed, points
 
 NAMES = ["cloud", "nested", "infinite cylinders", "touching boxes", "some singular"]
@@ -202,7 +203,7 @@ def test_a_bad_option_is_named(query, options):
 @pytest.mark.parametrize("query", QUERIES)
 def test_the_first_bad_row_is_named(query, compiled, monkeypatch):
     monkeypatch.setenv("NUMBA_NUM_THREADS", "2")
-    starts, row = np.zeros((3 * engine.CHUNK, 3)), engine.CHUNK + 700
+    starts, row = np.zeros((3 * dispatch.CHUNK, 3)), dispatch.CHUNK + 700
     starts[[row, -1]] = np.nan
     with pytest.raises(ValueError, match=rf"^(origins|points) must .* row {row} is"):
         ask(ap.World(ap.sphere((0, 0, 0), np.arange(1, 9))), query, starts)
@@ -212,7 +213,7 @@ def test_the_first_bad_row_is_named(query, compiled, monkeypatch):
 @pytest.mark.parametrize("threads", ["1", "3"])
 def test_progress_counts_up_and_can_cancel(query, threads, compiled, monkeypatch):
     monkeypatch.setenv("NUMBA_NUM_THREADS", threads)
-    world, count, heard = ap.World(BALL), 2 * engine.CHUNK + 5, []
+    world, count, heard = ap.World(BALL), 2 * dispatch.CHUNK + 5, []
     ask(world, query, points(count), progress=lambda *told: heard.append(told))
     done, totals = np.transpose(heard)
     assert len(done) > 2 and (np.diff(done) > 0).all() and {done[-1], *totals} == {count}
@@ -232,5 +233,5 @@ def test_cancelling_starts_no_more_chunks(monkeypatch):
         started.append(np.sort(np.sin(np.arange(100_000.0)))[0])
 
     with pytest.raises(ZeroDivisionError):
-        engine.map_chunks(2000 * engine.CHUNK, work, lambda done, total: 1 / 0)
+        dispatch.map_chunks(2000 * dispatch.CHUNK, work, lambda done, total: 1 / 0)
     assert 0 < len(started) < 1000

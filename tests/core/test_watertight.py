@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import analytic_primitives as ap
-from analytic_primitives.addon.core.constants import MAX_MAGNITUDE
+from analytic_primitives.addon.geometry.limits import MAX_MAGNITUDE
 from support.families import Draw
 from support.solids import ENDED, unit
 

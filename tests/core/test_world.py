@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import analytic_primitives as ap
-from analytic_primitives.addon.core.records import pack_records
-from analytic_primitives.addon.core.surface import cross_shape, placed_shape
+from analytic_primitives.addon.geometry.records import pack_records
 from analytic_primitives.addon.kernels.precision import FAR
 from analytic_primitives.addon.kernels.vector import Vec3, unit_or
+from analytic_primitives.addon.queries.surface import cross_shape, placed_shape
 from support.families import Draw
 
 BEADS = ap.sphere([(0, 0, 0), (4, 0, 0)], 1)

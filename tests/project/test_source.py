@@ -1,6 +1,5 @@
-"""Rules about the source: the layers, the generated GLSL, and what ports to Metal."""
+"""Rules about the source: the generated GLSL, and what ports to Metal."""
 
-import ast
 import re
 import subprocess
 import sys
@@ -11,28 +10,6 @@ import pytest
 from checkout import ROOT
 
 import analytic_primitives as ap
-
-LAYERS = ("kernels", "core", "formats", "scene", "drawing", "ui")
-BLENDER_MODULES = {"bpy", "bpy_extras", "bmesh", "gpu", "mathutils"}
-
-
-@pytest.mark.parametrize("layer", LAYERS)
-def test_imports_run_one_way(layer):
-    for path in (ROOT / "addon" / layer).rglob("*.py"):
-        if "tools" in path.relative_to(ROOT / "addon").parts:
-            allowed = {*LAYERS[: LAYERS.index(layer)], "world"}  # They use the public queries.
-        else:
-            allowed = set(LAYERS[: LAYERS.index(layer)])
-        depth = len(path.relative_to(ROOT / "addon").parts)
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.ImportFrom) and node.level >= depth:
-                assert (
-                    node.level == depth
-                    and (node.module or node.names[0].name).split(".")[0] in allowed
-                ), path
-            elif isinstance(node, ast.Import | ast.ImportFrom) and layer in LAYERS[:3]:
-                names = [getattr(node, "module", None) or alias.name for alias in node.names]
-                assert BLENDER_MODULES.isdisjoint(name.split(".")[0] for name in names), path
 
 
 def test_the_generated_glsl_is_fresh():

@@ -5,12 +5,13 @@ from math import inf
 import numpy as np
 
 import analytic_primitives as ap
-from analytic_primitives.addon.core import records, wave
-from analytic_primitives.addon.core.surface import cross_shape, placed_shape, surface_at
+from analytic_primitives.addon.bvh import workspace
+from analytic_primitives.addon.geometry import records
 from analytic_primitives.addon.kernels.precision import FAR
 from analytic_primitives.addon.kernels.vector import Vec3, unit_or
+from analytic_primitives.addon.queries.surface import cross_shape, placed_shape, surface_at
 
-RAY_COUNT = wave.WAVE + 45  # A whole wave and a ragged one.
+RAY_COUNT = workspace.WAVE + 45  # A whole wave and a ragged one.
 
 
 def mixed(center, size, seed=0):

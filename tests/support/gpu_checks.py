@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import analytic_primitives as ap
+from analytic_primitives.addon.blender.cache import set_blocks
+from analytic_primitives.addon.blender.queries.view import View
 from analytic_primitives.addon.drawing.sets import renderer
-from analytic_primitives.addon.scene.sets import blocks
-from analytic_primitives.addon.scene.viewport import View
 
 from . import pictures
 from .battery import FAMILIES, FLOAT32, battery, judge, pose
@@ -45,7 +45,7 @@ def assert_depth_and_normals_agree(**camera_settings):
 def assert_sets_agree(is_walked, **camera_settings):
     """Two placements of a set of several blocks, a set of one kind, and a single shape."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(blocks, "BLOCK_SIZE", 16)
+        patch.setattr(set_blocks, "BLOCK_SIZE", 16)
         patch.setattr(renderer, "MOST_RASTERIZED", 0)
         patch.setattr(renderer, "LEAST_WALKED", 0 if is_walked else 99)
         patch.setattr(renderer, "PIXELS_PER_ELEMENT", 10**6)

@@ -11,7 +11,7 @@ from mathutils import Vector
 from PIL import Image, ImageGrab
 
 import analytic_primitives as ap
-from analytic_primitives.addon.scene.viewport import View
+from analytic_primitives.addon.blender.queries.view import View
 
 # Blender's viewport anti-aliasing takes eight frames to settle.
 SETTLING_FRAMES = 9

@@ -8,8 +8,8 @@ import pytest
 from pxr import Gf, Sdf, Usd, UsdGeom
 
 import analytic_primitives as ap
-from analytic_primitives.addon.core.records import bounds
-from analytic_primitives.addon.scene.exchange import building
+from analytic_primitives.addon.blender.exchange import building
+from analytic_primitives.addon.geometry.records import bounds
 from support.exchange import Fan, everything, family
 from support.scenes import add, add_gallery
 

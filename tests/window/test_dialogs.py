@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import ImageGrab
 
-from analytic_primitives.addon.scene.exchange import usd_hook
+from analytic_primitives.addon.blender.exchange import usd_hook
 from analytic_primitives.addon.ui.exchange import dialogs, usd
 from support.scenes import add
 from support.window import keep_picture

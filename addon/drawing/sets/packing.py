@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ...core.arguments import Array
-from ...scene.viewport import View
+from ...blender.queries.view import View
+from ...geometry.arguments import Array
+from ...kernels.shape import OPEN_ENDS
 from ..packing import blank_lines
 
 ELEMENTS_PER_LINE = 4096
@@ -21,12 +22,16 @@ PLACES_PER_LINE = 2048
 NUMBERS = 2**15
 
 
-def pack_centers(center: Array, code: Array, selected: Array) -> Array:
-    return _lines([(center, code + np.uint8(SELECTED_CODE) * selected)])
+def stored_codes(codes: Array, caps: Array) -> Array:
+    return codes + np.uint8(OPEN_ENDS) * ~caps
+
+
+def pack_centers(center: Array, codes: Array, caps: Array, selected: Array) -> Array:
+    return _lines([(center, stored_codes(codes, caps) + np.uint8(SELECTED_CODE) * selected)])
 
 
 def pack_forms(axes: Array, extent: Array) -> Array:
-    return _lines(list(zip(axes, extent.T, strict=True)))
+    return _lines(list(zip(axes.transpose(2, 0, 1), extent.T, strict=True)))
 
 
 def pack_colors(color: Array) -> Array:

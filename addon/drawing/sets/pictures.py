@@ -6,8 +6,8 @@ from typing import Any
 import gpu
 import numpy as np
 
-from ...core.arguments import Array
-from ...scene.viewport import View
+from ...blender.queries.view import View
+from ...geometry.arguments import Array
 from .renderer import PlacedSet, SetRenderer
 
 # How far from a pixel's centre its samples reach, in pixels.

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import gpu
 import numpy as np
 
-from ...core.arguments import Array
-from ...scene.viewport import View
+from ...blender.queries.view import View
+from ...geometry.arguments import Array
 from .. import device, sources
 from ..packing import as_lines
 from ..shaders import bound

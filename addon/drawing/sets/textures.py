@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
+from operator import is_
 from time import monotonic
 from typing import Any
 
-from ...core.arguments import Array
-from ...scene.sets.blocks import Block, ShapeBlocks, in_background
-from ...scene.sets.columns import Columns
+from ...blender.cache.set_blocks import Block, in_background
+from ...blender.cache.set_store import Elements
+from ...geometry.arguments import Array
 from ..device import upload
 from ..sources import shared_traits
 from ..trees import PackedTree, pack_tree
@@ -40,31 +41,40 @@ class TreeTexture:
 class BlockTextures:
     """One block of a set. A texture is kept while the arrays that it was packed from are."""
 
-    def __init__(self, block: Block, columns: Columns, previous: "BlockTextures | None") -> None:
-        self.block, self.columns, self.count = block, columns, len(block.shapes)
-        rows = slice(block.first, block.first + self.count)
+    def __init__(self, block: Block, elements: Elements, previous: "BlockTextures | None") -> None:
+        self.block, self.count = block, len(block.shapes)
+        rows, shapes = slice(block.first, block.first + self.count), elements.blocks.shapes
+        self._sources: dict[str, tuple[Array, ...]] = {}
 
-        def texture(name: str, pack: Callable[..., Array], *sources: str) -> Any:
-            arrays = {source: getattr(columns, source) for source in sources}
-            if previous and all(getattr(previous.columns, k) is v for k, v in arrays.items()):
+        def texture(name: str, pack: Callable[..., Array], *sources: Array) -> Any:
+            self._sources[name] = sources
+            if previous and all(map(is_, previous._sources.get(name, [None]), sources)):
                 return getattr(previous, name)
-            return upload(
-                pack(*(v[:, rows] if k == "axes" else v[rows] for k, v in arrays.items()))
-            )
+            return upload(pack(*(source[rows] for source in sources)))
 
-        self.centers: Any = texture("centers", packing.pack_centers, "center", "code", "selected")
-        self.forms: Any = texture("forms", packing.pack_forms, "axes", "extent")
-        has_colors = len(columns.color) > 0
-        self.colors: Any = texture("colors", packing.pack_colors, "color") if has_colors else None
-        self.has_translucent = has_colors and not columns.color[rows, 3].min() >= 1
-        self.traits = shared_traits(columns.code[rows], columns.extent[rows])
+        self.centers: Any = texture(
+            "centers",
+            packing.pack_centers,
+            shapes.center,
+            shapes.codes,
+            shapes.caps,
+            elements.selected,
+        )
+        self.forms: Any = texture("forms", packing.pack_forms, shapes.axes, shapes.extents)
+        has_colors = len(elements.colors) > 0
+        self.colors: Any = (
+            texture("colors", packing.pack_colors, elements.colors) if has_colors else None
+        )
+        self.has_translucent = has_colors and not elements.colors[rows, 3].min() >= 1
+        codes = packing.stored_codes(block.shapes.codes, block.shapes.caps)
+        self.traits = shared_traits(codes, block.shapes.extents)
         self.tree: TreeTexture = (
             previous.tree if previous and previous.block is block else TreeTexture(block)
         )
 
 
-def set_textures(
-    blocks: ShapeBlocks, columns: Columns, previous: list[BlockTextures]
-) -> list[BlockTextures]:
+def set_textures(elements: Elements, previous: list[BlockTextures]) -> list[BlockTextures]:
     earlier = dict(enumerate(previous))
-    return [BlockTextures(block, columns, earlier.get(n)) for n, block in enumerate(blocks)]
+    return [
+        BlockTextures(block, elements, earlier.get(n)) for n, block in enumerate(elements.blocks)
+    ]

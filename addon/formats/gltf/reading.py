@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.arguments import Array, coordinates, rows
-from ...core.constants import KINDS
+from ...geometry.arguments import Array, coordinates, rows
 from ...kernels.shape import BOX, CONE, CYLINDER
-from ..tree import IDENTITY, WHITE, Form
+from ...kinds.table import KIND_NAMES
+from ..scene_graph import IDENTITY, WHITE, Form
 from .shapes import BODIES, OURS, SHAPES, Json, as_form, member, three_sizes
 
 
@@ -117,9 +117,9 @@ def _note(body: Json) -> Json:
 
 
 def _described(note: Json) -> Form:
-    if (kind := member(note, "kind", str)) not in KINDS:
-        raise ValueError(f"kind must be one of {', '.join(KINDS)}, not {kind!r}")
-    code = KINDS.index(kind)
+    if (kind := member(note, "kind", str)) not in KIND_NAMES:
+        raise ValueError(f"kind must be one of {', '.join(KIND_NAMES)}, not {kind!r}")
+    code = KIND_NAMES.index(kind)
     frame = coordinates("frame", rows("frame", member(note, "frame", list), (12,)))
     caps = member(note, "caps", bool) or code not in (CYLINDER, CONE)
     frame = np.vstack([frame.reshape(3, 4), IDENTITY[3]])

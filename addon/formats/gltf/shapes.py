@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...kernels.shape import BOX, CAPSULE, CONE, CYLINDER, SPHERE
-from ..tree import Form, size
+from ..scene_graph import Form, size
 
 SHAPES, BODIES = "KHR_implicit_shapes", "KHR_physics_rigid_bodies"
 # Our key in `extras`, which says how to make a primitive again of a node's mesh.

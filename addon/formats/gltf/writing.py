@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arguments import Array
-from ...core.constants import KINDS
-from ...core.shapes import Shapes
+from ...geometry.arguments import Array
+from ...geometry.shapes import Shapes
+from ...geometry.transforms import quaternions, with_scale_as_size
 from ...kernels.shape import BOX, CAPSULE
-from ..meshes import FLAT, STRETCHED, is_flat, why_not_closed
-from ..transforms import quaternions, with_scale_as_size
-from ..tree import IDENTITY, Z_TO_Y, Form, as_forms
+from ...kinds.table import KIND_NAMES
+from ..fallback import FLAT, STRETCHED, is_flat, why_not_closed
+from ..scene_graph import IDENTITY, Z_TO_Y, Form, as_forms
 from .shapes import Json, as_json
 
 MOST_COLLIDERS = 1_000_000
@@ -47,7 +47,12 @@ def colliders_of(shapes: Shapes, world: Array, is_y_up: bool) -> tuple[list[Coll
 def description_of(form: Form) -> Json:
     """What makes a primitive again of a mesh that left in place of a shape."""
     frame = form.frame[:3].ravel().tolist()
-    return {"kind": KINDS[form.code], "extent": [*form.extent], "caps": form.caps, "frame": frame}
+    return {
+        "kind": KIND_NAMES[form.code],
+        "extent": [*form.extent],
+        "caps": form.caps,
+        "frame": frame,
+    }
 
 
 def _why_mesh(form: Form, fits: bool, is_mirrored: bool) -> str:

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from pxr import Usd, UsdGeom
 
-from ...core.arguments import require_within_limit
-from ..crowds import elements_of, flattened, shape_count
-from ..tracks import Track
-from ..tree import (
+from ...geometry.arguments import require_within_limit
+from ...geometry.shapes import ColoredShapes
+from ..animation import Track
+from ..flattening import elements_of, flattened, shape_count
+from ..scene_graph import (
     IDENTITY,
     WHITE,
     Z_TO_Y,
     Color,
-    Crowd,
     Group,
     Node,
     change_space,
@@ -170,7 +170,7 @@ class Reader:
         self._open_instancers.remove(path)
         require_within_limit(shape_count(members), MOST_SHAPES, "shapes")
 
-        def crowd_at(time: Any) -> Crowd:
+        def crowd_at(time: Any) -> ColoredShapes:
             frame = self.frame if time is values.EARLIEST else time / self.clock.codes_per_frame
             parts, roots = flattened(members, frame, node.color.first if node.color else WHITE)
             owners = np.array([numbers[root] for root in roots], int)

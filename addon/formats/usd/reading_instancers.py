@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from pxr import UsdGeom
 
-from ...core.arguments import Array, require_within_limit
-from ..transforms import with_scale_as_size
-from ..tree import Crowd
+from ...geometry.arguments import Array, require_within_limit
+from ...geometry.shapes import ColoredShapes
+from ...geometry.transforms import with_scale_as_size
 from . import values
 
 # Nested instances let a small file stand for more shapes than any machine can hold.
@@ -15,8 +15,8 @@ MOST_SHAPES = 20_000_000
 
 
 def read_crowd(
-    instancer: Any, time: Any, parts: Crowd, owners: Array, prototype_count: int
-) -> Crowd:
+    instancer: Any, time: Any, parts: ColoredShapes, owners: Array, prototype_count: int
+) -> ColoredShapes:
     """Every instance of the prototypes' shapes. `owners` has the prototype of each of those."""
     choices = np.array(instancer.GetProtoIndicesAttr().Get(time) or (), int)
     if ((choices < 0) | (choices >= prototype_count)).any():
@@ -44,4 +44,4 @@ def read_crowd(
                 raise ValueError(f"{name} must be as long as protoIndices")
             columns[:] = own.reshape(-1, columns.shape[1])[instance]
     shapes = parts.shapes[part].transformed(matrices[instance])
-    return Crowd(with_scale_as_size(shapes)[0], colors)
+    return ColoredShapes(with_scale_as_size(shapes)[0], colors)

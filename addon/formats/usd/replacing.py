@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from pxr import Sdf, Usd, UsdGeom
 
-from ...core.arguments import Array
-from ..meshes import CHANGED, STRETCHED
-from ..tracks import Track, sampled
-from ..tree import Form
+from ...geometry.arguments import Array
+from ..animation import Track, sampled
+from ..fallback import CHANGED, STRETCHED
+from ..scene_graph import Form
 from . import schema, specs
 from .values import EARLIEST, sample_times
 

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from pxr import Sdf, Usd, UsdGeom
 
-from ...core.arguments import require_within_limit
-from ..tracks import Track
-from ..tree import IDENTITY, Crowd, Node
+from ...geometry.arguments import require_within_limit
+from ...geometry.shapes import ColoredShapes
+from ..animation import Track
+from ..scene_graph import IDENTITY, Node
 from . import schema
 from .replacing import world_of
 from .values import EARLIEST, sample_times
@@ -18,7 +19,7 @@ from .writing_instancers import MOST_PRIMS
 STILL = 1e-4
 
 
-def replace_sets(stage: Any, sets: dict[str, Crowd], colliders: bool) -> list[str]:
+def replace_sets(stage: Any, sets: dict[str, ColoredShapes], colliders: bool) -> list[str]:
     """`sets` are by name. Returns a line for each that does not leave whole."""
     places: dict[tuple[str, Any], list[Any]] = {}
     for prim in stage.Traverse() if sets else ():

@@ -11,9 +11,9 @@ from zlib import crc32
 
 import numpy as np
 
-from ...core.arguments import Array
+from ...geometry.arguments import Array
 from ...kernels.shape import BOX, CAPSULE, CONE, CYLINDER, SPHERE
-from ..tree import IDENTITY, Form
+from ..scene_graph import IDENTITY, Form
 
 SIZES = {
     "Capsule": ("radius", "height"),

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from pxr import Gf, Sdf, Vt
 
-from ...core.arguments import Array
-from ...core.constants import KINDS
+from ...geometry.arguments import Array
+from ...geometry.transforms import with_scale_as_size
 from ...kernels.shape import BOX
-from ..meshes import CHANGED, FLAT, STRETCHED, is_flat, mesh_of, why_not_closed
-from ..tracks import Track, combined
-from ..transforms import TOLERANCE, with_scale_as_size
-from ..tree import IDENTITY, Color, Form, Mesh, as_shapes
+from ...kinds.scaling import SCALE_TOLERANCE
+from ...kinds.table import KIND_NAMES
+from ..animation import Track, combined
+from ..fallback import CHANGED, FLAT, STRETCHED, is_flat, mesh_of, why_not_closed
+from ..scene_graph import IDENTITY, Color, Form, PolygonMesh, as_shapes
 from . import schema
 
 TYPES = Sdf.ValueTypeNames
@@ -94,7 +95,7 @@ def suits_collider(form: Form, world: Array) -> bool:
 def _why_mesh(shapes: Sequence[Any], is_collider: bool) -> str:
     """Why no prim holds these samples of a shape. Empty if one does."""
     for shape in shapes:
-        if isinstance(shape, Mesh):
+        if isinstance(shape, PolygonMesh):
             return CHANGED
         if why := why_not_closed(shape):
             return why
@@ -124,7 +125,7 @@ def _without_scale(form: Form, world: Array) -> Form | None:
     axes = placed.frame[:3, :3]
     (xx, xy, xz), (_, yy, yz), (_, _, zz) = (axes.T @ axes).tolist()
     uneven = 0.0 if form.code == BOX else max(abs(xx - yy), abs(xx - zz)) / 2
-    is_even = max(abs(xy), abs(xz), abs(yz), uneven) <= TOLERANCE * min(xx, yy, zz)
+    is_even = max(abs(xy), abs(xz), abs(yz), uneven) <= SCALE_TOLERANCE * min(xx, yy, zz)
     if is_even and np.linalg.det(axes) > 0:
         return form
     rigid, fits = with_scale_as_size(as_shapes([placed]))
@@ -137,7 +138,7 @@ def _without_scale(form: Form, world: Array) -> Form | None:
 
 def _put_mesh(spec: Any, shape: Track[Any]) -> None:
     spec.typeName = "Mesh"
-    meshes = shape.map(lambda form: form if isinstance(form, Mesh) else mesh_of(form))
+    meshes = shape.map(lambda form: form if isinstance(form, PolygonMesh) else mesh_of(form))
     points = meshes.map(lambda mesh: mesh.points.astype("f4"))
     put(spec, "points", TYPES.Point3fArray, points, Vt.Vec3fArray.FromNumpy)
     put(spec, "extent", TYPES.Float3Array, points.map(bounds_of), Vt.Vec3fArray.FromNumpy)
@@ -155,7 +156,7 @@ def _put_mesh(spec: Any, shape: Track[Any]) -> None:
 
 def put_description(spec: Any, forms: Track[Form], points: Track[Any]) -> None:
     """Notes on a mesh which shape it left in place of."""
-    put(spec, schema.KIND, TYPES.Token, forms.map(lambda form: form.code), KINDS.__getitem__)
+    put(spec, schema.KIND, TYPES.Token, forms.map(lambda form: form.code), KIND_NAMES.__getitem__)
     put(spec, schema.CAPS, TYPES.Bool, forms.map(lambda form: form.caps), bool)
     put(spec, schema.EXTENT, TYPES.Double3, forms.map(lambda form: form.extent), Gf.Vec3d)
     put(spec, schema.CHECKSUM, TYPES.UInt, points.map(schema.checksum), int)

@@ -8,12 +8,13 @@ from typing import Any, TypeVar
 import numpy as np
 from pxr import Usd, UsdGeom
 
-from ...core.arguments import Array
-from ...core.constants import KINDS, MAX_MAGNITUDE
-from ...core.shapes import AFFINE_TOLERANCE
+from ...geometry.arguments import Array
+from ...geometry.limits import MAX_MAGNITUDE
+from ...geometry.shapes import AFFINE_TOLERANCE
 from ...kernels.shape import CONE, CYLINDER
-from ..tracks import Track, sampled
-from ..tree import IDENTITY, WHITE, Color, Form, size
+from ...kinds.table import KIND_NAMES
+from ..animation import Track, sampled
+from ..scene_graph import IDENTITY, WHITE, Color, Form, size
 from . import schema
 
 T = TypeVar("T")
@@ -114,9 +115,9 @@ def _described_shape(
 
     def form_at(time: Any) -> Form | None:
         kind, caps, extent, expected, points = (item.Get(time) for item in attributes)
-        if kind not in KINDS or extent is None or schema.checksum(points or ()) != expected:
+        if kind not in KIND_NAMES or extent is None or schema.checksum(points or ()) != expected:
             return None
-        code, sizes = KINDS.index(kind), tuple(size(schema.EXTENT, part) for part in extent)
+        code, sizes = KIND_NAMES.index(kind), tuple(size(schema.EXTENT, part) for part in extent)
         own_frame = prim.GetAttribute(schema.FRAME).Get()
         frame = checked_matrices(own_frame) if own_frame else frame_at(time)
         return Form(code, sizes, bool(caps) or code not in (CYLINDER, CONE), frame)

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from pxr import Sdf, Tf
 
-from ...core.arguments import Array, require_within_limit
-from ..crowds import elements_of, shape_count
-from ..tracks import Track, combined
-from ..tree import IDENTITY, WHITE, Z_TO_Y, Group, Node, change_space, groups_of
+from ...geometry.arguments import Array, require_within_limit
+from ..animation import Track, combined
+from ..flattening import elements_of, shape_count
+from ..scene_graph import IDENTITY, WHITE, Z_TO_Y, Group, Node, change_space, groups_of
 from . import schema
 from .files import failing_as, save_layer
 from .specs import TYPES, put, put_colors, put_shape, put_transforms

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from pxr import Sdf, Vt
 
-from ...core import records
-from ...core.arguments import Array, require_within_limit
-from ...core.shapes import Shapes
+from ...geometry import records
+from ...geometry.arguments import Array, require_within_limit
+from ...geometry.shapes import ColoredShapes, Shapes
+from ...geometry.transforms import decomposed, quaternions
 from ...kernels.shape import BOX, CAPSULE, INFINITE_CYLINDER, SPHERE
-from ..tracks import Track
-from ..transforms import decomposed, quaternions
-from ..tree import IDENTITY, WHITE, Crowd, Form
+from ..animation import Track
+from ..scene_graph import IDENTITY, WHITE, Form
 from . import schema
 from .specs import TYPES, bounds_of, put, put_colors, put_shape, put_transforms
 
@@ -32,7 +32,7 @@ class Instances(NamedTuple):
     bounds: Array
 
 
-def put_instancer(spec: Any, crowds: Track[Crowd]) -> list[str]:
+def put_instancer(spec: Any, crowds: Track[ColoredShapes]) -> list[str]:
     """Makes a prim a point instancer. Returns why some of its prototypes are meshes."""
     spec.typeName = "PointInstancer"
     prototypes: dict[bytes, tuple[int, Form]] = {}

@@ -2,7 +2,7 @@
 
 import bpy
 
-from ...scene.exchange import options
+from ...blender.exchange import options
 from . import dialogs, usd
 
 CLASSES = (usd.ANALYTIC_OT_export_usd, usd.ANALYTIC_OT_import_usd, dialogs.ANALYTIC_PT_exchange)

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ...scene.exchange import usd_hook
+from ...blender.exchange import usd_hook
 
 OPTIONS = {
     "WM_OT_usd_export": ("usd_shapes", "usd_colliders"),

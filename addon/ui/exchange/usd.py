@@ -7,8 +7,8 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
+from ...blender.compat import expose_usd
 from ...formats.usd import SUFFIXES
-from ...scene.versions import expose_usd
 
 FILTER = StringProperty(default=";".join(f"*{suffix}" for suffix in SUFFIXES), options={"HIDDEN"})
 MENU_TEXT = "Analytic Primitives (.usd*)"
@@ -86,7 +86,7 @@ class ANALYTIC_OT_export_usd(FileOperator, bpy.types.Operator, ExportHelper):
         layout.prop(self, "meters_per_unit")
 
     def transfer(self, context: Any) -> list[str]:
-        from ...scene.exchange.usd import export_usd
+        from ...blender.exchange.usd import export_usd
 
         options = self.as_keywords(ignore=("filter_glob", "check_existing"))
         return export_usd(context, **options)
@@ -114,7 +114,7 @@ class ANALYTIC_OT_import_usd(FileOperator, bpy.types.Operator, ImportHelper):
         return context.mode == "OBJECT"
 
     def transfer(self, context: Any) -> list[str]:
-        from ...scene.exchange.usd import import_usd
+        from ...blender.exchange.usd import import_usd
 
         return import_usd(context, self.filepath, self.as_set)
 

@@ -7,7 +7,7 @@ import gpu
 from bpy.props import EnumProperty, IntProperty
 from gpu_extras.batch import batch_for_shader
 
-from ...scene.sets.layout import uses_set_group
+from ...blender.sets.layout import uses_set_group
 from ..wording import show_keys
 
 SIDES = ("xmin", "xmax", "ymin", "ymax")
@@ -34,7 +34,7 @@ class ANALYTIC_OT_box_select_elements(bpy.types.Operator):
         return in_viewport and context.mode == "OBJECT" and uses_set_group(context.object)
 
     def execute(self, context: Any) -> set[str]:
-        from ...scene.sets.selection import select_in_box
+        from ...blender.sets.selection import select_in_box
 
         box = (self.xmin, self.ymin), (self.xmax, self.ymax)
         try:

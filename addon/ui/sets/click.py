@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ...scene.stored_format import file_has_sets
+from ...blender.objects.stored_format import file_has_sets
 
 CLICKS = {"LEFTMOUSE": "CLICK", "RIGHTMOUSE": "PRESS"}
 
@@ -24,7 +24,7 @@ class ANALYTIC_OT_click_set(bpy.types.Operator):
         return in_viewport and context.mode == "OBJECT" and file_has_sets()
 
     def invoke(self, context: Any, event: Any) -> set[str]:
-        from ...scene.picking import pick
+        from ...blender.queries.picking import pick
 
         preferences = context.window_manager.keyconfigs.active.preferences
         if not event.type.startswith(getattr(preferences, "select_mouse", "LEFT")):

@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 from bpy.props import IntProperty
 
-from ...scene.parameters import MAX_SEGMENTS, MIN_SEGMENTS
-from ...scene.sets.layout import uses_set_group
+from ...blender.objects.parameters import MAX_SEGMENTS, MIN_SEGMENTS
+from ...blender.sets.layout import uses_set_group
 
 
 class ANALYTIC_OT_convert_set(bpy.types.Operator):
@@ -37,7 +37,7 @@ class ANALYTIC_OT_convert_set(bpy.types.Operator):
         return context.window_manager.invoke_props_dialog(self, confirm_text="Convert")
 
     def execute(self, context: Any) -> set[str]:
-        from ...scene.sets.conversion import convert_sets
+        from ...blender.sets.conversion import convert_sets
 
         sets = list(filter(uses_set_group, context.selected_editable_objects))
         try:

@@ -6,9 +6,9 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, FloatProperty, StringProperty
 
-from ...core.constants import KINDS
-from ...scene.sets import layout
-from ...scene.stored_format import label_of, our_modifier
+from ...blender.objects.stored_format import label_of, our_modifier
+from ...blender.sets import layout
+from ...kinds.table import KIND_NAMES
 from ..parameter_layout import ICONS
 
 
@@ -23,7 +23,7 @@ def _attribute_property(name: str, description: str, data_types: tuple[str, ...]
 
 
 def _properties(*kinds: str) -> dict[str, Any]:
-    items = [(kind, label_of(kind), "", ICONS[kind], KINDS.index(kind)) for kind in kinds]
+    items = [(kind, label_of(kind), "", ICONS[kind], KIND_NAMES.index(kind)) for kind in kinds]
     return {
         "kind": EnumProperty(name="Kind", items=items),
         "radius": FloatProperty(
@@ -67,7 +67,7 @@ class FromGeometry:
         return context.mode == "OBJECT" and bool(cls.sources(context))
 
     def invoke(self, context: Any, _event: Any) -> set[str]:
-        from ...scene.sets.live import likely_attributes
+        from ...blender.sets.live import likely_attributes
 
         for name, attribute in likely_attributes(self.sources(context)).items():
             if not self.properties.is_property_set(name):
@@ -75,7 +75,7 @@ class FromGeometry:
         return self.execute(context)
 
     def execute(self, context: Any) -> set[str]:
-        from ...scene.sets.live import make_live_sets
+        from ...blender.sets.live import make_live_sets
 
         given = self.properties
         try:

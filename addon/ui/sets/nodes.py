@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty
 
-from ...scene.sets import layout
+from ...blender.sets import layout
 
 
 class ANALYTIC_OT_add_node(bpy.types.Operator):
@@ -29,7 +29,7 @@ class ANALYTIC_OT_add_node(bpy.types.Operator):
         )
 
     def invoke(self, context: Any, event: Any) -> set[str]:
-        from ...scene.sets.groups import node_group
+        from ...blender.sets.nodes.groups import node_group
 
         space = context.space_data
         for node in space.edit_tree.nodes:

@@ -4,9 +4,9 @@ from typing import Any
 
 import bpy
 
-from ...scene import versions
-from ...scene.sets import layout
-from ...scene.sets.inputs import INPUTS
+from ...blender import compat
+from ...blender.sets import layout
+from ...blender.sets.nodes.inputs import INPUTS
 from ..panels import draw_failure, draw_warning
 
 
@@ -19,8 +19,8 @@ class SetPanel:
         return layout.uses_set_group(context.object)
 
     def draw(self, context: Any) -> None:
-        from ...scene.sets.groups import input_of
-        from ...scene.tracking import mirror_of
+        from ...blender.cache.tracking import scene_cache_of
+        from ...blender.sets.nodes.groups import input_of
 
         obj = context.object
         draw_failure(self.layout, context)
@@ -28,14 +28,14 @@ class SetPanel:
         if modifier and layout.is_newer(modifier.node_group):
             draw_warning(self.layout, context, "Not shown: a newer Analytic Primitives saved it")
             return
-        if elements := mirror_of(context.view_layer.depsgraph).sets.of_object(obj):
-            self.layout.label(text=f"{len(elements.columns.code):,} elements")
+        if elements := scene_cache_of(context.view_layer.depsgraph).sets.of_object(obj):
+            self.layout.label(text=f"{len(elements.selected):,} elements")
         column = self.layout.column()
         column.use_property_split = True
         for name in ("display", "segments", "render_segments") if modifier else ():
             label = INPUTS[layout.SET_GROUP][name].label
             if label in modifier.node_group.interface.items_tree:
-                column.prop(*versions.input_property(*input_of(modifier, label)), text=label)
+                column.prop(*compat.input_property(*input_of(modifier, label)), text=label)
         if context.area.type == "VIEW_3D":
             self.layout.operator_context = "INVOKE_REGION_WIN"
             self.layout.operator("analytic.box_select_elements", icon="SELECT_SET")

@@ -5,12 +5,12 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty
 
-from ...core.constants import KINDS
-from ...scene.stored_format import label_of
+from ...blender.objects.stored_format import label_of
+from ...kinds.table import KIND_NAMES
 from ..parameter_layout import ICONS
 from .common import PointerTool, colliders_property, direction_property, point_property, present
 
-DRAWN_KINDS = tuple(kind for kind in KINDS if kind != "INFINITE_CYLINDER")
+DRAWN_KINDS = tuple(kind for kind in KIND_NAMES if kind != "INFINITE_CYLINDER")
 JOINING_KINDS = ("CAPSULE", "CYLINDER", "CONE")
 
 
@@ -75,7 +75,7 @@ class ANALYTIC_OT_draw(PointerTool, bpy.types.Operator):
         return DrawGesture(context, self)
 
     def shape(self) -> Any:
-        from ...scene.tools import sketches, vectors
+        from ...blender.tools import sketches, vectors
 
         if self.joins_points:
             return sketches.between(self.kind, self.start, self.end, self.radius)
@@ -83,7 +83,7 @@ class ANALYTIC_OT_draw(PointerTool, bpy.types.Operator):
         return sketches.standing(self.kind, self.start, self.normal, self.spin, self.radius, size)
 
     def run(self, context: Any) -> None:
-        from ...scene.objects import add_object
+        from ...blender.objects.creation import add_object
 
         is_set = self.properties.is_property_set
         if is_set("end") and not is_set("method") and not is_set("normal"):

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ...core.arguments import Array
-from ...scene.picking import shape_of
-from ...scene.tools.vectors import frame_about
+from ...blender.queries.picking import shape_of
+from ...blender.tools.vectors import frame_about
+from ...geometry.arguments import Array
 from ..wording import format_length
 from . import marker
 from .common import Pixel

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty
 
-from ...scene.stored_format import label_of
+from ...blender.objects.stored_format import label_of
 from ..parameter_layout import ICONS
 from .common import ToolOperator, present
 from .draw import DRAWN_KINDS
@@ -63,7 +63,7 @@ class ANALYTIC_OT_fit(ToolOperator, bpy.types.Operator):
         )
 
     def run(self, context: Any) -> None:
-        from ...scene.tools import fits
+        from ...blender.tools import fits
 
         is_set = self.properties.is_property_set
         if not is_set("each") and any(obj.type == "ARMATURE" for obj in context.selected_objects):

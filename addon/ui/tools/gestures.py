@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from ...core.arguments import Array
-from ...core.constructors import box
-from ...core.hits import Hit
-from ...core.shapes import Shapes
-from ...scene.picking import pick, shape_of
-from ...scene.tools.colliders import colliders
-from ...scene.tools.measuring import far_side
-from ...scene.tools.sliding import Slide
+from ...blender.queries.picking import pick, shape_of
+from ...blender.tools.colliders import colliders
+from ...blender.tools.measuring import far_side
+from ...blender.tools.sliding import Slide
+from ...geometry.arguments import Array
+from ...geometry.constructors import box
+from ...geometry.shapes import Shapes
+from ...queries.results import Hit
 from ..pick import last_skip
 from ..wording import format_length, name_of
 from . import marker

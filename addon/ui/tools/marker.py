@@ -10,11 +10,11 @@ import bpy
 import gpu
 import numpy as np
 
-from ...core.arguments import Array
-from ...core.shapes import Shapes
+from ...blender.queries.view import View
+from ...blender.tools.vectors import frame_about
 from ...drawing import highlight
-from ...scene.tools.vectors import frame_about
-from ...scene.viewport import View
+from ...geometry.arguments import Array
+from ...geometry.shapes import Shapes
 from . import painting
 
 # In pixels at a UI scale of one.

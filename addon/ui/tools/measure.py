@@ -77,7 +77,7 @@ class ANALYTIC_OT_measure(PointerTool, bpy.types.Operator):
         return MeasureGesture(context, self)
 
     def run(self, context: Any) -> None:
-        from ...scene.tools import vectors
+        from ...blender.tools import vectors
 
         ends = {name: vectors.point(name, getattr(self, name)) for name in ("start", "end")}
         length = (self.end - self.start).length
@@ -108,7 +108,7 @@ class ANALYTIC_OT_measure_axis(ToolOperator, bpy.types.Operator):
         return context.object is not None
 
     def run(self, context: Any) -> None:
-        from ...scene.tools import vectors
+        from ...blender.tools import vectors
 
         length = vectors.size("length", self.length)
         measure = context.scene.analytic_measures.add()

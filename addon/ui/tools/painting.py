@@ -8,7 +8,7 @@ import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
 
-from ...core.arguments import Array
+from ...geometry.arguments import Array
 
 Color = tuple[float, ...]
 WHITE, SHADOW = (1.0, 1.0, 1.0, 1.0), (0.0, 0.0, 0.0, 0.6)

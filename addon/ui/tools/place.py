@@ -52,7 +52,7 @@ class ANALYTIC_OT_slide(PointerTool, bpy.types.Operator):
         return SlideGesture(context, self)
 
     def run(self, context: Any) -> None:
-        from ...scene.tools.sliding import Slide
+        from ...blender.tools.sliding import Slide
 
         slide = Slide(context, self.colliders)
         slide.stand(self.location, self.normal, self.align, self.spin, self.offset)
@@ -73,7 +73,7 @@ class ANALYTIC_OT_drop(ToolOperator, bpy.types.Operator):
     }
 
     def run(self, context: Any) -> None:
-        from ...scene.tools.dropping import drop
+        from ...blender.tools.dropping import drop
 
         landed, stayed = drop(context, self.direction, self.align, self.colliders)
         key_transforms(context, landed)
@@ -117,7 +117,7 @@ class ANALYTIC_OT_cursor(PointerTool, bpy.types.Operator):
     def run(self, context: Any) -> None:
         from mathutils import Matrix
 
-        from ...scene.tools import snapping, vectors
+        from ...blender.tools import snapping, vectors
 
         ray = self.origin, self.direction
         position, normal, *_ = self.spot or snapping.along_ray(*ray, self.snap, self.colliders)

@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.arguments import Array
-from ...core.hits import Hit
-from ...scene.picking import pick
-from ...scene.tools.snapping import snapped
-from ...scene.viewport import View
+from ...blender.queries.picking import pick
+from ...blender.queries.view import View
+from ...blender.tools.snapping import snapped
+from ...geometry.arguments import Array
+from ...queries.results import Hit
 from ..handles import Handle
 from .common import Pixel
 

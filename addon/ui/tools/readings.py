@@ -5,9 +5,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...scene.tools.measuring import Reading, ray_of, read
-from ...scene.tracking import kept
-from ...world import World
+from ...blender.cache.tracking import kept
+from ...blender.queries.snapshots import scene_snapshot
+from ...blender.tools.measuring import Reading, ray_of, read
+from ...queries.spatial_queries import SpatialQueries
 from ..wording import element_name, format_length
 from . import painting
 
@@ -19,7 +20,7 @@ class Readings:
     """A snapshot of one view layer, and each measure's last ray and reading in it."""
 
     def __init__(self) -> None:
-        self.world: World | None = None
+        self.world: SpatialQueries | None = None
         self.is_stale = True
         self.last: dict[str, tuple[tuple[float, ...], Reading]] = {}
 
@@ -31,7 +32,7 @@ class Readings:
 
     def refresh(self, depsgraph: Any) -> None:
         if self.world is None or self.is_stale:
-            self.world = World.from_scene(depsgraph, meshes=True, previous=self.world)
+            self.world = scene_snapshot(SpatialQueries, depsgraph, meshes=True, previous=self.world)
             self.is_stale, self.last = False, {}
 
 

@@ -98,7 +98,7 @@ class ANALYTIC_OT_scan(ToolOperator, bpy.types.Operator):
                 column.prop(self, name)
 
     def run(self, context: Any) -> None:
-        from ...scene.tools.scanning import Scan
+        from ...blender.tools.scanning import Scan
 
         self._scan = Scan(context, self._fill_in(context), self)
         self._steps = self._scan.steps()
@@ -147,7 +147,7 @@ class ANALYTIC_OT_scan(ToolOperator, bpy.types.Operator):
 
     def _fill_in(self, context: Any) -> Any:
         """Gives what was not set its default from the scene, and returns the sensor."""
-        from ...scene.tools.scanning import SENSOR_PROPERTY
+        from ...blender.tools.scanning import SENSOR_PROPERTY
 
         scene, is_set = context.scene, self.properties.is_property_set
         active = context.view_layer.objects.active

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ...scene.stored_format import label_of
+from ...blender.objects.stored_format import label_of
 from .draw import DRAWN_KINDS, JOINING_KINDS
 
 ICONS = Path(__file__).with_name("icons")

@@ -1,0 +1,1 @@
+"""The scene cache: the evaluated scene's primitives and sets, kept as arrays."""

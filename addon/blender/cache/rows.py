@@ -1,0 +1,113 @@
+"""The mirror's table: one row for each primitive and each set that the evaluated scene shows."""
+
+from typing import Any
+
+import numpy as np
+
+from ...geometry.arguments import Array
+from ...geometry.limits import MAX_MAGNITUDE
+from ...geometry.shapes import Shapes
+from ...kernels.shape import CONE, CYLINDER, OPEN_ENDS
+from ...kinds.table import KIND_NAMES
+from ..objects import stored_format as stored
+from ..objects.description import describe_object
+from .name_color import name_hash
+
+KNOWN_CODES = (*range(len(KIND_NAMES)), CYLINDER + OPEN_ENDS, CONE + OPEN_ENDS)
+DISPLAY_TYPES = ("BOUNDS", "WIRE", "SOLID", "TEXTURED")
+BOUNDS, WIRE, SOLID, TEXTURED = range(4)
+
+# What Solid mode gives a mesh with no material: colour, alpha, roughness and metallic.
+NO_MATERIAL = (0.8, 0.8, 0.8, 1.0, 0.4, 0.0)
+
+ROW = np.dtype(
+    [
+        ("description", "f4", (stored.DESCRIPTION_ROWS, 3)),
+        ("matrix", "f4", (4, 4)),
+        ("object", "i8"),  # session ids, which last through undo and renaming
+        ("instancer", "i8"),  # 0 for none
+        ("elements", "i8"),  # the key of a set's elements in the mirror, or 0
+        ("color", "f4", 4),
+        ("material", "f4", len(NO_MATERIAL)),
+        ("name_hash", "u4"),
+        ("has_image", "?"),
+        ("display", "u2"),  # This keeps a row a whole number of 32-bit words.
+        ("in_front", "?"),
+    ]
+)
+
+
+def read_row(
+    evaluated: Any, content: Array | int, instancer: Any = None, mesh: Any = None
+) -> tuple[Any, ...]:
+    """The row of an evaluated object, or of an instance of it or of a `mesh` from its nodes.
+
+    `content` is a stand-in's description, or the key of a set's elements.
+    """
+    description, elements = (0.0, content) if isinstance(content, int) else (content, 0)
+    placer = instancer or evaluated
+    materials = mesh.materials if mesh else (slot.material for slot in evaluated.material_slots)
+    material = next(iter(materials), None)
+    return (
+        description,
+        matrix_rows(evaluated.matrix_world),
+        evaluated.original.session_uid,
+        instancer.original.session_uid if instancer else 0,
+        elements,
+        placer.color[:],
+        (*material.diffuse_color, material.roughness, material.metallic)
+        if material
+        else NO_MATERIAL,
+        name_hash(evaluated.original),
+        bool(material) and _has_image(material),
+        min(DISPLAY_TYPES.index(evaluated.display_type), DISPLAY_TYPES.index(placer.display_type)),
+        evaluated.show_in_front,
+    )
+
+
+def matrix_rows(matrix: Any) -> tuple[Any, ...]:
+    """NumPy reads plain tuples several times faster than a `Matrix`."""
+    return matrix[0][:], matrix[1][:], matrix[2][:], matrix[3][:]
+
+
+def placers(table: Array) -> Array:
+    """For each row, the object that is selected and hidden for it: its instancer, or itself."""
+    return np.where(table["instancer"] != 0, table["instancer"], table["object"])
+
+
+def shapes_of(table: Array) -> Shapes:
+    """The rows in world space. A set, or a row with a bad value, is singular: nothing hits it."""
+    description, matrix = (
+        table["description"].astype(np.float64),
+        table["matrix"].astype(np.float64),
+    )
+    linear = matrix[:, :3, :3]
+    with np.errstate(invalid="ignore"):
+        axes = linear @ description[:, stored.AXES_ROWS].transpose(0, 2, 1)
+        center = (
+            np.einsum("nij,nj->ni", linear, description[:, stored.CENTER_ROW]) + matrix[:, :3, 3]
+        )
+    code, extents = description[:, stored.HEADER_ROW, 1], description[:, stored.EXTENT_ROW].copy()
+    is_sound = (
+        (np.abs(axes) <= MAX_MAGNITUDE).all(axis=(1, 2))
+        & ((np.abs(center) <= MAX_MAGNITUDE) & (extents >= 0) & (extents <= MAX_MAGNITUDE)).all(
+            axis=1
+        )
+        & np.isin(code, KNOWN_CODES)
+    )
+    axes[~is_sound], center[~is_sound], extents[~is_sound] = 0.0, 0.0, 0.0
+    code = np.where(is_sound, code, 0).astype(np.uint8)
+    return Shapes(code % OPEN_ENDS, extents, code < OPEN_ENDS, center, axes)
+
+
+def shape_of_object(evaluated: Any) -> Shapes | None:
+    """One object's shape in world space, or None if it is not a primitive as it stands."""
+    description = describe_object(evaluated)
+    if description is None:
+        return None
+    return shapes_of(np.array([read_row(evaluated, description)], ROW))
+
+
+def _has_image(material: Any) -> bool:
+    tree = material.node_tree
+    return bool(tree) and any(node.type == "TEX_IMAGE" and node.image for node in tree.nodes)

@@ -1,0 +1,1 @@
+"""What our Geometry Nodes groups are built from."""

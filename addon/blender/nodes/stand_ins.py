@@ -1,0 +1,121 @@
+"""The nodes that make each kind's stand-in: a mesh with its vertices on the exact surface.
+
+Their topology does not collapse at zero sizes, so the description always has room.
+`shaders/stand_in.glsl` must agree with where the vertices go.
+"""
+
+from math import pi
+from typing import Any
+
+from ..objects.stored_format import UV_MAP
+from .builder import NodeBuilder, Value
+
+# Keeps a ring count that is whole but for rounding from going up by one.
+RING_SLACK = 0.001
+
+
+def box_mesh(nodes: NodeBuilder, size: Value) -> Value:
+    cube = nodes.node("GeometryNodeMeshCube", {"Size": size})
+    return _with_uvs(nodes, nodes.output(cube), nodes.output(cube, "UV Map"))
+
+
+def sphere_rings(nodes: NodeBuilder, segments: Value) -> Value:
+    return nodes.math("CEIL", segments / 4) * 2
+
+
+def sphere_mesh(nodes: NodeBuilder, radius: Value, segments: Value) -> Value:
+    rings = sphere_rings(nodes, segments)
+    inputs = {"Segments": segments, "Rings": rings, "Radius": radius}
+    ball = nodes.node("GeometryNodeMeshUVSphere", inputs)
+    return _smooth_ball(nodes, ball, 1 - ring_from_top(nodes, segments) / rings)
+
+
+def capsule_mesh(
+    nodes: NodeBuilder, radius: Value, radius_top: Value, half_length: Value, segments: Value
+) -> Value:
+    """A sphere's rings, shared between the two balls so that none is wider than a segment."""
+    taper = radius - radius_top
+    span = nodes.math("MAXIMUM", half_length * 2, nodes.math("ABSOLUTE", taper))
+    top_arc = nodes.math("ARCCOSINE", taper / span)
+    low_arc = pi - top_arc
+    top_rings, low_rings = (
+        nodes.math("MAXIMUM", nodes.math("CEIL", arc * segments / (2 * pi) - RING_SLACK), 1)
+        for arc in (top_arc, low_arc)
+    )
+    last_ring = top_rings + low_rings + 1
+    ball = nodes.node("GeometryNodeMeshUVSphere", {"Segments": segments, "Rings": last_ring})
+
+    ring = ring_from_top(nodes, segments)
+    is_low = ring > top_rings + 0.5
+    from_pole = nodes.switch(
+        "FLOAT", is_low, (last_ring - ring) * (low_arc / low_rings), ring * (top_arc / top_rings)
+    )
+    ball_radius = nodes.switch("FLOAT", is_low, radius, radius_top)
+    outward = nodes.vector_math("NORMALIZE", nodes.value("GeometryNodeInputPosition") * (1, 1, 0))
+    height = (nodes.math("COSINE", from_pole) * ball_radius + half_length) * (1 - is_low * 2)
+    position = outward * (nodes.math("SINE", from_pole) * ball_radius) + nodes.vector(0, 0, height)
+
+    # V follows the length along the surface, so that a texture does not stretch over the wall.
+    meridian = top_arc * radius_top + low_arc * radius + span * nodes.math("SINE", top_arc)
+    share = from_pole * ball_radius / meridian
+    v = nodes.switch("FLOAT", is_low, share, 1 - share)
+    return nodes.moved(_smooth_ball(nodes, ball, v), position)
+
+
+def cone_mesh(
+    nodes: NodeBuilder,
+    radius: Value,
+    radius_top: Value,
+    half_length: Value,
+    segments: Value,
+    is_open: Value,
+) -> Value:
+    has_bottom, has_top = radius > 0, radius_top > 0
+    inputs = {
+        "Vertices": segments,
+        "Radius Top": has_top,
+        "Radius Bottom": nodes.math("MAXIMUM", has_bottom, 1 - has_top),
+        "Depth": 2,
+    }
+    cone = nodes.node("GeometryNodeMeshCone", inputs)
+    is_wall = nodes.output(cone, "Side")
+    mesh = _with_uvs(nodes, nodes.output(cone), nodes.output(cone, "UV Map"))
+    centered = nodes.value("GeometryNodeInputPosition") - (0, 0, 1)
+    width = nodes.switch("FLOAT", nodes.parts(centered)[2] > 0, radius_top, radius)
+    mesh = _smooth(
+        nodes, nodes.moved(mesh, centered * nodes.vector(width, width, half_length)), is_wall
+    )
+    tube = nodes.without(mesh, 1 - is_wall, domain="FACE", mode="ONLY_FACE")
+    return nodes.switch("GEOMETRY", is_open, tube, mesh)
+
+
+def with_smooth_tip(nodes: NodeBuilder, mesh: Value) -> Value:
+    """Gives each face its own normal at a cone's tip, where their average would pinch."""
+    normal = nodes.value("GeometryNodeInputNormal")
+    of_face = nodes.on_domain(normal, "FLOAT_VECTOR", "FACE")
+    is_tip = (
+        nodes.on_domain(nodes.value("GeometryNodeInputMeshVertexNeighbors"), "INT", "POINT") > 4
+    )
+    inputs = {"Mesh": mesh, "Custom Normal": nodes.switch("VECTOR", is_tip, of_face, normal)}
+    return nodes.value("GeometryNodeSetMeshNormal", inputs, mode="TANGENT_SPACE", domain="CORNER")
+
+
+def ring_from_top(nodes: NodeBuilder, segments: Value) -> Value:
+    return nodes.math("CEIL", (nodes.value("GeometryNodeInputIndex") - 0.5) / segments)
+
+
+def _smooth_ball(nodes: NodeBuilder, ball: Any, v: Value) -> Value:
+    """The UV Sphere node's own V runs downward, which would mirror a texture."""
+    u = nodes.parts(nodes.output(ball, "UV Map"))[0]
+    uvs = nodes.vector(u, nodes.on_domain(v, "FLOAT", "POINT"), 0)
+    return _smooth(nodes, _with_uvs(nodes, nodes.output(ball), uvs), True)
+
+
+def _with_uvs(nodes: NodeBuilder, mesh: Value, uvs: Value) -> Value:
+    return nodes.stored(mesh, UV_MAP, uvs, "FLOAT2", "CORNER")
+
+
+def _smooth(nodes: NodeBuilder, mesh: Value, which: Value | bool) -> Value:
+    return nodes.value(
+        "GeometryNodeSetShadeSmooth", {0: mesh, "Shade Smooth": which}, domain="FACE"
+    )

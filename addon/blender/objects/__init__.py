@@ -1,0 +1,1 @@
+"""Primitives: mesh objects that are one exact shape."""

@@ -1,0 +1,1 @@
+"""Rays, picks and snapshots of the evaluated scene."""

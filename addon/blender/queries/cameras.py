@@ -1,0 +1,42 @@
+"""The rays that a camera sees along."""
+
+from numbers import Integral
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...geometry.arguments import Array
+from .view import View
+
+MAX_SIDE = 16_384
+
+
+def camera_rays(camera: Any, width: int, height: int) -> tuple[Array, Array]:
+    """Origins and unit directions through the centres of square pixels, bottom row first.
+
+    Each is (height * width, 3). Rays start at the eye, or in an orthographic camera's own plane.
+    """
+    check_picture(camera, width, height)
+    if camera.data.type not in ("PERSP", "ORTHO"):
+        raise ValueError(f"camera must be perspective or orthographic, not {camera.data.type}")
+    view = View.of_camera(camera, bpy.context.evaluated_depsgraph_get(), (width, height))
+    if not abs(np.linalg.det(view.to_world[:3, :3])) > 0:
+        raise ValueError(f"camera must not have a scale of zero, but {camera.name} does")
+    # Lines change evenly across the picture, so one row and one column give them all.
+    along_row = view.lines(np.outer(np.arange(width), (1, 0)) + 0.5)
+    along_column = view.lines(np.outer(np.arange(height), (0, 1)) + 0.5)
+    origins, directions = (
+        ((column - column[0])[:, np.newaxis] + row).reshape(-1, 3)
+        for row, column in zip(along_row, along_column, strict=True)
+    )
+    directions /= np.sqrt(np.einsum("ni,ni->n", directions, directions))[:, np.newaxis]
+    return origins, directions
+
+
+def check_picture(camera: Any, width: int, height: int) -> None:
+    if getattr(camera, "type", None) != "CAMERA":
+        raise ValueError(f"camera must be a camera object, not {camera!r}")
+    for name, side in (("width", width), ("height", height)):
+        if not (isinstance(side, Integral) and 1 <= side <= MAX_SIDE):
+            raise ValueError(f"{name} must be a whole number from 1 to {MAX_SIDE}, not {side!r}")

@@ -1,0 +1,82 @@
+"""Names what the bodies of a `World` are in the scene. It unpickles where there is no Blender."""
+
+from typing import Any
+from uuid import uuid4
+
+import numpy as np
+
+from ...geometry.arguments import Array
+from ...queries.results import Owner
+
+# Session ids mean nothing to another Blender.
+THIS_SESSION = uuid4().int
+
+
+class TableOwners:
+    """For each body: session ids, with 0 for no instancer, and the row in a set or -1.
+
+    Objects are also numbered, in the order of their names.
+    """
+
+    def __init__(self, objects: Array, instancers: Array, elements: Array) -> None:
+        self.objects, self.instancers, self.elements = objects, instancers, elements
+        self.session = THIS_SESSION
+        every = np.concatenate([objects, instancers])
+        uids = np.setdiff1d(every[np.diff(every, prepend=0) != 0], 0)  # Sets make long runs.
+        names = _names_of(uids)
+        order = np.argsort(names)
+        self.names: tuple[str, ...] = tuple(names[order])
+        self.uids = uids[order]
+        ids = np.append(-1, np.argsort(order)).astype(np.int32)[uids.searchsorted(every, "right")]
+        self.ids = dict(zip(("object", "instancer"), np.split(ids, 2), strict=True))
+
+    def owner(self, body: int) -> Owner:
+        element = int(self.elements[body])
+        return Owner(
+            self._find(int(self.objects[body])),
+            self._find(int(self.instancers[body])),
+            element if element >= 0 else None,
+        )
+
+    def matches(self, other: object) -> bool:
+        return isinstance(other, TableOwners) and np.array_equal(self.objects, other.objects)
+
+    def column(self, name: str, bodies: Array) -> Array:
+        role, _, form = name.partition("_")
+        table = self.elements if role == "element" else self.ids[role]
+        numbers = np.full(len(bodies), -1)
+        numbers[bodies >= 0] = table[bodies[bodies >= 0]]
+        if role == "element" or form == "id":
+            return numbers
+        if form == "name":
+            return np.array([*self.names, ""], object)[numbers]
+        objects = np.full(len(self.uids) + 1, None)
+        for place in np.flatnonzero(np.bincount(numbers + 1)[1:]).tolist():
+            objects[place] = self._find(int(self.uids[place]))
+        return objects[numbers]
+
+    def passed(self, include: Any, exclude: Any) -> Array:
+        if self.session != THIS_SESSION:
+            raise ValueError("include and exclude need the Blender that made the World; use mask")
+        from .filters import ObjectFilter
+
+        return ObjectFilter(include, exclude).mask(self.objects, self.instancers)
+
+    def _find(self, session_uid: int) -> Any:
+        if not session_uid or self.session != THIS_SESSION:
+            return None
+        from ..identity import find_object
+
+        return find_object(session_uid)
+
+
+def _names_of(uids: Array) -> Array:
+    import bpy
+
+    objects = bpy.data.objects
+    every = np.empty(len(objects), np.int32)
+    objects.foreach_get("session_uid", every)
+    # Only a linked object's full name, which tells it from a local one, needs asking for.
+    names = [obj.name_full for obj in objects] if bpy.data.libraries else objects.keys()
+    order = np.argsort(every)
+    return np.array(names, object)[order[every.searchsorted(uids, sorter=order)]]

@@ -1,0 +1,115 @@
+"""The nodes that make elements from points, and from edges."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ....kernels.shape import CAPSULE, CONE, CYLINDER, OPEN_ENDS
+from ....kinds.table import KIND_LABELS
+from ...nodes.builder import NodeBuilder, Value
+from ...objects.node_group import form_of
+from .. import layout
+from .markers import with_frame
+
+EDGE_CODES = (CAPSULE, CYLINDER, CONE)
+EDGE_LABELS = tuple(KIND_LABELS[code] for code in EDGE_CODES)
+# Where a curve's values wait while it becomes a mesh, which would drop its radius.
+CARRIED = ".analytic_carried_"
+
+Inputs = dict[str, Value]
+
+
+class Fields(NamedTuple):
+    code: Value
+    extent: Value
+    rotation: Value
+    color: Value
+
+
+def on_points(nodes: NodeBuilder, given: Inputs) -> Value:
+    parts = nodes.node("GeometryNodeSeparateComponents", {0: given["geometry"]})
+    kind = nodes.menu(given["kind"], KIND_LABELS)
+    name = given["radius_attribute"]
+    sizes = {
+        "radius": _attribute_or(nodes, name, "FLOAT", given["radius"]),
+        "size": _attribute_or(nodes, name, "FLOAT_VECTOR", given["size"] * 0.5) * 2,
+    }
+    extent, is_open = form_of(nodes, kind, given | sizes)
+    code = kind + is_open * OPEN_ENDS
+    fields = Fields(code, extent * given["scale"], given["rotation"], _color(nodes, given))
+
+    def chosen(component: str) -> Value:
+        geometry = _with_fields(nodes, nodes.output(parts, component), fields, "POINT")
+        return nodes.without(geometry, 1 - given["selection"])
+
+    of_mesh = nodes.value("GeometryNodeMeshToPoints", {0: chosen("Mesh")})
+    of_curves = nodes.value("GeometryNodeCurveToMesh", {0: chosen("Curve")})
+    of_curves = nodes.value("GeometryNodeMeshToPoints", {0: of_curves})
+    return _finished(nodes, parts, of_mesh, of_curves, chosen("Point Cloud"))
+
+
+def on_edges(nodes: NodeBuilder, given: Inputs) -> Value:
+    parts = nodes.node("GeometryNodeSeparateComponents", {0: given["geometry"]})
+    kind = nodes.pick("INT", nodes.menu(given["kind"], EDGE_LABELS), [*EDGE_CODES])
+    radius = (
+        _attribute_or(nodes, given["radius_attribute"], "FLOAT", given["radius"]) * given["scale"]
+    )
+    values = {"FLOAT": radius, "FLOAT_COLOR": _color(nodes, given), "BOOLEAN": given["selection"]}
+    of_mesh = _edge_points(nodes, nodes.output(parts, "Mesh"), kind, given, values.__getitem__)
+
+    curves = nodes.output(parts, "Curve")
+    for data_type, value in values.items():
+        curves = nodes.stored(curves, CARRIED + data_type, value, data_type, "POINT")
+    lines = nodes.value("GeometryNodeCurveToMesh", {0: curves})
+    of_curves = _edge_points(nodes, lines, kind, given, lambda of: nodes.named(CARRIED + of, of))
+    return _finished(nodes, parts, of_mesh, nodes.without_attributes(of_curves, CARRIED + "*"))
+
+
+def _edge_points(
+    nodes: NodeBuilder, mesh: Value, kind: Value, given: Inputs, value_of: Callable[[str], Value]
+) -> Value:
+    """`value_of` gives the radius, the colour and the selection by their types."""
+    ends = nodes.node("GeometryNodeInputMeshEdgeVertices")
+    along = nodes.output(ends, "Position 2") - nodes.output(ends, "Position 1")
+    radius, taper = value_of("FLOAT"), given["taper"]
+    at_first, at_second = (
+        nodes.value("GeometryNodeFieldAtIndex", {"Value": radius, "Index": nodes.output(ends, end)})
+        for end in ("Vertex Index 1", "Vertex Index 2")
+    )
+    extent = nodes.vector(
+        nodes.switch("FLOAT", taper, at_first, radius),
+        nodes.switch("FLOAT", taper, at_second, radius * (1 - nodes.equal(kind, CONE))),
+        nodes.vector_math("LENGTH", along) * 0.5,
+    )
+    code = nodes.switch("INT", taper, CONE, kind) + (1 - given["caps"]) * OPEN_ENDS
+    code = nodes.switch("INT", nodes.equal(kind, CAPSULE), CAPSULE, code)
+    x, y, z = nodes.parts(along)
+    tilt = nodes.math("ARCTAN2", nodes.vector_math("LENGTH", along * (1, 1, 0)), z)
+    rotation = nodes.vector(0, tilt, nodes.math("ARCTAN2", y, x))
+    fields = Fields(code, extent, rotation, value_of("FLOAT_COLOR"))
+    inputs = {0: _with_fields(nodes, mesh, fields, "EDGE"), "Selection": value_of("BOOLEAN")}
+    return nodes.value("GeometryNodeMeshToPoints", inputs, mode="EDGES")
+
+
+def _with_fields(nodes: NodeBuilder, geometry: Value, fields: Fields, domain: str) -> Value:
+    geometry = nodes.stored(geometry, layout.COLOR, fields.color, "FLOAT_COLOR", domain)
+    geometry = nodes.stored(geometry, layout.KIND, fields.code, "INT", domain)
+    geometry = nodes.stored(geometry, layout.EXTENT, fields.extent, "FLOAT_VECTOR", domain)
+    for name, unit in zip(layout.AXES, layout.FRAME_OFFSETS[0:6:2], strict=True):
+        axis = nodes.value("FunctionNodeRotateVector", {0: unit, 1: fields.rotation})
+        geometry = nodes.stored(geometry, name, axis, "FLOAT_VECTOR", domain)
+    return geometry
+
+
+def _finished(nodes: NodeBuilder, parts: object, *clouds: Value) -> Value:
+    vertices = nodes.value("GeometryNodePointsToVertices", {0: nodes.joined(*clouds)})
+    return with_frame(nodes, vertices, nodes.output(parts, "Mesh"))
+
+
+def _color(nodes: NodeBuilder, given: Inputs) -> Value:
+    return _attribute_or(nodes, given["color_attribute"], "FLOAT_COLOR", given["color"])
+
+
+def _attribute_or(nodes: NodeBuilder, name: Value, data_type: str, otherwise: object) -> Value:
+    node = nodes.node("GeometryNodeInputNamedAttribute", {"Name": name}, data_type=data_type)
+    kind = {"FLOAT_COLOR": "RGBA", "FLOAT_VECTOR": "VECTOR"}.get(data_type, data_type)
+    return nodes.switch(kind, nodes.output(node, "Exists"), nodes.output(node), otherwise)

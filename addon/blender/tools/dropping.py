@@ -1,0 +1,47 @@
+"""Drops objects onto what is below them."""
+
+from typing import Any
+
+import numpy as np
+
+from ...queries.spatial_queries import SpatialQueries
+from ..queries.snapshots import scene_snapshot
+from . import vectors
+from .falling import Fall
+from .sliding import Moved
+
+
+def drop(context: Any, direction: Any, align: bool, with_colliders: bool) -> tuple[list[Any], int]:
+    """The objects that came to rest, and how many had nothing below them and stayed.
+
+    The lowest falls first, so that the others can land on it.
+    """
+    down, moved = vectors.unit("direction", direction), Moved(context, with_colliders)
+    scene = scene_snapshot(
+        SpatialQueries,
+        context.evaluated_depsgraph_get(),
+        exclude=moved.carried + moved.passed,
+        meshes=True,
+    )
+    falls = {obj: Fall(body, down) for obj, body in moved.bodies.items()}
+    landed: list[Fall] = []
+    changes = {}
+
+    def contact(fall: Fall) -> Any:
+        return fall.contact([scene, *(other.own for other in landed if fall.overlaps(other))])
+
+    for obj, fall in sorted(falls.items(), key=lambda item: -item[1].high[2]):
+        change, body, found = np.eye(4), fall.body, contact(fall)
+        if found and align:
+            middle = moved.middle([obj], fall.axes)
+            change[:3, :3] = moved.upright(obj, found[1])
+            change[:3, 3] = middle - change[:3, :3] @ middle
+            found = contact(Fall(body.transformed(change), down))
+        if found:
+            change[:3, 3] += found[0] * down
+            changes[obj], fall = change, Fall(body.transformed(change), down)
+        landed.append(fall)
+    for obj, change in changes.items():
+        moved.move(obj, change)
+    context.view_layer.update()
+    return list(changes), len(falls) - len(changes)

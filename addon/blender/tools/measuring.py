@@ -1,0 +1,77 @@
+"""What lies along a measuring ray."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...geometry.arguments import Array
+from ...queries.results import Hit
+from ...queries.spatial_queries import SpatialQueries
+from ..queries.snapshots import scene_snapshot
+
+# The ends are stored in float32. A surface within this share of their coordinates is at the end.
+AT_END = 1e-6
+AXES = ("X", "Y", "Z")
+
+
+class Thickness(NamedTuple):
+    """A stretch of the ray inside one body. Distances are from the ray's start."""
+
+    object_name: str
+    element: int  # the row in a set, or -1
+    entry: float
+    exit: float
+
+    @property
+    def length(self) -> float:
+        return self.exit - self.entry
+
+
+class Reading(NamedTuple):
+    start: Array
+    direction: Array
+    length: float
+    crossings: Array  # the distance of every entry and exit, those of open surfaces too
+    bodies: list[Thickness]
+
+
+def ray_of(measure: Any, depsgraph: Any) -> tuple[Array, Array]:
+    """The two ends of a measure, in world space."""
+    matrix = np.array(measure.start.evaluated_get(depsgraph).matrix_world, float)
+    if measure.end:
+        end = measure.end.evaluated_get(depsgraph).matrix_world.translation
+        return matrix[:3, 3], np.array(end, float)
+    axis = matrix[:3, AXES.index(measure.axis[-1])] * (-1 if "NEG" in measure.axis else 1)
+    return matrix[:3, 3], matrix[:3, 3] + measure.length * axis / (np.linalg.norm(axis) or 1.0)
+
+
+def read(world: SpatialQueries, start: Array, end: Array) -> Reading:
+    length = float(np.linalg.norm(end - start))
+    if not 0 < length < np.inf:
+        return Reading(start, np.zeros(3), 0.0, np.empty(0), [])
+    direction, room = (end - start) / length, AT_END * float(np.abs([start, end]).max())
+    ray = start - room * direction, direction
+    limits: dict[str, Any] = {"max_distance": length + 2 * room}
+    inside, crossings = world.passages(*ray, **limits), world.cast_all(*ray, **limits).distance
+    entry, exit, crossings = (
+        np.clip(distances - room, 0, length) for distances in (inside.entry, inside.exit, crossings)
+    )
+    is_crossed = (exit > room) & (entry < length - room)
+    columns = inside.object_name, inside.element, entry, exit
+    rows = zip(*(column[is_crossed].tolist() for column in columns), strict=True)
+    return Reading(start, direction, length, crossings, [Thickness(*row) for row in rows])
+
+
+def far_side(hit: Hit, depsgraph: Any) -> Array:
+    """Where a ray straight in from a hit comes out of the same body."""
+    room = 4 * AT_END * float(np.abs(hit.position).max() + hit.distance)
+    world = scene_snapshot(
+        SpatialQueries, depsgraph, include=hit.instancer or hit.object, meshes=True
+    )
+    crossings = world.cast_all(hit.position + room * hit.normal, -hit.normal)
+    beyond = np.flatnonzero(
+        (crossings.body == crossings.body[:1]) & (crossings.distance > 2 * room)
+    )
+    if not len(beyond):
+        raise ValueError(f"{hit.object.name!r} has no other side there")
+    return crossings.position[beyond[0]]

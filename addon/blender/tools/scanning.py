@@ -1,0 +1,170 @@
+"""Turns a sensor's rays into a point cloud, frame by frame."""
+
+from collections.abc import Generator
+from math import pi
+from time import perf_counter
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...geometry import arguments
+from ...geometry.arguments import Array
+from ...queries.spatial_queries import SpatialQueries
+from ..queries.cameras import camera_rays
+from ..queries.snapshots import scene_snapshot
+from . import vectors
+from .colliders import colliders
+from .hierarchy import families, lineage
+
+# A point takes about 110 bytes until the cloud is made.
+MAX_RAYS = 100_000_000
+# Rays a step. Steps grow while they take under this many seconds, so a window keeps answering.
+FEWEST_A_STEP, MOST_A_STEP, QUICK_STEP = 2048, 1 << 19, 0.05
+RIGHT_ANGLE = float(np.float32(pi / 2))  # as a property stores it
+NAMES_PROPERTY, SENSOR_PROPERTY = "object_names", "scanned_from"
+LABELS = ("object_id", "pass_index", "element", "frame", "ray")
+ATTRIBUTES = {
+    "position": ("FLOAT_VECTOR", "vector"),
+    "normal": ("FLOAT_VECTOR", "vector"),
+    "distance": ("FLOAT", "value"),
+    **dict.fromkeys(LABELS, ("INT", "value")),
+}
+
+
+class Scan:
+    """`settings` has the properties of the Scan operator."""
+
+    def __init__(self, context: Any, sensor: Any, settings: Any) -> None:
+        self.sensor, self.settings, self.scene = sensor, settings, context.scene
+        self.view_layer, self.collection = context.view_layer, context.collection
+        if not self.collection.is_editable or self.collection.override_library:
+            raise ValueError(f"the active collection, {self.collection.name!r}, is linked")
+        self.frames = _frames(settings)
+        sides = ("width", "height") if settings.pattern == "CAMERA" else ("steps", "channels")
+        for name in sides:
+            if getattr(settings, name) < 1:
+                raise ValueError(f"{name} must be at least 1, not {getattr(settings, name)}")
+        self.ray_count = getattr(settings, sides[0]) * getattr(settings, sides[1])
+        arguments.require_within_limit(self.ray_count * len(self.frames), MAX_RAYS, "rays")
+        if not vectors.size("min_distance", settings.min_distance) <= settings.max_distance:
+            raise ValueError("max_distance must be at least min_distance")
+        self.beams = _lidar_beams(settings) if settings.pattern == "LIDAR" else None
+        self.passed = [] if settings.colliders else colliders(self.view_layer)
+        if settings.ignore_carrier:
+            *_, carrier = lineage(sensor)
+            self.passed += families([carrier], self.view_layer)[carrier]
+        # An object has the same id in every frame, and in every scan of the same file.
+        names = sorted(obj.name_full for obj in bpy.data.objects if NAMES_PROPERTY not in obj)
+        self.ids = {name: number for number, name in enumerate(names)}
+        self.labelled: tuple[tuple[str, ...], Array] = (), np.empty((0, 2), np.int32)
+        self.found: dict[int, list[dict[str, Array]]] = {}
+
+    def steps(self) -> Generator[float, None, None]:
+        """Casts the rays, yielding the share that is done. Closing it restores the frame."""
+        before, world = (self.scene.frame_current, self.scene.frame_subframe), None
+        count = FEWEST_A_STEP
+        try:
+            for number, frame in enumerate(self.frames):
+                self._go_to(frame, 0.0)
+                self.view_layer.update()
+                world = scene_snapshot(
+                    SpatialQueries,
+                    self.view_layer.depsgraph,
+                    exclude=self.passed,
+                    previous=world,
+                    meshes=True,
+                )
+                rays, labels = self._rays(), self._labels(world)
+                self.found[frame], done = [], 0
+                while done < self.ray_count:
+                    part, began = slice(done, done + count), perf_counter()
+                    self.found[frame].append(self._cast(world, rays, labels, part, frame))
+                    done = min(part.stop, self.ray_count)
+                    if perf_counter() - began < QUICK_STEP:
+                        count = min(4 * count, MOST_A_STEP)
+                    yield (number + done / self.ray_count) / len(self.frames)
+        finally:
+            self._go_to(*before)
+
+    def clouds(self) -> list[Any]:
+        """Makes the objects, once every step is taken."""
+        name = f"{self.sensor.name} Scan"
+        if self.settings.separate:
+            return [self._cloud(f"{name} {n:04}", parts) for n, parts in self.found.items()]
+        return [self._cloud(name, [part for parts in self.found.values() for part in parts])]
+
+    def _go_to(self, frame: int, subframe: float) -> None:
+        if (frame, subframe) != (self.scene.frame_current, self.scene.frame_subframe):
+            self.scene.frame_set(frame, subframe=subframe)
+
+    def _rays(self) -> tuple[Array, Array]:
+        if self.beams is None:
+            return camera_rays(self.sensor, self.settings.width, self.settings.height)
+        matrix = self.sensor.evaluated_get(self.view_layer.depsgraph).matrix_world
+        directions = self.beams @ np.array(matrix.to_quaternion().to_matrix(), float).T
+        return np.broadcast_to(np.array(matrix.translation), directions.shape), directions
+
+    def _labels(self, world: SpatialQueries) -> Array:
+        """The id and the pass index of each of the world's objects."""
+        if world.object_names != self.labelled[0]:
+            indices = {obj.name_full: obj.pass_index for obj in bpy.data.objects}
+            rows = [(self.ids.setdefault(n, len(self.ids)), indices[n]) for n in world.object_names]
+            self.labelled = world.object_names, np.array(rows, np.int32).reshape(-1, 2)
+        return self.labelled[1]
+
+    def _cast(
+        self,
+        world: SpatialQueries,
+        rays: tuple[Array, Array],
+        labels: Array,
+        part: slice,
+        frame: int,
+    ) -> dict[str, Array]:
+        near, far = self.settings.min_distance, self.settings.max_distance
+        hits = world.cast(rays[0][part], rays[1][part], min_distance=near, max_distance=far)
+        rows = np.flatnonzero(hits.hit)
+        object_id, pass_index = labels.take(hits.object_id[rows], axis=0).T
+        np.negative(hits.normal, out=hits.normal, where=hits.backface[:, None])
+        columns = {
+            "position": hits.position.take(rows, axis=0),
+            "normal": hits.normal.take(rows, axis=0),
+            "distance": hits.distance[rows],
+            "object_id": object_id,
+            "pass_index": pass_index,
+            "element": hits.element[rows],
+            "frame": np.full(len(rows), frame),
+            "ray": rows + part.start,
+        }
+        return {n: values.astype("i4" if n in LABELS else "f4") for n, values in columns.items()}
+
+    def _cloud(self, name: str, parts: list[dict[str, Array]]) -> Any:
+        mesh = bpy.data.meshes.new(name)
+        mesh.vertices.add(sum(len(part["ray"]) for part in parts))
+        for key, (data_type, field) in ATTRIBUTES.items():
+            attribute = mesh.attributes.get(key) or mesh.attributes.new(key, data_type, "POINT")
+            attribute.data.foreach_set(field, np.concatenate([part[key] for part in parts]).ravel())
+        mesh.update()
+        obj = bpy.data.objects.new(name, mesh)
+        obj[NAMES_PROPERTY], obj[SENSOR_PROPERTY] = list(self.ids), self.sensor.name
+        self.collection.objects.link(obj)
+        return obj
+
+
+def _frames(settings: Any) -> range:
+    if settings.frame_step < 1:
+        raise ValueError(f"frame_step must be at least 1, not {settings.frame_step}")
+    if settings.frame_end < settings.frame_start:
+        raise ValueError("frame_end must be at least frame_start")
+    return range(settings.frame_start, settings.frame_end + 1, settings.frame_step)
+
+
+def _lidar_beams(settings: Any) -> Array:
+    """Unit directions: the lowest channel first, each from X and anticlockwise about Z."""
+    low, high = settings.elevation_min, settings.elevation_max
+    if not -RIGHT_ANGLE <= low <= high <= RIGHT_ANGLE:
+        raise ValueError("elevation_min and elevation_max must rise, from -pi/2 to pi/2 radians")
+    rise = np.linspace(low, high, settings.channels)[:, None]
+    turn = np.arange(settings.steps) * (2 * pi / settings.steps)
+    parts = np.cos(rise) * np.cos(turn), np.cos(rise) * np.sin(turn), np.sin(rise)
+    return np.stack(np.broadcast_arrays(*parts), axis=2).reshape(-1, 3)

@@ -1,0 +1,1 @@
+"""The bounding volume hierarchy: building, refitting and traversing it."""

@@ -1,0 +1,159 @@
+"""The eight-wide tree of float32 boxes that rays walk."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ..geometry.arguments import Array
+from ..geometry.records import BLOCK, ENDLESS, aligned_copy, aligned_empty
+from ..jit.simd import WIDTH
+from .ploc import BinaryTree, cluster, surface_area
+
+# A node's boxes are six rows of eight (192 bytes): low x, y, z, then high x, y, z.
+NODE_SIZE = 6 * WIDTH
+# Boxes and ray origins are padded by this share of their distance from the tree's origin. It
+# covers the roundings of a float32 slab test, so the tree never hides a hit.
+PADDING = 2.0**-21
+# The same for the float64 roundings of a shape's bounds, which grow with the world's origin.
+WORLD_PADDING = 2.0**-48
+# Float32 numbers much smaller than this lose digits.
+LEAST_PADDING = 1e-30
+# The most boxes that are looked at to find the middle of a scene.
+MIDDLE_SAMPLE = 1024
+# The ways to share 2 to WIDTH places between two children.
+LEFT_SHARES = np.arange(1, WIDTH, dtype=np.int32)[:, None]
+RIGHT_SHARES = np.maximum(np.arange(2, WIDTH + 1)[:, None] - LEFT_SHARES.T, 0)
+
+
+class Bvh(NamedTuple):
+    """Node 0 is the root. Unused places hold a box that no ray meets."""
+
+    origin: Array  # (3,) boxes are measured from here, where float32 is finest
+    boxes: Array  # (nodes, 6, WIDTH)
+    children: Array  # (nodes, WIDTH) a node's number, or ~label for a shape
+    depth: int
+
+
+def build_bvh(low: Array, high: Array, labels: Array) -> Bvh:
+    """The tree over boxes with (3, N) corners, and a label below 2**31 for each."""
+    if not len(labels):
+        boxes = np.array([ENDLESS, -ENDLESS], np.float32).repeat(3 * WIDTH).reshape(1, 6, WIDTH)
+        return Bvh(np.zeros(3), boxes, np.zeros((1, WIDTH), np.int32), 1)
+    origin, boxes, centers = _leaf_boxes(low, high)
+    binary = cluster(boxes, centers)
+
+    levels = _wide_levels(binary, len(labels))
+    members = np.concatenate(levels)
+    children = aligned_empty(members.shape, np.int32)
+    children[...] = ~labels.take(members, mode="clip")
+    inner = np.flatnonzero(members >= len(labels))
+    children.put(inner, np.arange(1, len(members)))
+    wide = aligned_empty((len(members), 6, WIDTH), np.float32)
+    for row, sides in enumerate(binary.boxes):
+        side = np.append(sides, np.float32(ENDLESS)).take(members)
+        wide[:, row] = side if row < 3 else -side
+    return Bvh(origin, wide, children, len(levels))
+
+
+def refit_bvh(bvh: Bvh, low: Array, high: Array, labels: Array, leaves: Array) -> Bvh:
+    """The same tree about new boxes. `leaves` is which box each place with a leaf holds."""
+    origin, boxes, _ = _leaf_boxes(low, high)
+    node_count, is_leaf = len(bvh.children), leaf_places(bvh)
+    children = aligned_copy(bvh.children)
+    children[is_leaf] = ~labels[leaves]
+    # Places are filled from a row of the nodes' own sides, then the leaves', then that of no box.
+    members = np.where(children > 0, children, -1)
+    members[is_leaf] = node_count + leaves
+    members = np.ascontiguousarray(members.T)
+    # Nodes are numbered level by level, so each level's children end where the next level does.
+    ends, last_child = [0, 1], np.maximum.accumulate(children.max(axis=1))
+    while ends[-1] < node_count:
+        ends.append(int(last_child[ends[-1] - 1]) + 1)
+    wide = aligned_empty(bvh.boxes.shape, np.float32)
+    sides = np.full(node_count + len(labels) + 1, ENDLESS, np.float32)
+    for row in range(6):
+        sides[node_count:-1] = boxes[row]
+        for start, end in reversed(list(pairwise(ends))):
+            level = sides.take(members[:, start:end])
+            sides[start:end] = level.min(axis=0)
+            wide[start:end, row] = level.T if row < 3 else -level.T
+    return Bvh(origin, wide, children, bvh.depth)
+
+
+def leaf_places(bvh: Bvh) -> Array:
+    return np.asarray((bvh.children < 0) & (bvh.boxes[:, 0] <= bvh.boxes[:, 3]))
+
+
+def _leaf_boxes(low: Array, high: Array) -> tuple[Array, Array, Array]:
+    """The tree's origin, the padded boxes as `clustering` takes them, and their centres."""
+    # A box cut short could hide a hit. One that holds every ray's origin cannot.
+    is_endless = (low.min(axis=0) <= -ENDLESS) | (high.max(axis=0) >= ENDLESS)
+    if is_endless.any():
+        low, high = np.where(is_endless, -ENDLESS, low), np.where(is_endless, ENDLESS, high)
+    centers = 0.5 * (low + high)
+    origin = np.median(centers[:, :: low.shape[1] // MIDDLE_SAMPLE + 1], axis=1)
+    boxes = np.empty((6, low.shape[1]), np.float32)
+    np.subtract(low, origin[:, None], out=boxes[:3])
+    np.subtract(origin[:, None], high, out=boxes[3:])
+    shared_padding = np.float32(np.abs(origin).max() * WORLD_PADDING + LEAST_PADDING)
+    boxes -= np.abs(boxes).max(axis=0) * PADDING + shared_padding
+    return origin, boxes, centers
+
+
+def _wide_levels(binary: BinaryTree, leaf_count: int) -> list[Array]:
+    """For each level, the (nodes, WIDTH) binary nodes that its wide nodes hold; -1 for none.
+
+    The choice minimises the total area of the wide nodes, which is the expected number that a
+    ray visits (Ylitie, Karras and Laine).
+    """
+    shares = _best_shares(binary)
+    levels = []
+    roots = np.array([binary.boxes.shape[1] - 1])
+    while len(roots):
+        members = np.full(len(roots) * WIDTH, -1, np.int32)
+        # Each pending binary node has a run of `places` in `members` to share out.
+        nodes, starts = roots, np.arange(len(roots)) * WIDTH
+        places = np.full(len(roots), WIDTH)
+        while len(nodes):
+            members[starts] = nodes  # A node that is opened gives way to its left child.
+            (pending,) = ((places > 1) & (nodes >= leaf_count)).nonzero()
+            nodes, starts, places = nodes[pending], starts[pending], places[pending]
+            share = shares[places, nodes]
+            nodes = binary.children.take(nodes, axis=1).ravel()
+            starts = np.concatenate([starts, starts + share])
+            places = np.concatenate([share, places - share])
+        levels.append(members.reshape(-1, WIDTH))
+        roots = members[members >= leaf_count]
+    return levels
+
+
+def _best_shares(binary: BinaryTree) -> Array:
+    """shares[k, node] is how many of its k places a node should give its left child."""
+    # costs[k, node] is the least area of wide nodes that fits a subtree into k places.
+    costs = np.zeros((WIDTH, binary.boxes.shape[1]), np.float32)
+    costs[0] = np.inf  # Rules out a share of none.
+    shares = np.empty((WIDTH + 1, binary.boxes.shape[1]), np.int8)
+    leaf_count = binary.rounds[0]
+    # Scaled so that the areas of endless boxes add up within float32.
+    costs[1, leaf_count:] = surface_area(binary.boxes[:, leaf_count:]) * 2.0**-32
+    for start, end in _blocks(binary.rounds):
+        sides = costs.take(binary.children[:, start:end], axis=1)
+        totals = sides[RIGHT_SHARES, 1]
+        totals += sides[1:, 0]
+        # A key is a cost's bits with the lowest replaced by the share: one minimum finds both.
+        keys = totals.view(np.int32)
+        keys &= -WIDTH
+        keys |= LEFT_SHARES
+        keys = keys.min(axis=1)
+        shares[2:, start:end] = keys & WIDTH - 1
+        split = (keys & -WIDTH).view(np.float32)
+        costs[1, start:end] += split[-1]
+        costs[2:, start:end] = split[:-1]
+    return shares
+
+
+def _blocks(rounds: list[int]) -> Iterator[tuple[int, int]]:
+    for start, end in pairwise(rounds):
+        yield from pairwise([*range(start, end, BLOCK), end])

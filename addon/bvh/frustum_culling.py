@@ -1,0 +1,46 @@
+"""Tells when a narrow beam crosses a shape's box but passes the shape. Runs compiled and not."""
+
+from math import sqrt
+from typing import NamedTuple
+
+from ..kernels.shape import BOX, INFINITE_CYLINDER
+from ..kernels.triangle import TRIANGLE
+from ..kernels.vector import Vec3, dot_product, to_local
+from ..queries.surface import Placed, local_point
+
+# A share of every length in play: far more than the errors of this test, and of the kernels.
+SLACK = 1e-6
+
+
+class Axis(NamedTuple):
+    """At parameter t, each ray of a beam is within radius + t * spread of this one."""
+
+    origin: Vec3
+    direction: Vec3
+    radius: float
+    spread: float
+
+
+def passes_by(shape: Placed, axis: Axis, radius: float) -> bool:
+    """Whether a tube of this radius about the axis misses the capsule that holds the shape."""
+    if shape.kind in (INFINITE_CYLINDER, TRIANGLE):
+        return False
+    x, y, z = shape.frame
+    # No length grows by more than this in the shape's frame (Gershgorin).
+    longest = max(dot_product(x, x), dot_product(y, y), dot_product(z, z))
+    stretch = sqrt(
+        longest + abs(dot_product(x, y)) + abs(dot_product(x, z)) + abs(dot_product(y, z))
+    )
+    a, b, half_length = shape.extent
+    width = sqrt(a * a + b * b) if shape.kind == BOX else max(a, b)
+    reach = width + stretch * radius + SLACK * (width + half_length)
+
+    # Seen along the beam, the capsule's axis is a short line and the beam's is a point.
+    origin, heading = local_point(shape, axis.origin), to_local(shape.frame, axis.direction)
+    sideways, square = heading.x * heading.x + heading.y * heading.y, dot_product(heading, heading)
+    if sideways <= SLACK * square:
+        return False
+    across = origin.x * heading.y - origin.y * heading.x
+    along = origin.z * sideways - heading.z * (origin.x * heading.x + origin.y * heading.y)
+    past_end = max(abs(along) - half_length * sideways, 0.0)
+    return across * across + past_end * past_end / square > reach * reach * sideways

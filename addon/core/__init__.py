@@ -1,1 +1,0 @@
-"""Shapes in arrays, the tree over them, and batched queries. Nothing here needs Blender."""

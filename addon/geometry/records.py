@@ -1,0 +1,118 @@
+"""The flat form of shapes that the CPU's queries and the GPU's shaders both read."""
+
+from collections.abc import Iterator
+from math import prod
+
+import numpy as np
+
+from ..kernels.shape import BOX, CAPSULE, INFINITE_CYLINDER, OPEN_ENDS, SPHERE
+from .arguments import Array
+from .limits import MAX_MAGNITUDE
+from .shapes import Shapes
+
+# A record is four groups of four numbers: two cache lines as float64, four texels as float32.
+#   row x of the frame, centre x | row y, centre y | row z, centre z | extent, kind + OPEN_ENDS
+# A triangle's is:  first corner, 0 | second corner, 0 | third corner, 0 | unit normal, TRIANGLE
+RECORD_SIZE = 16
+
+# Axes that span less of the volume that their lengths allow lose digits in Cramer's rule.
+WELL_SPREAD = 1e-2
+# An axis shorter than this has an inverse whose square overflows, so it counts as zero.
+SHORTEST_AXIS = 1e-30
+# How far the box about an infinite cylinder reaches.
+ENDLESS = 1e3 * MAX_MAGNITUDE
+# Shapes are worked on this many at a time, which keeps NumPy's temporaries in the cache.
+BLOCK = 8192
+HUGE_PAGE = 2**21
+
+
+def pack_records(shapes: Shapes, spare: int = 0) -> tuple[Array, Array]:
+    """(N + spare, 4, 4) records, and a mask of the shapes that can be hit, not being singular."""
+    records = aligned_empty((len(shapes) + spare, 4, 4), np.float64)
+    is_regular = np.empty(len(shapes), bool)
+    for block, part in _in_blocks(shapes):
+        records[block, :3, :3], is_regular[block] = inverse_axes(part.axes)
+        records[block, :3, 3] = part.center
+        records[block, 3, :3] = part.extents
+        records[block, 3, 3] = np.where(part.caps, part.codes, part.codes + OPEN_ENDS)
+    return records, is_regular
+
+
+def inverse_axes(axes: Array) -> tuple[Array, Array]:
+    """The inverse of each 3x3 matrix, and a mask of those that have one."""
+    columns = np.ascontiguousarray(axes.transpose(2, 1, 0))
+    lengths = np.sqrt(np.einsum("ijn,ijn->in", columns, columns))
+    inverse = np.empty_like(columns)
+    for row in range(3):
+        a, b = columns[row - 2], columns[row - 1]
+        for part in range(3):
+            inverse[row, part] = a[part - 2] * b[part - 1] - a[part - 1] * b[part - 2]
+    volume = np.einsum("jn,jn->n", columns[0], inverse[0])
+    has_length = lengths.min(axis=0) >= SHORTEST_AXIS
+    is_regular = has_length & (np.abs(volume) > WELL_SPREAD * lengths.prod(axis=0))
+    inverse /= np.where(is_regular, volume, 1.0)
+    inverse = inverse.transpose(2, 0, 1)
+
+    skewed = np.flatnonzero(has_length & ~is_regular)
+    if len(skewed):
+        skewed = skewed[np.linalg.matrix_rank(axes[skewed] / lengths.T[skewed, None]) == 3]
+        inverse[skewed], is_regular[skewed] = np.linalg.inv(axes[skewed]), True
+    return inverse, is_regular
+
+
+def bounds(shapes: Shapes) -> tuple[Array, Array]:
+    """The low and high corners, each (3, N), of the tightest boxes along the world's axes."""
+    low, high = np.empty((2, 3, len(shapes)))
+    for block, part in _in_blocks(shapes):
+        low[:, block], high[:, block] = _corners(part)
+    return low, high
+
+
+def _in_blocks(shapes: Shapes) -> Iterator[tuple[slice, Shapes]]:
+    for start in range(0, len(shapes), BLOCK):
+        block = slice(start, min(start + BLOCK, len(shapes)))
+        part = shapes[block]
+        # A set's shapes stay in Blender's float32, to save memory.
+        extents, center, axes = (
+            np.asarray(c, float) for c in (part.extents, part.center, part.axes)
+        )
+        yield block, Shapes(part.codes, extents, part.caps, center, axes)
+
+
+def _corners(shapes: Shapes) -> tuple[Array, Array]:
+    x, y, z = np.ascontiguousarray(shapes.axes.transpose(2, 1, 0))
+    radius, radius_top, half_length = np.ascontiguousarray(shapes.extents.T)
+    codes = shapes.codes
+    # Each shape is the hull of its two ends: balls, discs or rectangles.
+    has_balls = (codes == CAPSULE) | (codes == SPHERE)
+    spread = np.sqrt(x * x + y * y + z * z * has_balls)
+    bottom, top = spread * radius, spread * radius_top
+    is_box = codes == BOX
+    if is_box.any():
+        rectangle = np.abs(x) * radius + np.abs(y) * radius_top
+        bottom, top = np.where(is_box, rectangle, bottom), np.where(is_box, rectangle, top)
+    rise = z * half_length
+    is_endless = codes == INFINITE_CYLINDER
+    rise[:, is_endless] = np.sign(z[:, is_endless]) * ENDLESS
+    center = shapes.center.T
+    low = center - np.maximum(bottom + rise, top - rise)
+    high = center + np.maximum(bottom - rise, top + rise)
+    return low, high
+
+
+def aligned_empty(shape: tuple[int, ...], dtype: type) -> Array:
+    """An array that starts on a cache line, so that no record or node straddles an extra one.
+
+    A large one covers whole huge pages, which NumPy asks the system for.
+    """
+    size = prod(shape) * np.dtype(dtype).itemsize
+    line = HUGE_PAGE if size >= 2 * HUGE_PAGE else 64
+    raw = np.empty(size + 2 * line, np.uint8)
+    start = -raw.ctypes.data % line
+    return raw[start : start + size].view(dtype).reshape(shape)
+
+
+def aligned_copy(array: Array) -> Array:
+    copy = aligned_empty(array.shape, array.dtype.type)
+    copy[...] = array
+    return copy

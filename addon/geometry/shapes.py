@@ -1,0 +1,159 @@
+"""Any number of primitives, held in arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..kernels.shape import BOX, CAPSULE, INFINITE_CYLINDER, SPHERE
+from ..kinds.table import KIND_NAMES
+from . import arguments
+from .arguments import Array
+from .limits import MAX_MAGNITUDE, MAX_SHAPES
+
+# Inverting a float32 matrix leaves about this much in its last row.
+AFFINE_TOLERANCE = 1e-5
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Shapes:
+    """N primitives that never change. Make them with `capsule`, `box` and the like.
+
+    Each is centred on its own origin with its axis along Z, and placed by `axes` and `center`.
+    """
+
+    codes: Array  # (N,) indices into KINDS
+    extents: Array  # (N, 3) radius, top radius and half length, or a box's half size
+    caps: Array  # (N,) False where the ends are open
+    center: Array  # (N, 3)
+    axes: Array  # (N, 3, 3) whose columns are the shape's X, Y and Z in world space
+
+    def __post_init__(self) -> None:
+        for column in self.columns():
+            column.flags.writeable = False
+
+    def columns(self) -> tuple[Array, Array, Array, Array, Array]:
+        return self.codes, self.extents, self.caps, self.center, self.axes
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, index: Any) -> Shapes:
+        """The shapes at an integer, a slice, a list of integers or a mask."""
+        if index is None or isinstance(index, tuple) or np.ndim(index) > 1:
+            raise IndexError("shapes take one index: an integer, a slice, integers or a mask")
+        if not isinstance(index, slice) and np.ndim(index) == 0:
+            index = [index]
+        return Shapes(*(column[index] for column in self.columns()))
+
+    def __iter__(self) -> Iterator[Shapes]:
+        return (self[row] for row in range(len(self)))
+
+    def __repr__(self) -> str:
+        counts = zip(np.bincount(self.codes), KIND_NAMES, strict=False)
+        return f"<Shapes: {', '.join(f'{n} {kind}' for n, kind in counts if n) or 'none'}>"
+
+    @property
+    def kind(self) -> Array:
+        return np.array(KIND_NAMES)[self.codes]
+
+    @property
+    def radius(self) -> Array:
+        """The radius at -Z. Zero for a box."""
+        return np.where(self.codes == BOX, 0.0, self.extents[:, 0])
+
+    @property
+    def radius_top(self) -> Array:
+        """The radius at +Z. Zero for a box."""
+        return np.where(self.codes == BOX, 0.0, self.extents[:, 1])
+
+    @property
+    def length(self) -> Array:
+        """Along Z, from cap to cap or between a capsule's ball centres."""
+        return np.where(self.codes == INFINITE_CYLINDER, np.inf, 2.0 * self.extents[:, 2])
+
+    @property
+    def size(self) -> Array:
+        """The full extents along the shape's own axes."""
+        radius, radius_top, half_length = self.extents.T
+        width = 2.0 * np.maximum(radius, radius_top)
+        below = np.maximum(radius + half_length, radius_top - half_length)
+        above = np.maximum(radius_top + half_length, radius - half_length)
+        height = np.where(np.isin(self.codes, (CAPSULE, SPHERE)), below + above, self.length)
+        round_size = np.stack([width, width, height], axis=1)
+        return np.where((self.codes == BOX)[:, None], 2.0 * self.extents, round_size)
+
+    @property
+    def matrix(self) -> Array:
+        """(N, 4, 4), from each shape's own frame to world space."""
+        matrix = np.zeros((len(self), 4, 4))
+        matrix[:, :3, :3], matrix[:, :3, 3], matrix[:, 3, 3] = self.axes, self.center, 1.0
+        return matrix
+
+    def transformed(self, matrix: ArrayLike) -> Shapes:
+        """The shapes under an affine 4x4 matrix, or under one matrix each."""
+        given = arguments.rows("matrix", matrix, (4, 4))
+        count = arguments.common_count(MAX_SHAPES, "shapes", shapes=self.codes, matrix=given)
+        given = given.astype(np.float64)
+        good = np.abs(given) <= MAX_MAGNITUDE
+        good[:, 3] = np.abs(given[:, 3] - (0, 0, 0, 1)) <= AFFINE_TOLERANCE
+        demand = f"be finite, within {MAX_MAGNITUDE:g} of zero and affine (ending in 0, 0, 0, 1)"
+        arguments.require("matrix", given, good, demand)
+        linear = given[:, :3, :3]
+        center = np.einsum("...ij,...j->...i", linear, self.center) + given[:, :3, 3]
+        return broadcast_shapes(
+            count,
+            self.codes,
+            self.extents,
+            self.caps,
+            arguments.coordinates("the centre under matrix", center),
+            arguments.coordinates("the axes under matrix", linear @ self.axes),
+        )
+
+
+class ColoredShapes(NamedTuple):
+    """The elements of a set, or of a point instancer."""
+
+    shapes: Shapes
+    colors: Array  # (N, 4) linear RGBA, or (0, 4) if they have none of their own
+
+    def or_color(self, color: Sequence[float]) -> ColoredShapes:
+        """With this colour for all, if they have none."""
+        if len(self.colors):
+            return self
+        return ColoredShapes(self.shapes, np.tile(color, (len(self.shapes), 1)))
+
+
+def broadcast_shapes(
+    count: int, codes: ArrayLike, extents: Array, caps: ArrayLike, center: Array, axes: Array
+) -> Shapes:
+    """Shapes from checked columns that have one row or `count` rows."""
+    return Shapes(
+        np.broadcast_to(np.asarray(codes, np.uint8), (count,)),
+        np.broadcast_to(extents, (count, 3)),
+        np.broadcast_to(caps, (count,)),
+        np.broadcast_to(center, (count, 3)),
+        np.broadcast_to(axes, (count, 3, 3)),
+    )
+
+
+NO_SHAPES = broadcast_shapes(0, BOX, np.zeros(3), True, np.zeros(3), np.eye(3))
+
+
+def concatenate(parts: Iterable[Shapes]) -> Shapes:
+    """All the shapes of the parts, in order."""
+    if isinstance(parts, Shapes):
+        return parts
+    if not isinstance(parts, Iterable):
+        raise ValueError(f"shapes must be Shapes or a list of them, not {type(parts).__name__}")
+    listed = list(parts)
+    for row, part in enumerate(listed):
+        if not isinstance(part, Shapes):
+            raise ValueError(f"shapes must be Shapes, but row {row} is {type(part).__name__}")
+    arguments.require_within_limit(sum(map(len, listed)), MAX_SHAPES, "shapes")
+    columns = zip(NO_SHAPES.columns(), *(part.columns() for part in listed), strict=True)
+    return Shapes(*map(np.concatenate, columns))

@@ -1,0 +1,1 @@
+"""Runs one source as plain Python or as machine code from Numba, on one thread or several."""

@@ -1,0 +1,91 @@
+"""Compiles the traversal and the kernels with Numba, leaving the plain functions as they are."""
+
+import hashlib
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+import numba
+from numba.core.compiler_lock import global_compiler_lock
+from numba.extending import overload
+from numba.misc.appdirs import user_cache_dir
+
+from ..kernels.shape import first_crossing
+from . import simd, simd_llvm
+
+# Nothing compiled allocates, so reference counting (_nrt) would only cost time.
+OPTIONS = {"error_model": "numpy", "_nrt": False}
+# LLVM merges several returns of a tuple that holds a bool into a value that it cannot vectorise.
+# Inlining before LLVM sees the function avoids that. Their callers must write to no array: Numba
+# drops stores that it takes for dead after inlining.
+INLINED_EARLY = (first_crossing,)
+# The folders whose functions and constants end up in machine code.
+COMPILED_LAYERS = ("kernels", "kinds", "geometry", "jit", "bvh", "queries")
+
+_registered: set[Callable[..., Any]] = set()
+_dispatchers: list[Any] = []  # They own the machine code.
+
+
+def compile_for(function: FunctionType, example: tuple[Any, ...], cache: Path | None) -> Any:
+    """`function` as machine code for arguments like `example`, from the cache if it is there."""
+    with global_compiler_lock:
+        _register_callees(function)
+        dispatcher = _caching_dispatcher(function, cache)
+        _dispatchers.append(dispatcher)
+        # Numba's dispatch is bypassed: it is slow for tuples, and after a reload of the add-on it
+        # takes the new tuple classes for the old ones.
+        return dispatcher.compile(tuple(map(numba.typeof, example)))
+
+
+def _caching_dispatcher(function: FunctionType, cache: Path | None) -> Any:
+    root = numba.config.CACHE_DIR or cache or user_cache_dir("analytic_primitives", False)
+    folder = Path(root, _source_key())
+    users_choice, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        jit = numba.njit(cache=_is_writable(folder), nogil=True, no_cfunc_wrapper=True, **OPTIONS)
+        return jit(function)
+    finally:
+        numba.config.CACHE_DIR = users_choice
+
+
+def _register_callees(function: FunctionType) -> None:
+    for name in function.__code__.co_names:
+        callee = function.__globals__.get(name)
+        if not isinstance(callee, FunctionType) or callee.__module__ == simd.__name__:
+            continue
+        if callee not in _registered:
+            _register(callee)
+            _register_callees(callee)
+
+
+def _register(function: FunctionType) -> None:
+    _registered.add(function)
+    twin = FunctionType(function.__code__, {**function.__globals__, "sqrt": simd_llvm.sqrt})
+    overload(
+        function,
+        jit_options={"forceinline": True, **OPTIONS},
+        strict=False,
+        inline="always" if function in INLINED_EARLY else "never",
+    )(lambda *_arguments, **_keywords: twin)
+
+
+def _is_writable(folder: Path) -> bool:
+    """Where it is not, Numba would write beside the source, under a key that can go stale."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return False
+    return True
+
+
+def _source_key() -> str:
+    """Numba's own key misses a change in a callee's file, and a second package name."""
+    addon = Path(__file__).parent.parent
+    digest = hashlib.sha256(__name__.encode())
+    for layer in COMPILED_LAYERS:
+        for path in sorted((addon / layer).rglob("*.py")):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,279 @@
+"""Teaches Numba `lanes` as LLVM vectors, which become AVX or NEON instructions."""
+
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from inspect import signature
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from . import simd
+from .simd import PACKET, WIDTH
+
+# How many float64 items `each_in` works on at once: one AVX register, or two of NEON's.
+GROUP = 4
+
+INT = ir.IntType(32)
+FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
+INTS = ir.VectorType(INT, WIDTH)
+
+# Nine visits in ten keep no more children than this, and those sort in a quarter of the work.
+FEW = 4
+# Sorting networks: in each stage, lane i is compared with lane i ^ stage.
+BITONIC_STAGES = {FEW: (1, 3, 1), WIDTH: (1, 3, 1, 7, 2, 1)}
+KEY_BITS = 2**31 - WIDTH
+
+
+class LanesType(types.Type):
+    def __init__(self) -> None:
+        super().__init__(name=f"{__name__}.Lanes")
+
+
+LANES = LanesType()
+
+
+@register_model(LanesType)
+class LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: LanesType) -> None:
+        super().__init__(manager, numba_type, FLOATS)
+
+
+def lowers(function: Callable[..., Any], result: Any) -> Callable[[Any], Any]:
+    """Compiles calls of `function` with `emit(builder, *arguments)`.
+
+    Arrays must be `unchecked`. Integers arrive as int64, and floats as float32 in every lane.
+    """
+
+    def register(emit: Callable[..., Any]) -> Callable[..., Any]:
+        def typer(*_arguments: Any) -> Any:
+            return result
+
+        typer.__signature__ = signature(function)  # type: ignore[attr-defined]
+        type_callable(function)(lambda _context: typer)
+
+        @lower_builtin(function, types.VarArg(types.Any))
+        def lower(context: Any, builder: Any, call: Any, values: Sequence[Any]) -> Any:
+            def converted(kind: Any, value: Any) -> Any:
+                if isinstance(kind, types.Float):
+                    return _splat(builder, context.cast(builder, value, kind, types.float32))
+                if isinstance(kind, types.Integer):
+                    return context.cast(builder, value, kind, types.int64)
+                return value
+
+            return emit(builder, *map(converted, call.args, values))
+
+        return emit
+
+    return register
+
+
+def _splat(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(ir.VectorType(value.type, WIDTH)(None), value, INT(0))
+    return builder.shuffle_vector(first, first, INTS([0] * WIDTH))
+
+
+def _address(builder: Any, data: Any, start: Any, vector: Any) -> Any:
+    return builder.bitcast(builder.gep(data, [start]), vector.as_pointer())
+
+
+def _extreme(builder: Any, comparison: str, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(comparison, a, b), a, b)
+
+
+@intrinsic
+def sqrt(_typing: Any, _value: Any) -> Any:
+    """Stands in for `math.sqrt`, a library call that would keep its loop from being vectorised."""
+
+    def emit(_context: Any, builder: Any, _call: Any, values: Sequence[Any]) -> Any:
+        return builder.call(builder.module.declare_intrinsic("llvm.sqrt", [values[0].type]), values)
+
+    return types.float64(types.float64), emit
+
+
+@type_callable(simd.unchecked)
+def _type_unchecked(_typing: Any) -> Any:
+    def typer(group: Any) -> Any:
+        # Numba cannot read through a pointer to a boolean.
+        items = [types.uint8 if array.dtype == types.boolean else array.dtype for array in group]
+        return types.BaseTuple.from_types(list(map(types.CPointer, items)), group.instance_class)
+
+    return typer
+
+
+@lower_builtin(simd.unchecked, types.BaseNamedTuple)
+def _unchecked(context: Any, builder: Any, call: Any, values: Sequence[Any]) -> Any:
+    for argument in builder.function.args:
+        if isinstance(argument.type, ir.PointerType):
+            argument.add_attribute("noalias")
+    arrays = zip(call.args[0], cgutils.unpack_tuple(builder, values[0]), strict=True)
+    data = [context.make_array(kind)(context, builder, array).data for kind, array in arrays]
+    return context.make_tuple(builder, call.return_type, data)
+
+
+@lowers(simd.prefetch, types.none)
+def _prefetch(builder: Any, table: Any, place: Any) -> Any:
+    address = builder.bitcast(builder.gep(table, [place]), cgutils.voidptr_t)
+    kind = ir.FunctionType(ir.VoidType(), [address.type, INT, INT, INT])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    for_reading, into_every_cache, as_data = INT(0), INT(3), INT(1)
+    builder.call(function, [address, for_reading, into_every_cache, as_data])
+    return cgutils.voidptr_t(None)
+
+
+@type_callable(simd.each_in)
+def _type_each_in(_typing: Any) -> Any:
+    return lambda queue, start, count, work, shared: types.none
+
+
+@lower_builtin(simd.each_in, types.VarArg(types.Any))
+def _each_in(context: Any, builder: Any, call: Any, values: Sequence[Any]) -> Any:
+    queue, start, count, _, shared = values
+    queue_type, _, _, work_type, shared_types = call.args
+    argument_types = (types.int64, queue_type.dtype, *map(types.unliteral, shared_types))
+    work_call = context.typing_context.resolve_function_type(work_type, argument_types, {})
+    work = context.get_function(work_type, work_call)
+
+    # With whole groups only, the compiler needs no second copy of the loop for the last few.
+    fillers = _splat(builder, builder.load(builder.gep(queue, [start])))
+    end = _address(builder, queue, builder.add(start, count), fillers.type)
+    builder.store(fillers, end, align=4)
+    padded = builder.and_(builder.add(count, count.type(GROUP - 1)), count.type(-GROUP))
+
+    with cgutils.for_range(builder, padded) as loop:
+        header = loop.index.parent
+        place = builder.add(start, loop.index)
+        item = builder.load(builder.gep(queue, [place]))
+        work(builder, [place, item, *cgutils.unpack_tuple(builder, shared)])
+    back_edge = header.instructions[0].incomings[-1][1].terminator
+    back_edge.set_metadata("llvm.loop", _vector_width_hint(builder.module))
+    return context.get_dummy_value()
+
+
+def _vector_width_hint(module: Any) -> Any:
+    """Overrules LLVM's cost model, which does not count the branches that vectors do away with."""
+    width = module.add_metadata(["llvm.loop.vectorize.width", INT(GROUP)])
+    hint = ir.MDValue(module, [], name=str(len(module.metadata)))
+    hint.operands = (hint, width)  # A loop's metadata starts with itself.
+    return hint
+
+
+@lowers(simd.vector_bounds, types.UniTuple(types.float64, 6))
+def _vector_bounds(builder: Any, table: Any, start: Any) -> Any:
+    size = 3 * GROUP
+    doubles = ir.VectorType(ir.DoubleType(), size)
+    starts = (builder.add(start, start.type(offset)) for offset in range(0, 3 * PACKET, size))
+    rows = [builder.load(_address(builder, table, at, doubles), align=8) for at in starts]
+    extremes = []
+    for comparison in "<>":
+        extreme = partial(_extreme, builder, comparison)
+        row = reduce(extreme, rows)
+        numbers = [builder.extract_element(row, INT(place)) for place in range(size)]
+        extremes += [reduce(extreme, numbers[axis::3]) for axis in range(3)]
+    return cgutils.pack_array(builder, extremes)
+
+
+@lowers(simd.lanes_at, LANES)
+def _lanes_at(builder: Any, table: Any, start: Any) -> Any:
+    return builder.load(_address(builder, table, start, FLOATS), align=4)
+
+
+@lowers(simd.leading_lanes, LANES)
+def _leading_lanes(builder: Any, count: Any, value: Any) -> Any:
+    counts = _splat(builder, builder.trunc(count, INT))
+    is_leading = builder.icmp_signed("<", INTS([*range(WIDTH)]), counts)
+    return builder.select(is_leading, value, FLOATS([-1.0] * WIDTH))
+
+
+@lowers(simd.scaled_lanes, LANES)
+def _scaled_lanes(builder: Any, table: Any, start: Any, factor: Any, offset: Any) -> Any:
+    values = _lanes_at(builder, table, start)
+    return builder.fadd(
+        builder.fmul(values, factor, flags=["contract"]), offset, flags=["contract"]
+    )
+
+
+@lowers(simd.greatest, LANES)
+def _greatest(builder: Any, x: Any, y: Any, z: Any, floor: Any) -> Any:
+    return _extreme(builder, ">", _extreme(builder, ">", x, y), _extreme(builder, ">", z, floor))
+
+
+@lowers(simd.least, LANES)
+def _least(builder: Any, x: Any, y: Any, z: Any, ceiling: Any) -> Any:
+    return _extreme(builder, "<", _extreme(builder, "<", x, y), _extreme(builder, "<", z, ceiling))
+
+
+@lowers(simd.add_squared_gaps, LANES)
+def _add_squared_gaps(builder: Any, total: Any, below: Any, above: Any) -> Any:
+    gaps = _extreme(builder, ">", _extreme(builder, ">", below, above), FLOATS([0.0] * WIDTH))
+    return builder.fadd(total, builder.fmul(gaps, gaps))
+
+
+@lowers(simd.push_descending, types.int64)
+def _push_descending(
+    builder: Any,
+    keys: Any,
+    limits: Any,
+    items: Any,
+    start: Any,
+    key_stack: Any,
+    stack: Any,
+    top: Any,
+) -> Any:
+    # Floats that are not negative sort as integers. The low bits carry the lane, and -1 a miss.
+    kept = builder.fcmp_ordered("<=", keys, limits)
+    rounded = builder.and_(builder.bitcast(keys, INTS), INTS([KEY_BITS] * WIDTH))
+    ranks = builder.select(kept, builder.or_(rounded, INTS([*range(WIDTH)])), INTS([-1] * WIDTH))
+    mask = builder.zext(builder.bitcast(kept, ir.IntType(WIDTH)), cgutils.intp_t)
+    count = builder.ctpop(mask)
+    unsorted = builder.load(_address(builder, items, start, INTS), align=4)
+
+    def push(ranks: Any) -> None:
+        ranks, kind = _descending(builder, ranks), ranks.type
+        distances = builder.and_(ranks, kind([KEY_BITS] * kind.count))
+        ordered = _permuted(builder, unsorted, ranks)
+        builder.store(distances, _address(builder, key_stack, top, kind), align=4)
+        builder.store(ordered, _address(builder, stack, top, kind), align=4)
+
+    are_few = builder.icmp_signed("<=", count, count.type(FEW))
+    with builder.if_else(are_few, likely=True) as (few, many):
+        with few:
+            push(_permuted(builder, ranks, _kept_lanes(builder, mask)))
+        with many:
+            push(ranks)
+    return builder.add(top, count)
+
+
+def _descending(builder: Any, ranks: Any) -> Any:
+    kind, width = ranks.type, ranks.type.count
+    for stage in BITONIC_STAGES[width]:
+        others = builder.shuffle_vector(ranks, ranks, kind([i ^ stage for i in range(width)]))
+        is_larger = builder.icmp_signed(">", ranks, others)
+        larger = builder.select(is_larger, ranks, others)
+        smaller = builder.select(is_larger, others, ranks)
+        choice = kind([i if i < i ^ stage else i + width for i in range(width)])
+        ranks = builder.shuffle_vector(larger, smaller, choice)
+    return ranks
+
+
+def _permuted(builder: Any, values: Any, order: Any) -> Any:
+    """The lanes of `values` that the low bits of `order` name."""
+    kind = order.type
+    order, result = builder.and_(order, kind([WIDTH - 1] * kind.count)), kind(None)
+    for lane in map(INT, range(kind.count)):
+        value = builder.extract_element(values, builder.extract_element(order, lane))
+        result = builder.insert_element(result, value, lane)
+    return result
+
+
+def _kept_lanes(builder: Any, mask: Any) -> Any:
+    """FEW lanes, of which those that are set in the mask come first."""
+    row = ir.VectorType(INT, FEW)
+    rows = [
+        row(sorted(range(WIDTH), key=lambda lane: ~bits >> lane & 1)[:FEW])
+        for bits in range(2**WIDTH)
+    ]
+    table = cgutils.global_constant(builder, "kept_lanes", ir.Constant.literal_array(rows))
+    return builder.load(builder.gep(table, [INT(0), mask]))

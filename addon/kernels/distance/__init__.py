@@ -1,0 +1,1 @@
+"""The closest point of a surface, for one point at a time."""

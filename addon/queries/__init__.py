@@ -1,0 +1,1 @@
+"""Batched ray and point queries over a BVH. Nothing here needs Blender."""

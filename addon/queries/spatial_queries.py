@@ -1,0 +1,223 @@
+"""The queries. docs/queries.md is their reference."""
+
+from __future__ import annotations
+
+from itertools import chain
+from math import inf
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..bvh.workspace import ANY, EVERY, FIRST, Points, Rays, Results, Tables, new_results
+from ..geometry.arguments import Array
+from ..jit.dispatch import Progress, map_chunks
+from . import containment
+from .batches import SINGLE_NAMES, Batch, checked_points, point_batch, ray_batch, single_ray
+from .results import Crossings, Hit, Hits, Passages, named_hit
+from .search import NO_ROWS, PLAIN_JOBS, Search, flat_flags, flat_rows, joined
+from .snapshot import EVERY_SHAPE, Snapshot
+
+
+class SpatialQueries(Snapshot):
+    """A snapshot of shapes with a tree over them. Threads can share one, and it pickles.
+
+    Each argument of a query is one value, or one for each ray or point. Directions have any length
+    but zero, and distances are in world units. `include` and `exclude` take objects and
+    collections, and `mask` a flag for each index. `progress(done, total)` may raise to cancel.
+    """
+
+    def cast(
+        self,
+        origins: ArrayLike,
+        directions: ArrayLike,
+        *,
+        min_distance: ArrayLike = 0.0,
+        max_distance: ArrayLike = inf,
+        device: str = "CPU",
+        include: Any = None,
+        exclude: Any = None,
+        mask: ArrayLike | None = None,
+        progress: Progress = None,
+    ) -> Hits:
+        """The first surface that each ray crosses from `min_distance` to `max_distance`."""
+        if device not in ("CPU", "GPU"):
+            raise ValueError(f"device must be 'CPU' or 'GPU', not {device!r}")
+        batch = ray_batch(origins, directions, min_distance, max_distance)
+        search = self._search(batch.count, include, exclude, mask)
+        found = new_results(batch.count)
+
+        def work(part: slice) -> None:
+            rays = Rays(*batch.chunk(part))
+            search.cast(PLAIN_JOBS[FIRST], rays, flat_rows(found, part), part.start)
+
+        if device == "GPU":
+            self._cast_on_gpu(search.tables, batch, found, progress)
+        else:
+            map_chunks(batch.count, work, progress)
+        return Hits(hit=found.hit, **self._surfaces(found))
+
+    def occluded(
+        self,
+        origins: ArrayLike,
+        directions: ArrayLike,
+        *,
+        min_distance: ArrayLike = 0.0,
+        max_distance: ArrayLike = inf,
+        include: Any = None,
+        exclude: Any = None,
+        mask: ArrayLike | None = None,
+        progress: Progress = None,
+    ) -> Array:
+        """Whether each ray crosses any surface."""
+        batch = ray_batch(origins, directions, min_distance, max_distance)
+        search = self._search(batch.count, include, exclude, mask)
+        answers = np.empty(batch.count, bool)
+
+        def work(part: slice) -> None:
+            results = flat_flags(answers[part])
+            search.cast(PLAIN_JOBS[ANY], Rays(*batch.chunk(part)), results, part.start)
+
+        map_chunks(batch.count, work, progress)
+        return answers
+
+    def cast_all(
+        self,
+        origins: ArrayLike,
+        directions: ArrayLike,
+        *,
+        min_distance: ArrayLike = 0.0,
+        max_distance: ArrayLike = inf,
+        include: Any = None,
+        exclude: Any = None,
+        mask: ArrayLike | None = None,
+        progress: Progress = None,
+    ) -> Crossings:
+        """Every entry and exit, in order along each ray."""
+        batch = ray_batch(origins, directions, min_distance, max_distance)
+        search = self._search(batch.count, include, exclude, mask)
+
+        def work(part: slice) -> list[tuple[Array, Results]]:
+            return search.listed(EVERY, Rays(*batch.chunk(part)), part.start)
+
+        counts, found = joined(list(chain(*map_chunks(batch.count, work, progress))))
+        ray, offsets = np.arange(batch.count).repeat(counts), np.concatenate([[0], counts.cumsum()])
+        return Crossings(ray=ray, offsets=offsets, **self._surfaces(found))
+
+    def passages(
+        self,
+        origins: ArrayLike,
+        directions: ArrayLike,
+        *,
+        min_distance: ArrayLike = 0.0,
+        max_distance: ArrayLike = inf,
+        include: Any = None,
+        exclude: Any = None,
+        mask: ArrayLike | None = None,
+        progress: Progress = None,
+    ) -> Passages:
+        """The stretches of each ray that lie inside closed bodies, and so their thickness."""
+        batch = ray_batch(origins, directions, min_distance, max_distance)
+        search = self._search(batch.count, include, exclude, mask)
+        solids = self._solids
+
+        def work(part: slice) -> containment.Stretches:
+            rays = Rays(*batch.chunk(part))
+            return containment.passages(search, self.bodies, solids, rays, part.start)
+
+        parts = [(NO_ROWS, NO_ROWS, [], []), *map_chunks(batch.count, work, progress)]
+        ray, index, entry, exit = map(np.concatenate, zip(*parts, strict=True))
+        return Passages(
+            ray=ray, entry=entry, exit=exit, index=index, bodies=self.bodies, owners=self.owners
+        )
+
+    def contains(
+        self,
+        points: ArrayLike,
+        *,
+        include: Any = None,
+        exclude: Any = None,
+        mask: ArrayLike | None = None,
+        progress: Progress = None,
+    ) -> Array:
+        """Whether each point is in a closed shape or a closed mesh."""
+        batch = point_batch(points)
+        search = self._search(batch.count, include, exclude, mask)
+        answers, closed = np.empty(batch.count, bool), self._closed_meshes(search)
+
+        def work(part: slice) -> None:
+            some, _ = checked_points(batch, part)
+            containment.in_shapes(search, some, answers[part])
+            if closed:
+                answers[part][containment.in_meshes(closed, self.bodies, some)[0]] = True
+
+        map_chunks(batch.count, work, progress)
+        return answers
+
+    def closest(
+        self,
+        points: ArrayLike,
+        *,
+        max_distance: ArrayLike = inf,
+        include: Any = None,
+        exclude: Any = None,
+        mask: ArrayLike | None = None,
+        progress: Progress = None,
+    ) -> Hits:
+        """For each point, the body with the least signed distance, and its nearest point."""
+        batch = point_batch(points, max_distance)
+        search = self._search(batch.count, include, exclude, mask)
+        found, closed = new_results(batch.count), self._closed_meshes(search)
+
+        def work(part: slice) -> None:
+            some, reach = checked_points(batch, part)
+            everything = np.zeros(len(some), np.int64), np.full(len(some), len(self), np.int64)
+            search.near(Points(some.ravel(), reach, *everything), flat_rows(found, part))
+            if closed:
+                rows = Results(*(column[part] for column in found))
+                containment.sign_meshes(closed, self.bodies, some, self.triangles, rows)
+
+        map_chunks(batch.count, work, progress)
+        return Hits(hit=found.hit, **self._surfaces(found))
+
+    def first_hit(
+        self,
+        origin: ArrayLike,
+        direction: ArrayLike,
+        min_distance: float = 0.0,
+        max_distance: float = inf,
+        enabled: Array = EVERY_SHAPE,
+    ) -> Hit | None:
+        """`cast` for one ray. `enabled` is a flag for each shape, or empty for all."""
+        rays, tables = single_ray(origin, direction, min_distance, max_distance), self._tables
+        if len(enabled):
+            tables = tables._replace(enabled=self._flags("enabled", enabled))
+        results = flat_rows(new_results(1), slice(None))
+        Search(tables, self._depth, 1).cast(PLAIN_JOBS[FIRST], rays, results, 0, SINGLE_NAMES)
+        index = results.shape.item()
+        if index < 0:
+            return None
+        found = (results.distance.item(), results.position, results.normal, results.backface.item())
+        return named_hit(found, index, self.bodies, self.owners)
+
+    def _cast_on_gpu(
+        self, tables: Tables, batch: Batch, found: Results, progress: Progress
+    ) -> None:
+        raise RuntimeError("device='GPU' needs Blender's gpu module")
+
+    def _closed_meshes(self, search: Search) -> Search | None:
+        if len(self) == len(self.shapes):
+            return None
+        closed = search.only(self._solids.triangles)
+        return closed if closed.tables.enabled.any() else None
+
+    def _surfaces(self, found: Results) -> dict[str, Any]:
+        return {
+            "distance": found.distance,
+            "position": found.position,
+            "normal": found.normal,
+            "backface": found.backface,
+            "index": found.shape,
+            "bodies": self.bodies,
+            "owners": self.owners,
+        }

@@ -8,6 +8,8 @@ from typing import Any
 
 import bpy
 
+from .typed import present
+
 # From 5.2 a modifier's inputs are RNA properties. Before, they are custom properties.
 HAS_TYPED_INPUTS = bpy.app.version >= (5, 2, 0)
 
@@ -24,43 +26,49 @@ def let_bpy_exit() -> None:
                 vars(module)["_own_module"] = module
 
 
-def input_property(modifier: Any, identifier: str) -> tuple[Any, str]:
+def input_property(
+    modifier: bpy.types.NodesModifier, identifier: str
+) -> tuple[bpy.types.bpy_struct, str]:
     """The owner and the property name of a Geometry Nodes input, for layouts and keyframes."""
     if HAS_TYPED_INPUTS:
-        return getattr(modifier.properties.inputs, identifier), "value"
+        return getattr(modifier.properties.inputs, identifier), "value"  # type: ignore[union-attr]
     return modifier, f'["{identifier}"]'
 
 
-def get_input(modifier: Any, identifier: str, menu: tuple[str, ...] = ()) -> Any:
+def get_input(
+    modifier: bpy.types.NodesModifier, identifier: str, menu: tuple[str, ...] = ()
+) -> Any:
     """An input's value. With the names of a `menu`, the index of the chosen one."""
     if not HAS_TYPED_INPUTS:
         return modifier[identifier]
-    value = input_property(modifier, identifier)[0].value
+    value = getattr(*input_property(modifier, identifier))
     return menu.index(value) if menu else value
 
 
-def set_input(modifier: Any, identifier: str, value: Any, menu: tuple[str, ...] = ()) -> None:
+def set_input(
+    modifier: bpy.types.NodesModifier, identifier: str, value: Any, menu: tuple[str, ...] = ()
+) -> None:
     if HAS_TYPED_INPUTS:
-        input_property(modifier, identifier)[0].value = menu[value] if menu else value
+        setattr(*input_property(modifier, identifier), menu[value] if menu else value)
     elif isinstance(value, tuple):
         modifier[identifier][:] = value  # Assigning anew would drop the unit and the limits.
     else:
         modifier[identifier] = value
-    modifier.id_data.update_tag()
+    present(modifier.id_data).update_tag()
 
 
-def input_path(modifier: Any, identifier: str) -> str:
+def input_path(modifier: bpy.types.NodesModifier, identifier: str) -> str:
     """The data path from the object to an input, as F-curves and drivers name it."""
     tail = f".properties.inputs.{identifier}.value" if HAS_TYPED_INPUTS else f'["{identifier}"]'
     return f'modifiers["{bpy.utils.escape_identifier(modifier.name)}"]{tail}'
 
 
-def match_wildcards(node: Any) -> None:
+def match_wildcards(node: bpy.types.Node) -> None:
     """Makes a Remove Named Attribute node take a `*` in its name."""
     if bpy.app.version >= (5, 0, 0):
-        node.inputs["Pattern Mode"].default_value = "Wildcard"
+        node.inputs["Pattern Mode"].default_value = "Wildcard"  # type: ignore[attr-defined]
     else:
-        node.pattern_mode = "WILDCARD"
+        node.pattern_mode = "WILDCARD"  # type: ignore[attr-defined]
 
 
 def expose_usd() -> None:
@@ -82,7 +90,8 @@ def start_gpu() -> None:
     scene = bpy.data.scenes.new("GPU Context")
     lens = bpy.data.cameras.new(scene.name)
     camera = bpy.data.objects.new(scene.name, lens)
-    scene.camera, scene.render.engine = camera, "BLENDER_WORKBENCH"
+    scene.camera = camera
+    scene.render.engine = "BLENDER_WORKBENCH"  # type: ignore[assignment]
     scene.render.resolution_x = scene.render.resolution_y = 8
     try:
         bpy.ops.render.render(scene=scene.name)

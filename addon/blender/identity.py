@@ -1,14 +1,16 @@
 """Finds objects by session id, so that tables need hold no reference into Blender's data."""
 
 from contextlib import suppress
-from typing import Any
 
 import bpy
+from bpy.types import Depsgraph, Object
 
-_objects: dict[int, Any] = {}
+from .typed import present
+
+_objects: dict[int, Object] = {}
 
 
-def find_object(session_uid: int) -> Any:
+def find_object(session_uid: int) -> Object | None:
     """The object with this id, or None if it is gone."""
     with suppress(KeyError, ReferenceError):
         if _objects[session_uid].session_uid == session_uid:
@@ -16,6 +18,11 @@ def find_object(session_uid: int) -> Any:
     _objects.clear()
     _objects.update((obj.session_uid, obj) for obj in bpy.data.objects)
     return _objects.get(session_uid)
+
+
+def evaluated_object(session_uid: int, depsgraph: Depsgraph) -> Object:
+    """For the id of an object that is in the depsgraph."""
+    return present(find_object(session_uid)).evaluated_get(depsgraph)
 
 
 def forget_objects() -> None:

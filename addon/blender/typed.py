@@ -1,10 +1,14 @@
 """Narrows the types of Blender's API, whose stubs allow None for almost every pointer."""
 
+from __future__ import annotations
+
 from typing import TypeVar
 
 import bpy
+from bpy.types import NodesModifier
 
 Item = TypeVar("Item")
+DataBlock = TypeVar("DataBlock", bound=bpy.types.ID)
 
 
 def present(item: Item | None) -> Item:
@@ -18,3 +22,24 @@ def mesh_data(obj: bpy.types.Object) -> bpy.types.Mesh:
     mesh = obj.data
     assert isinstance(mesh, bpy.types.Mesh)
     return mesh
+
+
+def original(block: DataBlock) -> DataBlock:
+    """The data-block that an evaluated one came from. An original is its own."""
+    return block.original  # type: ignore[return-value]
+
+
+def uid_of(block: bpy.types.ID) -> int:
+    """The session id of a data-block's original, which lasts through undo and renaming."""
+    return block.original.session_uid  # type: ignore[union-attr]
+
+
+def attribute_data(
+    attribute: bpy.types.Attribute,
+) -> bpy.types.bpy_prop_collection[bpy.types.bpy_struct]:
+    """Every type of attribute has `data`, but the stubs' base class lacks it."""
+    return attribute.data  # type: ignore[attr-defined, no-any-return]
+
+
+def nodes_modifiers(obj: bpy.types.Object) -> list[NodesModifier]:
+    return [modifier for modifier in obj.modifiers if isinstance(modifier, NodesModifier)]

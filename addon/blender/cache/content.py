@@ -1,29 +1,31 @@
-"""What a row of the mirror shows: a stand-in's description, or the key of a set's elements."""
+"""What a row of the scene cache shows: a stand-in's description, or the key of a set's elements."""
 
-from typing import Any
+from bpy.types import Mesh, NodesModifier, Object
 
-from ...geometry.arguments import Array
+from ...geometry.arrays import Float32Array
 from ..objects import stored_format as stored
 from ..objects.description import describe, describe_object
-from .set_store import SetStore, Source
+from ..typed import uid_of
+from .set_store import SetStore
 
-Content = Array | int | None
+Content = Float32Array | int | None
 
 
-def content_of_object(evaluated: Any, sets: SetStore) -> Content:
+def content_of_object(evaluated: Object, sets: SetStore) -> Content:
     description = describe_object(evaluated)
     if description is None and has_other_nodes(evaluated):
         return sets.key_of_object(evaluated) or None
     return description
 
 
-def content_of_mesh(mesh: Any, source: Source, sets: SetStore) -> Content:
-    return sets.key_of_mesh(mesh, source) or describe(mesh)
+def content_of_mesh(mesh: Mesh, source: Object, sets: SetStore) -> Content:
+    """For one of the meshes that an evaluated object's nodes make."""
+    return sets.key_of_mesh(mesh, (uid_of(source), mesh.as_pointer())) or describe(mesh)
 
 
-def has_other_nodes(obj: Any) -> bool:
+def has_other_nodes(obj: Object) -> bool:
     """Whether an object has Geometry Nodes besides those of a single primitive."""
     return any(
-        modifier.type == "NODES" and not stored.group_format(modifier.node_group)
+        isinstance(modifier, NodesModifier) and not stored.group_format(modifier.node_group)
         for modifier in obj.modifiers
     )

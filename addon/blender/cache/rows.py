@@ -1,19 +1,19 @@
-"""The mirror's table: one row for each primitive and each set that the evaluated scene shows."""
-
-from typing import Any
+"""The scene cache's table: a row for each primitive and each set in the evaluated scene."""
 
 import numpy as np
+from bpy.types import Material, Mesh, Object, ShaderNodeTexImage
 
-from ...geometry.arguments import Array
+from ...geometry.arrays import Float32Array, Int64Array, RecordArray
 from ...geometry.limits import MAX_MAGNITUDE
 from ...geometry.shapes import Shapes
-from ...kernels.shape import CONE, CYLINDER, OPEN_ENDS
-from ...kinds.table import KIND_NAMES
+from ...kernels.shape import OPEN_ENDS
+from ..bulk import matrix_rows
+from ..kind_codes import KNOWN_CODES
 from ..objects import stored_format as stored
 from ..objects.description import describe_object
+from ..typed import original, uid_of
 from .name_color import name_hash
 
-KNOWN_CODES = (*range(len(KIND_NAMES)), CYLINDER + OPEN_ENDS, CONE + OPEN_ENDS)
 DISPLAY_TYPES = ("BOUNDS", "WIRE", "SOLID", "TEXTURED")
 BOUNDS, WIRE, SOLID, TEXTURED = range(4)
 
@@ -26,7 +26,7 @@ ROW = np.dtype(
         ("matrix", "f4", (4, 4)),
         ("object", "i8"),  # session ids, which last through undo and renaming
         ("instancer", "i8"),  # 0 for none
-        ("elements", "i8"),  # the key of a set's elements in the mirror, or 0
+        ("elements", "i8"),  # the key of a set's elements in the `SetStore`, or 0
         ("color", "f4", 4),
         ("material", "f4", len(NO_MATERIAL)),
         ("name_hash", "u4"),
@@ -35,11 +35,16 @@ ROW = np.dtype(
         ("in_front", "?"),
     ]
 )
+# A row before it goes into the table.
+Row = tuple[object, ...]
 
 
 def read_row(
-    evaluated: Any, content: Array | int, instancer: Any = None, mesh: Any = None
-) -> tuple[Any, ...]:
+    evaluated: Object,
+    content: Float32Array | int,
+    instancer: Object | None = None,
+    mesh: Mesh | None = None,
+) -> Row:
     """The row of an evaluated object, or of an instance of it or of a `mesh` from its nodes.
 
     `content` is a stand-in's description, or the key of a set's elements.
@@ -51,31 +56,26 @@ def read_row(
     return (
         description,
         matrix_rows(evaluated.matrix_world),
-        evaluated.original.session_uid,
-        instancer.original.session_uid if instancer else 0,
+        uid_of(evaluated),
+        uid_of(instancer) if instancer else 0,
         elements,
-        placer.color[:],
-        (*material.diffuse_color, material.roughness, material.metallic)
+        placer.color[:],  # type: ignore[index]
+        (*material.diffuse_color, material.roughness, material.metallic)  # type: ignore[misc]
         if material
         else NO_MATERIAL,
-        name_hash(evaluated.original),
-        bool(material) and _has_image(material),
+        name_hash(original(evaluated)),
+        material is not None and _has_image(material),
         min(DISPLAY_TYPES.index(evaluated.display_type), DISPLAY_TYPES.index(placer.display_type)),
         evaluated.show_in_front,
     )
 
 
-def matrix_rows(matrix: Any) -> tuple[Any, ...]:
-    """NumPy reads plain tuples several times faster than a `Matrix`."""
-    return matrix[0][:], matrix[1][:], matrix[2][:], matrix[3][:]
-
-
-def placers(table: Array) -> Array:
+def placers(table: RecordArray) -> Int64Array:
     """For each row, the object that is selected and hidden for it: its instancer, or itself."""
     return np.where(table["instancer"] != 0, table["instancer"], table["object"])
 
 
-def shapes_of(table: Array) -> Shapes:
+def shapes_of(table: RecordArray) -> Shapes:
     """The rows in world space. A set, or a row with a bad value, is singular: nothing hits it."""
     description, matrix = (
         table["description"].astype(np.float64),
@@ -100,7 +100,7 @@ def shapes_of(table: Array) -> Shapes:
     return Shapes(code % OPEN_ENDS, extents, code < OPEN_ENDS, center, axes)
 
 
-def shape_of_object(evaluated: Any) -> Shapes | None:
+def shape_of_object(evaluated: Object) -> Shapes | None:
     """One object's shape in world space, or None if it is not a primitive as it stands."""
     description = describe_object(evaluated)
     if description is None:
@@ -108,6 +108,8 @@ def shape_of_object(evaluated: Any) -> Shapes | None:
     return shapes_of(np.array([read_row(evaluated, description)], ROW))
 
 
-def _has_image(material: Any) -> bool:
+def _has_image(material: Material) -> bool:
     tree = material.node_tree
-    return bool(tree) and any(node.type == "TEX_IMAGE" and node.image for node in tree.nodes)
+    return tree is not None and any(
+        isinstance(node, ShaderNodeTexImage) and node.image for node in tree.nodes
+    )

@@ -119,6 +119,10 @@ class SceneCache:
             hit.instancer = find_object(instancer) if instancer else None
         return hit
 
+    def exact_objects(self) -> set[int]:
+        """The session ids of the objects that are themselves a primitive or a set."""
+        return set(self._row_of)
+
     def placements(self) -> Placements:
         if self._placements is None:
             self._placements = Placements(self.table, self.sets.by_key)

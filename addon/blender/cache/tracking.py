@@ -8,6 +8,9 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..identity import forget_objects
+from ..nodes.node_groups import merge_appended_groups
+from ..objects.stored_format import GROUP_MARKS
+from ..sets import layout
 
 if TYPE_CHECKING:
     from .scene_cache import SceneCache
@@ -65,13 +68,9 @@ def _forget(*_arguments: Any) -> None:
 
 @persistent
 def _merge_groups(import_context: Any) -> None:
-    from ..objects import node_group
-    from ..sets import layout
-    from ..sets.nodes import groups
-
     appended = {item.id.session_uid for item in import_context.import_items if item.id}
-    for copies in (node_group.local_groups(), *map(groups.local_groups, layout.GROUPS)):
-        node_group.merge_appended_groups(copies, appended)
+    for marks in (GROUP_MARKS, *map(layout.group_marks, layout.GROUPS)):
+        merge_appended_groups(marks, appended)
 
 
 HANDLERS = {

@@ -4,14 +4,80 @@ Their topology does not collapse at zero sizes, so the description always has ro
 `shaders/stand_in.glsl` must agree with where the vertices go.
 """
 
+from collections.abc import Callable
 from math import pi
-from typing import Any
+from typing import NamedTuple
 
+from bpy.types import Node
+
+from ...kinds.box import BOX
+from ...kinds.capsule import CAPSULE
+from ...kinds.cone import CONE
+from ...kinds.cylinder import CYLINDER
+from ...kinds.infinite_cylinder import INFINITE_CYLINDER
+from ...kinds.kind import Kind
+from ...kinds.sphere import SPHERE
+from ...kinds.table import KINDS
 from ..objects.stored_format import UV_MAP
-from .builder import NodeBuilder, Value
+from .builder import Inputs, NodeBuilder, Value
 
 # Keeps a ring count that is whole but for rounding from going up by one.
 RING_SLACK = 0.001
+
+
+class StandInSizes(NamedTuple):
+    radius: Value
+    radius_top: Value
+    half_length: Value
+    size: Value
+    segments: Value
+    is_tube: Value  # whether it has no caps
+
+
+class StandIn(NamedTuple):
+    mesh: Callable[[NodeBuilder, StandInSizes], Value]  # in the shape's own space
+    has_tip: bool = False
+
+
+def _box(nodes: NodeBuilder, sizes: StandInSizes) -> Value:
+    return box_mesh(nodes, sizes.size)
+
+
+def _sphere(nodes: NodeBuilder, sizes: StandInSizes) -> Value:
+    return sphere_mesh(nodes, sizes.radius, sizes.segments)
+
+
+def _capsule(nodes: NodeBuilder, sizes: StandInSizes) -> Value:
+    return capsule_mesh(nodes, sizes.radius, sizes.radius_top, sizes.half_length, sizes.segments)
+
+
+def _cone(nodes: NodeBuilder, sizes: StandInSizes) -> Value:
+    radius, radius_top, half_length, _, segments, is_tube = sizes
+    return cone_mesh(nodes, radius, radius_top, half_length, segments, is_tube)
+
+
+# Every kind must have a row.
+STAND_INS: dict[Kind, StandIn] = {
+    CAPSULE: StandIn(_capsule),
+    CYLINDER: StandIn(_cone),
+    INFINITE_CYLINDER: StandIn(_cone),
+    CONE: StandIn(_cone, has_tip=True),
+    BOX: StandIn(_box),
+    SPHERE: StandIn(_sphere),
+}
+
+
+def stand_in_mesh(nodes: NodeBuilder, code: Value, sizes: StandInSizes) -> Value:
+    """The mesh of the kind with this code. Kinds that are built alike share their nodes."""
+    builders = dict.fromkeys(STAND_INS[kind].mesh for kind in KINDS)
+    meshes = {build: build(nodes, sizes) for build in builders}
+    return nodes.by_kind("GEOMETRY", code, lambda kind: meshes[STAND_INS[kind].mesh])
+
+
+def with_normals(nodes: NodeBuilder, code: Value, mesh: Value) -> Value:
+    """Custom normals, for a stand-in that has been put in its place."""
+    tipped = with_smooth_tip(nodes, mesh)
+    return nodes.by_kind("GEOMETRY", code, lambda kind: tipped if STAND_INS[kind].has_tip else mesh)
 
 
 def box_mesh(nodes: NodeBuilder, size: Value) -> Value:
@@ -25,7 +91,7 @@ def sphere_rings(nodes: NodeBuilder, segments: Value) -> Value:
 
 def sphere_mesh(nodes: NodeBuilder, radius: Value, segments: Value) -> Value:
     rings = sphere_rings(nodes, segments)
-    inputs = {"Segments": segments, "Rings": rings, "Radius": radius}
+    inputs: Inputs = {"Segments": segments, "Rings": rings, "Radius": radius}
     ball = nodes.node("GeometryNodeMeshUVSphere", inputs)
     return _smooth_ball(nodes, ball, 1 - ring_from_top(nodes, segments) / rings)
 
@@ -71,7 +137,7 @@ def cone_mesh(
     is_open: Value,
 ) -> Value:
     has_bottom, has_top = radius > 0, radius_top > 0
-    inputs = {
+    inputs: Inputs = {
         "Vertices": segments,
         "Radius Top": has_top,
         "Radius Bottom": nodes.math("MAXIMUM", has_bottom, 1 - has_top),
@@ -96,7 +162,10 @@ def with_smooth_tip(nodes: NodeBuilder, mesh: Value) -> Value:
     is_tip = (
         nodes.on_domain(nodes.value("GeometryNodeInputMeshVertexNeighbors"), "INT", "POINT") > 4
     )
-    inputs = {"Mesh": mesh, "Custom Normal": nodes.switch("VECTOR", is_tip, of_face, normal)}
+    inputs: Inputs = {
+        "Mesh": mesh,
+        "Custom Normal": nodes.switch("VECTOR", is_tip, of_face, normal),
+    }
     return nodes.value("GeometryNodeSetMeshNormal", inputs, mode="TANGENT_SPACE", domain="CORNER")
 
 
@@ -104,7 +173,7 @@ def ring_from_top(nodes: NodeBuilder, segments: Value) -> Value:
     return nodes.math("CEIL", (nodes.value("GeometryNodeInputIndex") - 0.5) / segments)
 
 
-def _smooth_ball(nodes: NodeBuilder, ball: Any, v: Value) -> Value:
+def _smooth_ball(nodes: NodeBuilder, ball: Node, v: Value) -> Value:
     """The UV Sphere node's own V runs downward, which would mirror a texture."""
     u = nodes.parts(nodes.output(ball, "UV Map"))[0]
     uvs = nodes.vector(u, nodes.on_domain(v, "FLOAT", "POINT"), 0)

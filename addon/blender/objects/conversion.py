@@ -1,20 +1,22 @@
 """Turns primitives into ordinary meshes, within a stated error."""
 
 from math import acos, ceil, pi
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Depsgraph, Object
 
+from ...kinds.table import kind_named
 from ..cache.rows import shape_of_object
+from ..typed import mesh_data, present
 from . import stored_format as stored
 from .creation import make_primitive
 from .node_group import OPEN_REFINEMENT
-from .parameters import MAX_SEGMENTS, MIN_SEGMENTS
+from .parameters import MAX_SEGMENTS, MIN_SEGMENTS, ParameterValue
 from .primitive import Primitive
 
 
-def convert_to_meshes(objects: list[Any], max_error: float, depsgraph: Any) -> None:
+def convert_to_meshes(objects: list[Object], max_error: float, depsgraph: Depsgraph) -> None:
     """No surface moves by more than `max_error`, in world units. Other modifiers stay."""
     if not max_error > 0:
         raise ValueError(f"max_error must be greater than zero, not {max_error!r}")
@@ -24,7 +26,7 @@ def convert_to_meshes(objects: list[Any], max_error: float, depsgraph: Any) -> N
     try:
         for copy, values in zip(copies, settings, strict=True):
             make_primitive(copy, **values)
-            bpy.context.scene.collection.objects.link(copy)
+            present(bpy.context.scene).collection.objects.link(copy)
         depsgraph.update()
         meshes = [bpy.data.meshes.new_from_object(copy.evaluated_get(depsgraph)) for copy in copies]
     finally:
@@ -33,27 +35,27 @@ def convert_to_meshes(objects: list[Any], max_error: float, depsgraph: Any) -> N
         for name in (
             stored.DESCRIPTION_ATTRIBUTE,
             stored.POSITION_ATTRIBUTE,
-            stored.FRAME_ATTRIBUTE,
+            stored.MARKER_ATTRIBUTE,
         ):
             if name in mesh.attributes:
                 mesh.attributes.remove(mesh.attributes[name])
-        while len(mesh.materials) > len(obj.data.materials):
+        while len(mesh.materials) > len(mesh_data(obj).materials):
             mesh.materials.pop()
-        obj.modifiers.remove(stored.our_modifier(obj))
+        obj.modifiers.remove(Primitive(obj).modifier)
         obj.data = mesh
 
 
-def _settings(obj: Any, max_error: float, depsgraph: Any) -> dict[str, Any]:
+def _settings(obj: Object, max_error: float, depsgraph: Depsgraph) -> dict[str, ParameterValue]:
     evaluated = obj.evaluated_get(depsgraph)
     primitive = Primitive(evaluated)
-    values = primitive.values()
-    if primitive.kind == "BOX":
+    kind, values = kind_named(primitive.kind), primitive.values()
+    if not kind.is_round:
         return values
-    frame = shape_of_object(evaluated)
-    axes = np.array(evaluated.matrix_world)[:3, :3] if frame is None else frame.axes[0]
+    shape = shape_of_object(evaluated)
+    axes = np.array(evaluated.matrix_world)[:3, :3] if shape is None else shape.axes[0]
     radius = max(primitive.radius, primitive.radius_top) * np.linalg.norm(axes, 2)
     # A facet's middle lies at cos(pi / segments) of the radius, once for each way that it curves.
-    curves = 2 if primitive.kind in ("CAPSULE", "SPHERE") else 1
+    curves = 2 if kind.has_balls else 1
     core = 1 - max_error / radius if radius > max_error else 0.0
     half_turn = acos(core ** (1 / curves)) * (1 if values.get("caps", True) else OPEN_REFINEMENT)
     if half_turn * MAX_SEGMENTS < pi:

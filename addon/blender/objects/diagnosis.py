@@ -1,16 +1,17 @@
 """Says why an object with our modifier is not drawn and hit as an exact shape."""
 
-from typing import Any
+from bpy.types import Depsgraph, Object
 
 from ...geometry.records import pack_records
 from ..cache.rows import shape_of_object
+from ..typed import mesh_data
 from .parameters import PARAMETERS
 from .primitive import Primitive
-from .stored_format import FRAME_VERTICES
+from .stored_format import MARKER_VERTICES
 from .validation import checked
 
 
-def why_not_exact(obj: Any, depsgraph: Any) -> str:
+def why_not_exact(obj: Object, depsgraph: Depsgraph) -> str:
     """A sentence for the object's panel. Empty if all is well."""
     evaluated = obj.evaluated_get(depsgraph)
     try:
@@ -35,7 +36,7 @@ def why_not_exact(obj: Any, depsgraph: Any) -> str:
                 checked(name, value)
     except ValueError as error:
         return f"Not shown: {error}"
-    if len(obj.data.vertices) > len(FRAME_VERTICES) or obj.mode == "EDIT":
+    if len(mesh_data(obj).vertices) > len(MARKER_VERTICES) or obj.mode == "EDIT":
         return "Treated as a mesh: geometry was added to it"
     others = [item.name for item in obj.modifiers if item != modifier and item.show_viewport]
     if others:

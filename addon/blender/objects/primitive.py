@@ -1,24 +1,33 @@
 """The scripting view of one primitive object."""
 
-from typing import Any
+from typing import Any, Generic, Self, TypeVar, cast, overload
 
-from ...kinds.table import KIND_LABELS, KIND_NAMES
+from bpy.types import AnimData, NlaStrip, NodesModifier, Object, bpy_struct
+
+from ...kinds.table import KIND_LABELS, kind_named, kind_of
 from .. import compat
+from ..nodes.node_groups import input_of
 from . import stored_format as stored
-from .parameters import PARAMETERS
-from .validation import checked
+from .parameters import PARAMETERS, ParameterValue
+from .validation import checked, require_object
+
+Read = TypeVar("Read", bound=ParameterValue)
 
 
-class _Input:
+class _Input(Generic[Read]):
     """A parameter as an attribute of `Primitive`."""
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name, self.__doc__ = name, PARAMETERS[name].description
 
-    def __get__(self, primitive: "Primitive | None", owner: type) -> Any:
-        return self if primitive is None else primitive._read(self.name)
+    @overload
+    def __get__(self, primitive: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, primitive: "Primitive", owner: type) -> Read: ...
+    def __get__(self, primitive: "Primitive | None", owner: type) -> Self | Read:
+        return self if primitive is None else cast(Read, primitive._read(self.name))
 
-    def __set__(self, primitive: "Primitive", value: Any) -> None:
+    def __set__(self, primitive: "Primitive", value: object) -> None:
         primitive.update(**{self.name: value})
 
 
@@ -30,19 +39,18 @@ class Primitive:
 
     __slots__ = ("object",)
 
-    kind = _Input()
-    radius = _Input()
-    taper = _Input()
-    radius_top = _Input()
-    length = _Input()
-    size = _Input()
-    caps = _Input()
-    segments = _Input()
-    render_segments = _Input()
+    kind = _Input[str]()
+    radius = _Input[float]()
+    taper = _Input[bool]()
+    radius_top = _Input[float]()
+    length = _Input[float]()
+    size = _Input[tuple[float, float, float]]()
+    caps = _Input[bool]()
+    segments = _Input[int]()
+    render_segments = _Input[int]()
 
-    def __init__(self, obj: Any) -> None:
-        if not hasattr(obj, "modifiers"):
-            raise ValueError(f"obj must be a Blender object, not {type(obj).__name__}")
+    def __init__(self, obj: Object) -> None:
+        require_object(obj)
         self.object = obj
         _ = self.modifier  # Raises for what is not a primitive.
 
@@ -50,7 +58,7 @@ class Primitive:
         return f"<Primitive {self.object.name!r}: {self.kind}>"
 
     @property
-    def modifier(self) -> Any:
+    def modifier(self) -> NodesModifier:
         modifier = stored.our_modifier(self.object)
         if modifier is None:
             raise ValueError(f"obj must be an analytic primitive, but {self.object.name!r} is not")
@@ -62,15 +70,15 @@ class Primitive:
             )
         return modifier
 
-    def values(self) -> dict[str, Any]:
+    def values(self) -> dict[str, ParameterValue]:
         """The parameters that this kind has."""
         kind = self.kind
         return {name: self._read(name) for name, item in PARAMETERS.items() if kind in item.kinds}
 
-    def update(self, **values: Any) -> None:
+    def update(self, **values: object) -> None:
         """Sets several parameters. If one is bad, none changes."""
         stored_values = {self._known(name): checked(name, value) for name, value in values.items()}
-        if "radius_top" in values and values.get("kind", self.kind) == "CAPSULE":
+        if "radius_top" in values and kind_named(values.get("kind", self.kind)).has_taper_switch:
             stored_values.setdefault("taper", True)
         for name, value in stored_values.items():
             compat.set_input(*self._input(name), value, self._menu(name))
@@ -82,15 +90,14 @@ class Primitive:
     def keyframe_insert(self, name: str, **options: Any) -> bool:
         """Keys a parameter. The options, such as `frame`, are those of Blender's own method."""
         if name == "radius_top":
-            self.radius_top = (
-                self.radius_top
-            )  # A top that follows the radius would ignore its keys.
+            # A top that follows the radius would ignore its keys, and this turns Taper on.
+            self.radius_top = self.radius_top
         return bool(self.object.keyframe_insert(self.data_path(name), **options))
 
     def keyframe_delete(self, name: str, **options: Any) -> bool:
         return bool(self.object.keyframe_delete(self.data_path(name), **options))
 
-    def layout_property(self, name: str) -> tuple[Any, str]:
+    def layout_property(self, name: str) -> tuple[bpy_struct, str]:
         """The first two arguments of `UILayout.prop` for a parameter."""
         return compat.input_property(*self._input(name))
 
@@ -98,27 +105,25 @@ class Primitive:
         """The identifier of each parameter's input, which all users of the node group share."""
         return {name: self._input(name)[1] for name in PARAMETERS}
 
-    def _read(self, name: str) -> Any:
-        if name == "radius_top" and not (
-            self.kind == "CONE" or (self.kind == "CAPSULE" and self.taper)
-        ):
+    def _read(self, name: str) -> ParameterValue:
+        if name == "radius_top" and not self._has_own_top():
             return self.radius
         value = compat.get_input(*self._input(name), self._menu(name))
         match PARAMETERS[name].socket:
             case "Menu":
-                return KIND_NAMES[value]
+                return kind_of(value).name
             case "Vector":
                 return tuple(value)
             case "Bool":
                 return bool(value)
-        return value
+        return cast(float, value)
 
-    def _input(self, name: str) -> tuple[Any, str]:
-        modifier, label = self.modifier, PARAMETERS[self._known(name)].label
-        socket = modifier.node_group.interface.items_tree.get(label)
-        if socket is None:
-            raise ValueError(f"the node group of {self.object.name!r} has lost its {label} input")
-        return modifier, socket.identifier
+    def _has_own_top(self) -> bool:
+        kind = kind_named(self.kind)
+        return kind.can_taper and (not kind.has_taper_switch or self.taper)
+
+    def _input(self, name: str) -> tuple[NodesModifier, str]:
+        return input_of(self.modifier, PARAMETERS[self._known(name)].label, self.object)
 
     @staticmethod
     def _known(name: str) -> str:
@@ -131,14 +136,16 @@ class Primitive:
         return KIND_LABELS if name == "kind" else ()
 
 
-def animated_paths(obj: Any) -> set[str]:
+def animated_paths(obj: Object) -> set[str]:
     """The data paths of an object that have keys or drivers."""
     animation = obj.animation_data
     if animation is None:
         return set()
     curves = list(animation.drivers)
-    for user in (animation, *(strip for track in animation.nla_tracks for strip in track.strips)):
+    users: list[AnimData | NlaStrip] = [animation]
+    users += (strip for track in animation.nla_tracks for strip in track.strips)
+    for user in users:
         for layer in user.action.layers if user.action and user.action_slot else ():
-            bags = (strip.channelbag(user.action_slot) for strip in layer.strips)
+            bags = (strip.channelbag(user.action_slot) for strip in layer.strips)  # type: ignore[attr-defined]
             curves += (curve for bag in bags if bag for curve in bag.fcurves)
     return {curve.data_path for curve in curves}

@@ -15,7 +15,7 @@ from ...geometry.arguments import Array
 from ...geometry.shapes import NO_SHAPES
 from ...queries.results import Hit
 from ...queries.spatial_queries import SpatialQueries
-from ..cache.rows import matrix_rows
+from ..bulk import matrix_rows
 from ..cache.tracking import kept, scene_cache_of
 from ..identity import find_object
 from .filters import ObjectFilter

@@ -8,7 +8,7 @@ from ...geometry.arguments import Array
 from ...geometry.limits import MAX_MAGNITUDE
 from ...geometry.shapes import ColoredShapes, Shapes
 from ...kernels.shape import INFINITE_CYLINDER, OPEN_ENDS, SPHERE
-from ..cache.rows import KNOWN_CODES
+from ..kind_codes import KNOWN_CODES
 from . import attributes, layout
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..objects.stored_format import FRAME_VERTICES, SET_FORMAT_PROPERTY
+from ..objects.stored_format import MARKER_VERTICES, SET_FORMAT_PROPERTY
 
 FORMAT_VERSION = 1
 
@@ -29,7 +29,7 @@ SELECTED = "analytic_selected"
 # Each run of elements is followed by a frame, which takes what Apply Transforms, Join and
 # Transform Geometry do to positions, so that it can be done to the elements' axes too.
 # An edge joins its last two vertices: Blender draws loose points only in a mesh with no edge.
-FRAME_OFFSETS = (*FRAME_VERTICES, (0, 0, 0), (0, 0, 0))
+FRAME_OFFSETS = (*MARKER_VERTICES, (0, 0, 0), (0, 0, 0))
 FRAME_SIZE = len(FRAME_OFFSETS)
 # On a frame's vertices, how far they were from its centre. Zero on elements.
 REACH = ".analytic_reach"
@@ -45,6 +45,10 @@ EXACT, INSTANCES = 1, 2
 PART = ".analytic_part"
 
 DEFAULT_COLOR = (0.8, 0.8, 0.8, 1.0)
+
+
+def group_marks(role: str) -> dict[str, int | str]:
+    return {SET_FORMAT_PROPERTY: FORMAT_VERSION, ROLE_PROPERTY: role}
 
 
 def role_of(group: Any) -> str:

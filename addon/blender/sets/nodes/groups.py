@@ -96,7 +96,7 @@ def _shown(nodes: NodeBuilder, given: dict[str, Value]) -> Value:
     # The USD and Alembic exporters write an object's own mesh again for each of its instances,
     # so for them and for renders the elements go into an instance of their own.
     has_axes = nodes.vector_math("LENGTH", nodes.named(layout.AXES[0], "FLOAT_VECTOR")) > 0
-    is_ours = has_axes + markers.is_frame(nodes)
+    is_ours = has_axes + markers.is_marker(nodes)
     packed = nodes.value("GeometryNodeGeometryToInstance", {0: nodes.without(marked, 1 - is_ours)})
     rest = nodes.joined(nodes.without(mesh, is_ours), packed)
     instances = instanced_parts(

@@ -7,7 +7,7 @@ from .. import layout
 from ..writing import LEAST_REACH
 
 
-def is_frame(nodes: NodeBuilder) -> Value:
+def is_marker(nodes: NodeBuilder) -> Value:
     return nodes.named(layout.REACH, "FLOAT") > 0
 
 
@@ -32,12 +32,12 @@ def with_frame(nodes: NodeBuilder, elements: Value, materials_from: Value) -> Va
 
 
 def ends_in_frame(nodes: NodeBuilder, mesh: Value) -> Value:
-    return nodes.sampled(mesh, is_frame(nodes), "BOOLEAN", nodes.point_count(mesh) - 1)
+    return nodes.sampled(mesh, is_marker(nodes), "BOOLEAN", nodes.point_count(mesh) - 1)
 
 
 def without_frames(nodes: NodeBuilder, mesh: Value) -> Value:
     """The elements alone, with their frames applied to their axes, as `columns.py` does."""
-    marked = is_frame(nodes)
+    marked = is_marker(nodes)
     frames = nodes.without(mesh, 1 - marked)
     before = nodes.value("GeometryNodeAccumulateField", {"Value": marked}, data_type="INT")
     count = nodes.point_count(frames)

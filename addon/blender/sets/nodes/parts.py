@@ -8,7 +8,7 @@ from math import pi
 from typing import NamedTuple
 
 from ....kernels.shape import BOX, CAPSULE, INFINITE_CYLINDER, OPEN_ENDS, SPHERE
-from ...cache.rows import KNOWN_CODES
+from ...kind_codes import KNOWN_CODES
 from ...nodes.builder import NodeBuilder, Value
 from ...nodes.stand_ins import (
     RING_SLACK,

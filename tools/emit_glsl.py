@@ -1,24 +1,37 @@
-"""Translates the kernels to GLSL. Run it after changing anything in addon/kernels.
+"""Translates the ray kernels to GLSL. Run it after changing addon/kernels or addon/kinds.
 
-The subset that it accepts:
-- module constants, NamedTuple classes, and functions with annotated arguments and results;
+It emits what ENTRY_MODULES define, and all that those reach. The subset that it accepts:
+- number constants, NamedTuple classes, switches on the kind, and fully annotated functions;
 - float, int, bool, Vec3 and NamedTuple values, with no mixing of int and float;
-- assignment to one name, `if` and `return`;
+- assignment to one name, unpacking a named value's fields, `if` and `return`;
 - + - * /, comparisons, `in` a tuple, and/or/not, conditional expressions, sqrt, abs, min, max.
 """
 
 import ast
+import inspect
 import sys
 import textwrap
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from types import FunctionType
 from typing import NoReturn
 
-from checkout import ROOT
+from checkout import PACKAGE, ROOT, import_checkout
 from portability import RESERVED_NAMES
 
-KERNELS = ROOT / "addon" / "kernels"
+import_checkout()
+
+from analytic_primitives.addon.kernels import crossing, precision, shape, span, triangle, vector  # noqa: E402
+from analytic_primitives.addon.kinds import rays, switch, table  # noqa: E402
+
 OUTPUT = ROOT / "shaders" / "kernels.glsl"
-HEADER = "/* Generated from addon/kernels by tools/emit_glsl.py. Do not edit. */"
+HEADER = "/* Generated from addon/kernels and addon/kinds by tools/emit_glsl.py. Do not edit. */"
+ENTRY_MODULES = (precision, vector, span, crossing, triangle, rays)
+# What a switch gives for an unknown kind, by its type. A shader cannot raise, so the ray misses.
+UNKNOWN_KIND = {"Span": "ap_no_span()", "Vec3": "vec3(0.0)"}
+RENAMED = {"ApFrame": "ApBasis", "ap_make_frame": "ap_make_basis"}  # TRANSITIONAL
+RENAMED["ap_direction_in_frame"] = "ap_to_local_direction"  # TRANSITIONAL
 
 BUILTIN_ARITY = {"sqrt": 1, "abs": 1, "min": 2, "max": 2}
 ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
@@ -37,56 +50,91 @@ class UnsupportedError(Exception):
 
 
 class Emitter:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.path = folder
-        self.done: set[str] = set()
-        self.lines = [HEADER]
+    """Emits each definition once, after those that it uses."""
+
+    def __init__(self) -> None:
+        self.output = [HEADER]
+        self.defined: dict[str, object] = {"Vec3": vector.Vec3}
         self.constants: dict[str, str] = {}
         self.fields = {"Vec3": dict.fromkeys("xyz", "float")}
         self.functions = {"Vec3": ("vec3", ["float"] * 3, "Vec3")}
+        # Of the definition at hand.
+        self.path = Path()
+        self.globals: Mapping[str, object] = {}
         self.locals: dict[str, str] = {}
+        self.lines: list[str] = []
 
     def refuse(self, node: ast.AST, why: str = "") -> NoReturn:
         what = why or f"`{ast.unparse(node).splitlines()[0]}` is outside the subset"
         raise UnsupportedError(f"{self.path.name}:{getattr(node, 'lineno', 0)}: {what}")
 
-    def module(self, name: str) -> None:
-        """Emits a module, after those that it imports."""
-        if name in self.done:
+    def text(self) -> str:
+        return "\n".join(self.output) + "\n"
+
+    def define(self, name: str, value: object, user: ast.AST | None = None) -> None:
+        """Emits a value if it is in the subset. If not, it is refused where it is used."""
+        if name in self.defined:
+            if self.defined[name] != value:
+                self.refuse(
+                    user or ast.Pass(), f"`{name}` has two meanings, and GLSL one namespace"
+                )
             return
-        self.done.add(name)
-        path = self.folder / f"{name}.py"
-        body = ast.parse(path.read_text(encoding="utf-8")).body
-        for node in body:
-            if isinstance(node, ast.ImportFrom) and node.level == 1 and node.module:
-                self.module(node.module)
-        self.path = path
-        self.lines += ["", f"/* ---- {path.name} ---- */"]
-        float32: dict[str, float] = {}
-        for node in reversed(body):
-            match node:
-                case ast.Assign([ast.Name("FLOAT32")], value):
-                    float32 = ast.literal_eval(value)
-                    body.remove(node)
-        for node in body:
-            match node:
-                case ast.Expr(ast.Constant(str())) | ast.ImportFrom():
-                    pass
-                case ast.Assign([ast.Name(constant)], value):
-                    if constant in float32:
-                        value = ast.Constant(float32[constant])
-                    text, self.constants[constant] = self.operand(value, ATOM)
-                    self.lines.append(f"#define AP_{constant} {text}")
-                case ast.ClassDef(bases=[ast.Name("NamedTuple")]):
-                    self.structure(node)
-                case ast.FunctionDef(decorator_list=[]):
-                    self.function(node)
-                case _:
-                    self.refuse(node)
+        self.defined[name] = value
+        if type(value) in (bool, int, float):
+            value = precision.FLOAT32.get(name, value)
+            text = repr(value).lower()
+            self.constants[name] = type(value).__name__
+            self.output.append(f"#define AP_{name} {f'({text})' if text[0] == '-' else text}")
+        elif isinstance(value, FunctionType) and value in switch.SWITCHES:
+            self.switch(name, switch.SWITCHES[value])
+        elif isinstance(value, FunctionType | type) and value.__name__ == name:
+            with self.source_of(value) as node:
+                match node:
+                    case ast.ClassDef(bases=[ast.Name("NamedTuple")]):
+                        self.structure(node)
+                    case ast.FunctionDef(decorator_list=[]):
+                        self.function(node)
+                    case _:
+                        self.refuse(node)
+
+    def use(self, name: str, user: ast.AST) -> bool:
+        """Whether the module at hand has this name, which is then emitted."""
+        if name in self.globals:
+            self.define(name, self.globals[name], user)
+        return name in self.globals
+
+    @contextmanager
+    def source_of(self, value: FunctionType | type) -> Iterator[ast.stmt]:
+        outer = self.path, self.globals, self.locals, self.lines
+        source, first_line = inspect.getsourcelines(value)
+        self.path, self.locals, self.lines = Path(inspect.getfile(value)), {}, []
+        is_function = isinstance(value, FunctionType)
+        self.globals = value.__globals__ if is_function else vars(sys.modules[value.__module__])
+        yield ast.increment_lineno(ast.parse("".join(source)), first_line - 1).body[0]
+        self.output += self.lines
+        self.path, self.globals, self.locals, self.lines = outer
+
+    def switch(self, name: str, cases: Mapping[Callable[..., object], list[int]]) -> None:
+        for kernel in cases:
+            self.define(kernel.__name__, kernel)
+        first = next(iter(cases))
+        _, kinds, result = self.functions[first.__name__]
+        names = list(inspect.signature(first).parameters)
+        listed = ", ".join(f"{self.spelled(k)} {n}" for k, n in zip(kinds, names, strict=True))
+        lines = ["", f"{self.spelled(result)} ap_{name}(int kind, {listed})", "{"]
+        for kernel, codes in cases.items():
+            callee, *signature = self.functions[kernel.__name__]
+            if signature != [kinds, result]:
+                raise UnsupportedError(f"{kernel.__name__} must have the types of {first.__name__}")
+            test = " || ".join(f"kind == AP_{table.KIND_NAMES[code]}" for code in codes)
+            lines += wrapped("  ", f"if ({test}) {{")
+            lines += [f"    return {callee}({', '.join(names)});", "  }"]
+        self.output += [*lines, f"  return {UNKNOWN_KIND[result]};", "}"]
+        self.functions[name] = (f"ap_{name}", ["int", *kinds], result)
 
     def type_of(self, annotation: ast.expr | None, owner: ast.AST) -> str:
         name = ast.unparse(annotation) if annotation else "a missing annotation"
+        self.use(name, owner)
         if name not in ("float", "int", "bool", *self.fields):
             self.refuse(owner, f"{name} is not a type of the subset")
         return name
@@ -105,8 +153,6 @@ class Emitter:
 
     def structure(self, node: ast.ClassDef) -> None:
         """A struct and a function that makes one, since Metal has no struct constructors."""
-        if node.name == "Vec3":
-            return
         fields, declared = {}, []
         for item in node.body[bool(ast.get_docstring(node)) :]:
             if not (isinstance(item, ast.AnnAssign) and item.value is None):
@@ -131,39 +177,50 @@ class Emitter:
         listed = ", ".join(self.declaration(name, kind, node) for name, kind in self.locals.items())
         self.lines += [*self.comment(node), f"{self.spelled(result)} ap_{node.name}({listed})", "{"]
         kinds = list(self.locals.values())
-        self.block(node.body[bool(ast.get_docstring(node)) :], result, "  ")
+        self.scope(node.body[bool(ast.get_docstring(node)) :], result, "  ")
         self.lines.append("}")
         self.functions[node.name] = (f"ap_{node.name}", kinds, result)
 
-    def block(self, body: list[ast.stmt], result: str, indent: str) -> None:
-        """A name lives in the block that first assigns it."""
+    def scope(self, body: list[ast.stmt], result: str, indent: str) -> None:
+        """A name lives in the scope that first assigns it."""
         outer = dict(self.locals)
         for node in body:
             match node:
-                case ast.Assign([ast.Name(name)], value) if name in self.locals:
-                    self.statement(indent, f"{name} = {self.expect(value, self.locals[name])};")
-                case ast.Assign([ast.Name(name)], value):
-                    text, kind = self.operand(value, CHOICE)
-                    self.locals[name] = kind
-                    self.statement(indent, f"{self.declaration(name, kind, node)} = {text};")
+                case ast.Assign([ast.Name()]):
+                    self.assignment(node, indent)
+                case ast.Assign([ast.Tuple(targets)], ast.Name(name) as value):
+                    fields = self.fields.get(self.locals.get(name, ""), {})
+                    if len(targets) != len(fields) or name in map(ast.unparse, targets):
+                        self.refuse(node)
+                    for target, field in zip(targets, fields, strict=True):
+                        part = ast.Assign([target], ast.Attribute(value, field))
+                        self.assignment(ast.copy_location(part, node), indent)
                 case ast.Return(value) if value:
                     self.statement(indent, f"return {self.expect(value, result)};")
                 case ast.If(test, chosen, otherwise):
                     self.statement(indent, f"if ({self.expect(test, 'bool')}) {{")
-                    self.block(chosen, result, indent + "  ")
+                    self.scope(chosen, result, indent + "  ")
                     if otherwise:
                         self.lines += [indent + "}", indent + "else {"]
-                        self.block(otherwise, result, indent + "  ")
+                        self.scope(otherwise, result, indent + "  ")
                     self.lines.append(indent + "}")
                 case _:
                     self.refuse(node)
         self.locals = outer
 
+    def assignment(self, node: ast.Assign, indent: str) -> None:
+        name = ast.unparse(node.targets[0])
+        if not name.isidentifier():
+            self.refuse(node)
+        if name in self.locals:
+            self.statement(indent, f"{name} = {self.expect(node.value, self.locals[name])};")
+        else:
+            text, kind = self.operand(node.value, CHOICE)
+            self.locals[name] = kind
+            self.statement(indent, f"{self.declaration(name, kind, node)} = {text};")
+
     def statement(self, indent: str, text: str) -> None:
-        self.lines += textwrap.wrap(
-            text, 100, initial_indent=indent, subsequent_indent=indent + "    ",
-            break_on_hyphens=False, break_long_words=False,
-        )  # fmt: skip
+        self.lines += wrapped(indent, text)
 
     def expect(self, node: ast.expr, kind: str, binding: int = CHOICE) -> str:
         text, found = self.operand(node, binding)
@@ -187,7 +244,7 @@ class Emitter:
                 return repr(value).lower(), type(value).__name__, ATOM
             case ast.Name(name) if name in self.locals:
                 return name, self.locals[name], ATOM
-            case ast.Name(name) if name in self.constants:
+            case ast.Name(name) if self.use(name, node) and name in self.constants:
                 return f"AP_{name}", self.constants[name], ATOM
             case ast.Name(name):
                 self.refuse(node, f"`{name}` is not defined here")
@@ -224,7 +281,9 @@ class Emitter:
             case ast.Call(ast.Name(name), given, []) if BUILTIN_ARITY.get(name) == len(given):
                 kind = "float" if name == "sqrt" else self.number(given[0], CHOICE)[1]
                 return self.call(name, given, [kind] * len(given)), kind, ATOM
-            case ast.Call(ast.Name(name), given, []) if name in self.functions:
+            case ast.Call(ast.Name(name), given, []) if (
+                self.use(name, node) and name in self.functions
+            ):
                 callee, kinds, result = self.functions[name]
                 if len(given) == len(kinds):
                     return self.call(callee, given, kinds), result, ATOM
@@ -234,11 +293,30 @@ class Emitter:
         return f"{callee}({', '.join(map(self.expect, given, kinds))})"
 
 
-def emit(folder: Path = KERNELS) -> str:
-    emitter = Emitter(folder)
-    for path in sorted(folder.glob("[!_]*.py")):
-        emitter.module(path.stem)
-    return "\n".join(emitter.lines) + "\n"
+def wrapped(indent: str, text: str) -> list[str]:
+    return textwrap.wrap(
+        text, 100, initial_indent=indent, subsequent_indent=indent + "    ",
+        break_on_hyphens=False, break_long_words=False,
+    )  # fmt: skip
+
+
+def emit() -> str:
+    emitter = Emitter()
+    emitter.output.append("")
+    for kind in table.KINDS:
+        emitter.define(kind.name, kind.code)
+    emitter.define("OPEN_ENDS", shape.OPEN_ENDS)
+    for module in ENTRY_MODULES:
+        emitter.output += [
+            "",
+            f"/* ---- {module.__name__.removeprefix(PACKAGE + '.addon.')} ---- */",
+        ]
+        for node in ast.parse(inspect.getsource(module)).body:
+            match node:
+                case ast.Assign([ast.Name(name)]) | ast.FunctionDef(name) | ast.ClassDef(name):
+                    emitter.define(name, getattr(module, name))
+    emitter.output += [f"#define {old} {new}" for old, new in RENAMED.items()]  # TRANSITIONAL
+    return emitter.text()
 
 
 if __name__ == "__main__":

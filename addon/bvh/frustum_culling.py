@@ -3,10 +3,9 @@
 from math import sqrt
 from typing import NamedTuple
 
-from ..kernels.shape import BOX, INFINITE_CYLINDER
-from ..kernels.triangle import TRIANGLE
+from ..kernels.shape import PlacedShape, local_point
 from ..kernels.vector import Vec3, dot_product, to_local
-from ..queries.surface import Placed, local_point
+from ..kinds.table import BOUNDED_CODES, ROUND_CODES
 
 # A share of every length in play: far more than the errors of this test, and of the kernels.
 SLACK = 1e-6
@@ -21,22 +20,22 @@ class Axis(NamedTuple):
     spread: float
 
 
-def passes_by(shape: Placed, axis: Axis, radius: float) -> bool:
+def passes_by(shape: PlacedShape, axis: Axis, radius: float) -> bool:
     """Whether a tube of this radius about the axis misses the capsule that holds the shape."""
-    if shape.kind in (INFINITE_CYLINDER, TRIANGLE):
+    if shape.kind not in BOUNDED_CODES:
         return False
-    x, y, z = shape.frame
+    x, y, z = shape.basis
     # No length grows by more than this in the shape's frame (Gershgorin).
     longest = max(dot_product(x, x), dot_product(y, y), dot_product(z, z))
     stretch = sqrt(
         longest + abs(dot_product(x, y)) + abs(dot_product(x, z)) + abs(dot_product(y, z))
     )
     a, b, half_length = shape.extent
-    width = sqrt(a * a + b * b) if shape.kind == BOX else max(a, b)
+    width = max(a, b) if shape.kind in ROUND_CODES else sqrt(a * a + b * b)
     reach = width + stretch * radius + SLACK * (width + half_length)
 
     # Seen along the beam, the capsule's axis is a short line and the beam's is a point.
-    origin, heading = local_point(shape, axis.origin), to_local(shape.frame, axis.direction)
+    origin, heading = local_point(shape, axis.origin), to_local(shape.basis, axis.direction)
     sideways, square = heading.x * heading.x + heading.y * heading.y, dot_product(heading, heading)
     if sideways <= SLACK * square:
         return False

@@ -6,7 +6,7 @@ nodes, and each ray starts from those and not from the root. Runs compiled and u
 """
 
 from ..geometry.arguments import Array
-from ..geometry.records import ENDLESS
+from ..geometry.records import ENDLESS, read_record, vector_at
 from ..jit.simd import (
     PACKET,
     WIDTH,
@@ -17,12 +17,10 @@ from ..jit.simd import (
     scaled_lanes,
     vector_bounds,
 )
-from ..kernels.distance.closed_form import length_of
-from ..kernels.vector import Vec3, largest_part, point_at, scaled
-from ..queries.leaf_tests import KIND_BITS
-from ..queries.surface import placed_shape, vector_at
+from ..kernels.vector import Vec3, largest_part, length_of, point_at, scaled, subtract
 from .build import NODE_SIZE, PADDING, WORLD_PADDING
 from .frustum_culling import SLACK, Axis, passes_by
+from .leaves import QUEUE_BITS
 from .traversal import BOX_REACH, LEAST_PART, ROOT, from_middle
 from .workspace import CUT_SIZE, Beam, Rays, Tables
 
@@ -83,8 +81,8 @@ def _longest(bounds: tuple[Vec3, Vec3]) -> float:
 
 
 def _is_narrow(origins: tuple[Vec3, Vec3], directions: tuple[Vec3, Vec3], width: float) -> bool:
-    spread = largest_part(point_at(directions[1], directions[0], -1.0))
-    apart = largest_part(point_at(origins[1], origins[0], -1.0))
+    spread = largest_part(subtract(directions[1], directions[0]))
+    apart = largest_part(subtract(origins[1], origins[0]))
     is_aligned = spread + LEAST_LENGTH < WIDEST_ANGLE * _longest(directions) < 1.0 / LEAST_LENGTH
     return is_aligned and apart <= WIDEST_SHARE * width
 
@@ -124,7 +122,7 @@ def _walk(tables: Tables, beam: Beam, reach: float) -> int:
 
 def _axis(origins: tuple[Vec3, Vec3], directions: tuple[Vec3, Vec3]) -> Axis:
     low, high = directions
-    apart, spread = point_at(origins[1], origins[0], -1.0), point_at(high, low, -1.0)
+    apart, spread = subtract(origins[1], origins[0]), subtract(high, low)
     return Axis(
         point_at(origins[0], apart, 0.5),
         point_at(low, spread, 0.5),
@@ -135,7 +133,7 @@ def _axis(origins: tuple[Vec3, Vec3], directions: tuple[Vec3, Vec3]) -> Axis:
 
 def _drop_passed(tables: Tables, beam: Beam, count: int, axis: Axis) -> int:
     """A short cut means shapes that are large in the picture, and so boxes with much room."""
-    origin, kept = point_at(axis.origin, vector_at(tables.origin, 0), -1.0), 0
+    origin, kept = subtract(axis.origin, vector_at(tables.origin, 0)), 0
     for place in range(count):
         child, side = tables.children[beam.cut[place]], _first_side(beam.cut[place])
         beam.cut[kept] = beam.cut[place]
@@ -145,7 +143,7 @@ def _drop_passed(tables: Tables, beam: Beam, count: int, axis: Axis) -> int:
             for row in range(6):
                 farthest = max(farthest, abs(tables.boxes[side + WIDTH * row] - origin[row % 3]))
             latest = (farthest + axis.radius) / (1.0 - WIDEST_ANGLE)
-            shape = placed_shape(tables.records, ~child >> KIND_BITS)
+            shape = read_record(tables.records, ~child >> QUEUE_BITS)
             kept -= passes_by(shape, axis, axis.radius + latest * axis.spread)
     return kept
 

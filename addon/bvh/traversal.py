@@ -18,7 +18,7 @@ from ..jit.simd import (
     push_descending,
     scaled_lanes,
 )
-from ..kernels.vector import Vec3, largest_part, point_at
+from ..kernels.vector import Vec3, largest_part, subtract
 from .build import NODE_SIZE, PADDING, WORLD_PADDING
 from .workspace import ROW, Tables, Walk
 
@@ -61,7 +61,7 @@ def stand(walk: Walk, slot: int, middle: Vec3, point: Vec3) -> None:
 
 def from_middle(point: Vec3, middle: Vec3) -> tuple[Vec3, float]:
     """The point as the boxes see it, and how far float32 may move it."""
-    relative = point_at(point, middle, -1.0)
+    relative = subtract(point, middle)
     return relative, PADDING * largest_part(relative) + WORLD_PADDING * largest_part(point)
 
 

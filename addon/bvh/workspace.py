@@ -10,13 +10,12 @@ import numpy as np
 from ..geometry.arguments import Array
 from ..geometry.records import HUGE_PAGE, aligned_empty
 from ..jit.simd import WIDTH
-from ..kernels.triangle import TRIANGLE
+from .leaves import QUEUE_COUNT
 
 WAVE = 256
 # A row has an entry for each slot, or for each place in a queue. The extra entries take what
 # spills over a queue's end, and keep the rows out of each other's cache sets.
 ROW = WAVE + 16
-KIND_COUNT = TRIANGLE + 1
 # The most shapes and branches that a packet's beam hands to its rays.
 CUT_SIZE = 4 * WIDTH
 
@@ -171,14 +170,14 @@ def _new_wave(stack_size: int) -> Wave:
         best_distances=rows(1, np.float64),
         best_shapes=rows(1),
         best_sides=rows(1),
-        counts=np.zeros(KIND_COUNT, np.int64),
-        slots=rows(KIND_COUNT),
-        distances=rows(KIND_COUNT, np.float64),
-        sides=rows(KIND_COUNT),
-        exits=rows(KIND_COUNT, np.float64),
-        exit_sides=rows(KIND_COUNT),
+        counts=np.zeros(QUEUE_COUNT, np.int64),
+        slots=rows(QUEUE_COUNT),
+        distances=rows(QUEUE_COUNT, np.float64),
+        sides=rows(QUEUE_COUNT),
+        exits=rows(QUEUE_COUNT, np.float64),
+        exit_sides=rows(QUEUE_COUNT),
         winners=rows(1),
-        surfaces=rows(6 * KIND_COUNT, np.float64),
+        surfaces=rows(6 * QUEUE_COUNT, np.float64),
     )
     beam = Beam(
         planes=rows(1, np.float32),

@@ -5,7 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..kernels.shape import BOX, CAPSULE, CONE, CYLINDER, INFINITE_CYLINDER, SPHERE
+from ..kinds.box import BOX
+from ..kinds.capsule import CAPSULE
+from ..kinds.cone import CONE
+from ..kinds.cylinder import CYLINDER
+from ..kinds.infinite_cylinder import INFINITE_CYLINDER
+from ..kinds.kind import Kind
+from ..kinds.sphere import SPHERE
 from . import arguments
 from .arguments import Array, coordinates, flags, rows, sizes
 from .limits import MAX_SHAPES
@@ -53,7 +59,9 @@ def cone_from_apex(
     radius = sizes("the radius from half_angle and height", height * np.tan(half_angle))
     center = coordinates("apex", apex) + to_base * (0.5 * height[:, None])
     extents = _extents(radius, 0.0, 0.5 * height)
-    return broadcast_shapes(count, CONE, extents, flags("caps", caps), center, axes_about(-to_base))
+    return broadcast_shapes(
+        count, CONE.code, extents, flags("caps", caps), center, axes_about(-to_base)
+    )
 
 
 def infinite_cylinder(point: ArrayLike, axis: ArrayLike, radius: ArrayLike) -> Shapes:
@@ -67,7 +75,7 @@ def infinite_cylinder(point: ArrayLike, axis: ArrayLike, radius: ArrayLike) -> S
     center, axes = coordinates("point", point), axes_about(_unit_axis(axis))
     radius = sizes("radius", radius)
     return broadcast_shapes(
-        count, INFINITE_CYLINDER, _extents(radius, radius, 0.0), True, center, axes
+        count, INFINITE_CYLINDER.code, _extents(radius, radius, 0.0), True, center, axes
     )
 
 
@@ -82,14 +90,16 @@ def box(center: ArrayLike, size: ArrayLike, rotation: Any = None) -> Shapes:
     axes = rows("rotation", np.eye(3) if rotation is None else _as_matrices(rotation), (3, 3))
     count = _count(center=center, size=size, rotation=axes)
     center, extents = coordinates("center", center), 0.5 * sizes("size", size)
-    return broadcast_shapes(count, BOX, extents, True, center, coordinates("rotation", axes))
+    return broadcast_shapes(count, BOX.code, extents, True, center, coordinates("rotation", axes))
 
 
 def sphere(center: ArrayLike, radius: ArrayLike) -> Shapes:
     center, radius = rows("center", center, (3,)), rows("radius", radius)
     count = _count(center=center, radius=radius)
     center, radius = coordinates("center", center), sizes("radius", radius)
-    return broadcast_shapes(count, SPHERE, _extents(radius, radius, 0.0), True, center, np.eye(3))
+    return broadcast_shapes(
+        count, SPHERE.code, _extents(radius, radius, 0.0), True, center, np.eye(3)
+    )
 
 
 def axes_about(axis: Array) -> Array:
@@ -105,7 +115,7 @@ def axes_about(axis: Array) -> Array:
 
 
 def _between(
-    code: int, a: ArrayLike, b: ArrayLike, radius: ArrayLike, radius_b: ArrayLike, caps: ArrayLike
+    kind: Kind, a: ArrayLike, b: ArrayLike, radius: ArrayLike, radius_b: ArrayLike, caps: ArrayLike
 ) -> Shapes:
     a, b, caps = rows("a", a, (3,)), rows("b", b, (3,)), rows("caps", caps)
     radius, radius_b = rows("radius", radius), rows("radius_b", radius_b)
@@ -114,7 +124,7 @@ def _between(
     axis, length = _unit_and_length(b - a)
     extents = _extents(sizes("radius", radius), sizes("radius_b", radius_b), 0.5 * length)
     return broadcast_shapes(
-        count, code, extents, flags("caps", caps), 0.5 * (a + b), axes_about(axis)
+        count, kind.code, extents, flags("caps", caps), 0.5 * (a + b), axes_about(axis)
     )
 
 

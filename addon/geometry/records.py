@@ -5,13 +5,16 @@ from math import prod
 
 import numpy as np
 
-from ..kernels.shape import BOX, CAPSULE, INFINITE_CYLINDER, OPEN_ENDS, SPHERE
+from ..kernels.shape import OPEN_ENDS, PlacedShape
+from ..kernels.vector import Basis, Vec3
+from ..kinds.kind import BALL, RECTANGLE
 from .arguments import Array
 from .limits import MAX_MAGNITUDE
 from .shapes import Shapes
+from .traits import sections_of, where_kind
 
 # A record is four groups of four numbers: two cache lines as float64, four texels as float32.
-#   row x of the frame, centre x | row y, centre y | row z, centre z | extent, kind + OPEN_ENDS
+#   row x of the basis, centre x | row y, centre y | row z, centre z | extent, kind + OPEN_ENDS
 # A triangle's is:  first corner, 0 | second corner, 0 | third corner, 0 | unit normal, TRIANGLE
 RECORD_SIZE = 16
 
@@ -36,6 +39,28 @@ def pack_records(shapes: Shapes, spare: int = 0) -> tuple[Array, Array]:
         records[block, 3, :3] = part.extents
         records[block, 3, 3] = np.where(part.caps, part.codes, part.codes + OPEN_ENDS)
     return records, is_regular
+
+
+def read_record(records: Array, index: int) -> PlacedShape:
+    start = index * RECORD_SIZE
+    code = int(records[start + 15])
+    return PlacedShape(
+        Basis(
+            vector_at(records, start), vector_at(records, start + 4), vector_at(records, start + 8)
+        ),
+        Vec3(records[start + 3], records[start + 7], records[start + 11]),
+        vector_at(records, start + 12),
+        code & (OPEN_ENDS - 1),
+        code < OPEN_ENDS,
+    )
+
+
+def vector_at(table: Array, start: int) -> Vec3:
+    return Vec3(table[start], table[start + 1], table[start + 2])
+
+
+def put_vector(table: Array, start: int, v: Vec3) -> None:
+    table[start], table[start + 1], table[start + 2] = v.x, v.y, v.z
 
 
 def inverse_axes(axes: Array) -> tuple[Array, Array]:
@@ -82,17 +107,19 @@ def _in_blocks(shapes: Shapes) -> Iterator[tuple[slice, Shapes]]:
 def _corners(shapes: Shapes) -> tuple[Array, Array]:
     x, y, z = np.ascontiguousarray(shapes.axes.transpose(2, 1, 0))
     radius, radius_top, half_length = np.ascontiguousarray(shapes.extents.T)
-    codes = shapes.codes
+    sections = sections_of(shapes.codes)
     # Each shape is the hull of its two ends: balls, discs or rectangles.
-    has_balls = (codes == CAPSULE) | (codes == SPHERE)
-    spread = np.sqrt(x * x + y * y + z * z * has_balls)
+    spread = np.sqrt(x * x + y * y + z * z * (sections == BALL))
     bottom, top = spread * radius, spread * radius_top
-    is_box = codes == BOX
-    if is_box.any():
+    has_corners = sections == RECTANGLE
+    if has_corners.any():
         rectangle = np.abs(x) * radius + np.abs(y) * radius_top
-        bottom, top = np.where(is_box, rectangle, bottom), np.where(is_box, rectangle, top)
+        bottom, top = (
+            np.where(has_corners, rectangle, bottom),
+            np.where(has_corners, rectangle, top),
+        )
     rise = z * half_length
-    is_endless = codes == INFINITE_CYLINDER
+    is_endless = where_kind(shapes.codes, lambda kind: not kind.is_bounded)
     rise[:, is_endless] = np.sign(z[:, is_endless]) * ENDLESS
     center = shapes.center.T
     low = center - np.maximum(bottom + rise, top - rise)

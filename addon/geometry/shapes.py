@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..kernels.shape import BOX, CAPSULE, INFINITE_CYLINDER, SPHERE
-from ..kinds.table import KIND_NAMES
+from ..kinds.table import DEFAULT_KIND, KIND_NAMES
 from . import arguments
 from .arguments import Array
 from .limits import MAX_MAGNITUDE, MAX_SHAPES
+from .traits import require_known, where_kind
 
 # Inverting a float32 matrix leaves about this much in its last row.
 AFFINE_TOLERANCE = 1e-5
@@ -59,22 +59,24 @@ class Shapes:
 
     @property
     def kind(self) -> Array:
+        require_known(self.codes)
         return np.array(KIND_NAMES)[self.codes]
 
     @property
     def radius(self) -> Array:
         """The radius at -Z. Zero for a box."""
-        return np.where(self.codes == BOX, 0.0, self.extents[:, 0])
+        return np.where(self._is_round(), self.extents[:, 0], 0.0)
 
     @property
     def radius_top(self) -> Array:
         """The radius at +Z. Zero for a box."""
-        return np.where(self.codes == BOX, 0.0, self.extents[:, 1])
+        return np.where(self._is_round(), self.extents[:, 1], 0.0)
 
     @property
     def length(self) -> Array:
         """Along Z, from cap to cap or between a capsule's ball centres."""
-        return np.where(self.codes == INFINITE_CYLINDER, np.inf, 2.0 * self.extents[:, 2])
+        is_bounded = where_kind(self.codes, lambda kind: kind.is_bounded)
+        return np.where(is_bounded, 2.0 * self.extents[:, 2], np.inf)
 
     @property
     def size(self) -> Array:
@@ -83,13 +85,14 @@ class Shapes:
         width = 2.0 * np.maximum(radius, radius_top)
         below = np.maximum(radius + half_length, radius_top - half_length)
         above = np.maximum(radius_top + half_length, radius - half_length)
-        height = np.where(np.isin(self.codes, (CAPSULE, SPHERE)), below + above, self.length)
+        has_balls = where_kind(self.codes, lambda kind: kind.has_balls)
+        height = np.where(has_balls, below + above, self.length)
         round_size = np.stack([width, width, height], axis=1)
-        return np.where((self.codes == BOX)[:, None], 2.0 * self.extents, round_size)
+        return np.where(self._is_round()[:, None], round_size, 2.0 * self.extents)
 
     @property
     def matrix(self) -> Array:
-        """(N, 4, 4), from each shape's own frame to world space."""
+        """(N, 4, 4), from each shape's local space to world space."""
         matrix = np.zeros((len(self), 4, 4))
         matrix[:, :3, :3], matrix[:, :3, 3], matrix[:, 3, 3] = self.axes, self.center, 1.0
         return matrix
@@ -113,6 +116,9 @@ class Shapes:
             arguments.coordinates("the centre under matrix", center),
             arguments.coordinates("the axes under matrix", linear @ self.axes),
         )
+
+    def _is_round(self) -> Array:
+        return where_kind(self.codes, lambda kind: kind.is_round)
 
 
 class ColoredShapes(NamedTuple):
@@ -141,7 +147,7 @@ def broadcast_shapes(
     )
 
 
-NO_SHAPES = broadcast_shapes(0, BOX, np.zeros(3), True, np.zeros(3), np.eye(3))
+NO_SHAPES = broadcast_shapes(0, DEFAULT_KIND.code, np.zeros(3), True, np.zeros(3), np.eye(3))
 
 
 def concatenate(parts: Iterable[Shapes]) -> Shapes:

@@ -1,10 +1,11 @@
-"""The outermost points of shapes. An infinite cylinder counts as long as its extents say."""
+"""Support points of shapes. An unbounded shape counts as long as its extents say."""
 
 import numpy as np
 
-from ..kernels.shape import BOX, CAPSULE, SPHERE
+from ..kinds.kind import BALL, RECTANGLE
 from .arguments import Array
 from .shapes import Shapes
+from .traits import sections_of
 
 CORNERS = np.indices((2, 2, 2)).reshape(3, -1).T * 2.0 - 1.0
 
@@ -15,7 +16,7 @@ def support_points(shapes: Shapes, directions: Array) -> Array:
 
 
 def surface_samples(shapes: Shapes, directions: Array) -> Array:
-    """As `support_points`, for directions in each shape's own frame."""
+    """As `support_points`, for directions in each shape's local space."""
     return _to_world(shapes, _local_support(shapes, directions[None]))
 
 
@@ -26,15 +27,15 @@ def end_centers(shapes: Shapes) -> Array:
 
 def _local_support(shapes: Shapes, directions: Array) -> Array:
     extents = shapes.extents[:, None]
-    has_balls = np.isin(shapes.codes, (CAPSULE, SPHERE))
-    outward = directions * np.where(has_balls[:, None, None], 1.0, (1.0, 1.0, 0.0))
+    sections = sections_of(shapes.codes)[:, None, None]
+    outward = directions * np.where(sections == BALL, 1.0, (1.0, 1.0, 0.0))
     length = np.linalg.norm(outward, axis=2, keepdims=True)
     outward /= np.where(length > 0, length, 1.0)
     radius, radius_top, half_length = extents[..., :1], extents[..., 1:2], extents[..., 2:]
     is_top = (radius_top - radius) * length + 2 * half_length * directions[..., 2:] > 0
     points = outward * np.where(is_top, radius_top, radius)
     points[..., 2:] += np.where(is_top, half_length, -half_length)
-    return np.where((shapes.codes == BOX)[:, None, None], np.sign(directions) * extents, points)
+    return np.where(sections == RECTANGLE, np.sign(directions) * extents, points)
 
 
 def _to_world(shapes: Shapes, local: Array) -> Array:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from ..kinds.kind import Kind
-from ..kinds.table import KINDS, kind_of
+from ..kinds.table import KINDS, SECTIONS, kind_of
 from .arrays import BoolArray, IntArray, UInt8Array
 
-_SECTIONS = np.array([kind.section for kind in KINDS], np.uint8)
+_SECTIONS = np.array(SECTIONS, np.uint8)
 
 
 def where_kind(codes: IntArray, has_trait: Callable[[Kind], bool]) -> BoolArray:

@@ -12,8 +12,10 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import overload
 from numba.misc.appdirs import user_cache_dir
 
-from ..kernels.shape import first_crossing
+from ..kernels.crossing import first_crossing
+from ..kinds.switch import SWITCHES
 from . import simd, simd_llvm
+from .switch_llvm import register_switch
 
 # Nothing compiled allocates, so reference counting (_nrt) would only cost time.
 OPTIONS = {"error_model": "numpy", "_nrt": False}
@@ -50,18 +52,25 @@ def _caching_dispatcher(function: FunctionType, cache: Path | None) -> Any:
         numba.config.CACHE_DIR = users_choice
 
 
-def _register_callees(function: FunctionType) -> None:
-    for name in function.__code__.co_names:
-        callee = function.__globals__.get(name)
-        if not isinstance(callee, FunctionType) or callee.__module__ == simd.__name__:
-            continue
+def _register_callees(function: Callable[..., object]) -> None:
+    for callee in _callees(function):
         if callee not in _registered:
             _register(callee)
             _register_callees(callee)
 
 
-def _register(function: FunctionType) -> None:
+def _callees(function: Callable[..., object]) -> list[Callable[..., object]]:
+    if function in SWITCHES:
+        return list(SWITCHES[function])
+    named = map(function.__globals__.get, function.__code__.co_names)
+    return [f for f in named if isinstance(f, FunctionType) and f.__module__ != simd.__name__]
+
+
+def _register(function: Callable[..., object]) -> None:
     _registered.add(function)
+    if function in SWITCHES:
+        register_switch(function, SWITCHES[function])
+        return
     twin = FunctionType(function.__code__, {**function.__globals__, "sqrt": simd_llvm.sqrt})
     overload(
         function,

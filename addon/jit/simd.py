@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from ..geometry.arguments import Array
 
@@ -28,13 +28,22 @@ def prefetch(table: Array, place: int) -> None:
     """Says that table[place] will soon be read. The place need not exist."""
 
 
-def each_in(queue: Array, start: int, count: int, work: Callable[..., None], shared: Any) -> None:
-    """Calls work(place, queue[place], *shared) for `count` places from `start`, several at once.
+def each_in(
+    items: Array,
+    row: int,
+    counts: Array,
+    queues: tuple[int, ...],
+    work: Callable[[int, int, int, Group], None],
+    shared: Group,
+) -> None:
+    """Calls work(place, items[place], queue, shared) for all in the queues, several at once.
 
-    Compiled, it also repeats the first item in up to WIDTH places past the last.
+    A queue is the counts[queue] items from row * queue. Compiled, each has a loop of its own, which
+    also repeats the first item in up to WIDTH places past the last.
     """
-    for place in range(start, start + count):
-        work(place, queue[place], *shared)
+    for queue in queues:
+        for place in range(row * queue, row * queue + counts[queue]):
+            work(place, items[place], queue, shared)
 
 
 def vector_bounds(table: Array, start: int) -> tuple[float, ...]:

@@ -1,6 +1,7 @@
 """Teaches Numba `lanes` as LLVM vectors, which become AVX or NEON instructions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial, reduce
 from inspect import signature
 from typing import Any
@@ -125,31 +126,36 @@ def _prefetch(builder: Any, table: Any, place: Any) -> Any:
 
 @type_callable(simd.each_in)
 def _type_each_in(_typing: Any) -> Any:
-    return lambda queue, start, count, work, shared: types.none
+    return lambda items, row, counts, queues, work, shared: types.none
 
 
 @lower_builtin(simd.each_in, types.VarArg(types.Any))
 def _each_in(context: Any, builder: Any, call: Any, values: Sequence[Any]) -> Any:
-    queue, start, count, _, shared = values
-    queue_type, _, _, work_type, shared_types = call.args
-    argument_types = (types.int64, queue_type.dtype, *map(types.unliteral, shared_types))
+    items, row, counts, queues, _, shared = values
+    items_type, _, _, _, work_type, shared_type = call.args
+    argument_types = (types.int64, items_type.dtype, types.int64, shared_type)
     work_call = context.typing_context.resolve_function_type(work_type, argument_types, {})
     work = context.get_function(work_type, work_call)
+    for queue in cgutils.unpack_tuple(builder, queues):
+        start, count = builder.mul(row, queue), builder.load(builder.gep(counts, [queue]))
+        with _vector_loop(builder, items, start, count) as place:
+            work(builder, [place, builder.load(builder.gep(items, [place])), queue, shared])
+    return context.get_dummy_value()
 
+
+@contextmanager
+def _vector_loop(builder: Any, items: Any, start: Any, count: Any) -> Iterator[Any]:
     # With whole groups only, the compiler needs no second copy of the loop for the last few.
-    fillers = _splat(builder, builder.load(builder.gep(queue, [start])))
-    end = _address(builder, queue, builder.add(start, count), fillers.type)
+    fillers = _splat(builder, builder.load(builder.gep(items, [start])))
+    end = _address(builder, items, builder.add(start, count), fillers.type)
     builder.store(fillers, end, align=4)
     padded = builder.and_(builder.add(count, count.type(GROUP - 1)), count.type(-GROUP))
 
     with cgutils.for_range(builder, padded) as loop:
         header = loop.index.parent
-        place = builder.add(start, loop.index)
-        item = builder.load(builder.gep(queue, [place]))
-        work(builder, [place, item, *cgutils.unpack_tuple(builder, shared)])
+        yield builder.add(start, loop.index)
     back_edge = header.instructions[0].incomings[-1][1].terminator
     back_edge.set_metadata("llvm.loop", _vector_width_hint(builder.module))
-    return context.get_dummy_value()
 
 
 def _vector_width_hint(module: Any) -> Any:

@@ -1,6 +1,6 @@
 """The constants that depend on the width of a float."""
 
-# The gap between 1 and the next float.
+# The step from 1 to the next float.
 EPSILON = 2.220446049250313e-16
 # A feature this much smaller than its shape is taken as flat. A tenth of the promised error.
 RESOLUTION = 1e-10

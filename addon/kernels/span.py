@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from .precision import FAR
+from .vector import Vec3
 
 # Faces. A shape with an axis has a WALL and two ends. Each HIGH face is its LOW face plus one.
 WALL = 0
@@ -76,3 +77,12 @@ def joined(a: Span, b: Span) -> Span:
 
 def shifted(span: Span, shift: float) -> Span:
     return Span(span.entry + shift, span.exit + shift, span.entry_face, span.exit_face)
+
+
+def flat_normal(face: int) -> Vec3:
+    """The normal of a box's face, or of a cap."""
+    return Vec3(
+        (1.0 if face == HIGH_X else 0.0) - (1.0 if face == LOW_X else 0.0),
+        (1.0 if face == HIGH_Y else 0.0) - (1.0 if face == LOW_Y else 0.0),
+        (1.0 if face == HIGH_Z else 0.0) - (1.0 if face == LOW_Z else 0.0),
+    )

@@ -4,13 +4,13 @@ Each corner is projected along the ray by itself, so two triangles get the same 
 its sign, for the edge that they share (after Woop, Benthin and Wald).
 """
 
+from .crossing import Crossing
 from .precision import FAR
-from .shape import Crossing
 from .span import quotient
-from .vector import Vec3, cross_product, dot_product, point_at
+from .vector import Vec3, cross_product, dot_product, subtract
 
-# Follows the kinds of shape.
-TRIANGLE = 6
+# A record's code for a triangle: the last below OPEN_ENDS. The kinds of shape have those before it.
+TRIANGLE = 7
 
 # The faces of a crossing. Of the triangles that meet a ray on one edge or corner, all but one
 # call it borrowed, so that it can be counted once.
@@ -19,12 +19,12 @@ BORROWED = 1
 
 
 def along_ray(corner: Vec3, origin: Vec3, direction: Vec3) -> Vec3:
-    """The corner in a right-handed frame whose Z is the ray."""
+    """The corner in a right-handed basis whose Z is the ray."""
     is_steep = abs(direction.z) > abs(direction.x)
     across = (
         Vec3(0.0, -direction.z, direction.y) if is_steep else Vec3(-direction.y, direction.x, 0.0)
     )
-    offset = point_at(corner, origin, -1.0)
+    offset = subtract(corner, origin)
     return Vec3(
         dot_product(offset, across),
         dot_product(offset, cross_product(direction, across)),
@@ -67,7 +67,7 @@ def triangle_crossing(
     least = min(
         turn * nudged_side(u, b, c), min(turn * nudged_side(v, c, a), turn * nudged_side(w, a, b))
     )
-    height = dot_product(point_at(first, origin, -1.0), normal)
+    height = dot_product(subtract(first, origin), normal)
     to_plane = quotient(height, dot_product(direction, normal))
     # A ray that nearly lies in the plane must still meet it among the corners.
     t = max(min(a.z, min(b.z, c.z)), min(to_plane, max(a.z, max(b.z, c.z))))

@@ -1,4 +1,4 @@
-"""Vectors, and the change between world space and a shape's own frame."""
+"""Vectors, and the change between world space and a shape's local space."""
 
 from math import sqrt
 from typing import NamedTuple
@@ -10,8 +10,8 @@ class Vec3(NamedTuple):
     z: float
 
 
-class Frame(NamedTuple):
-    """The rows of the matrix that takes world vectors into a shape's frame."""
+class Basis(NamedTuple):
+    """The rows of a 3x3 matrix. A shape's takes world vectors into its local space."""
 
     row_x: Vec3
     row_y: Vec3
@@ -33,6 +33,18 @@ def dot_of_sizes(a: Vec3, b: Vec3) -> float:
 
 def scaled(v: Vec3, factor: float) -> Vec3:
     return Vec3(v.x * factor, v.y * factor, v.z * factor)
+
+
+def subtract(a: Vec3, b: Vec3) -> Vec3:
+    return Vec3(a.x - b.x, a.y - b.y, a.z - b.z)
+
+
+def multiply(a: Vec3, b: Vec3) -> Vec3:
+    return Vec3(a.x * b.x, a.y * b.y, a.z * b.z)
+
+
+def length_of(v: Vec3) -> float:
+    return sqrt(dot_product(v, v))
 
 
 def point_at(origin: Vec3, direction: Vec3, t: float) -> Vec3:
@@ -61,13 +73,13 @@ def unit_or(v: Vec3, fallback: Vec3) -> Vec3:
     return scaled(tame, 1.0 / sqrt(dot_product(tame, tame)))
 
 
-def to_local(frame: Frame, v: Vec3) -> Vec3:
+def to_local(basis: Basis, v: Vec3) -> Vec3:
     return Vec3(
-        dot_product(frame.row_x, v), dot_product(frame.row_y, v), dot_product(frame.row_z, v)
+        dot_product(basis.row_x, v), dot_product(basis.row_y, v), dot_product(basis.row_z, v)
     )
 
 
-def normal_to_world(frame: Frame, normal: Vec3) -> Vec3:
+def normal_to_world(basis: Basis, normal: Vec3) -> Vec3:
     """The inverse transpose keeps a normal outward under scale, shear and mirroring."""
-    partial = point_at(scaled(frame.row_x, normal.x), frame.row_y, normal.y)
-    return point_at(partial, frame.row_z, normal.z)
+    partial = point_at(scaled(basis.row_x, normal.x), basis.row_y, normal.y)
+    return point_at(partial, basis.row_z, normal.z)

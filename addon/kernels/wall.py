@@ -2,9 +2,10 @@
 
 from math import sqrt
 
+from .crossing import Crossing
 from .precision import FAR, RESOLUTION
-from .span import WALL, Span, endless_span, is_empty, no_span, quotient
-from .vector import Vec3, dot_product, lowered
+from .span import WALL, Span, endless_span, no_span, quotient
+from .vector import Vec3, dot_product, largest_part, lowered
 
 
 def from_narrow_end(point: Vec3, radius: float, radius_top: float, half_length: float) -> Vec3:
@@ -30,7 +31,7 @@ def closest_approach(origin: Vec3, direction: Vec3, radius: float, half_length: 
 def wall_span(origin: Vec3, direction: Vec3, radius: float, slope: float) -> Span:
     """Solves x^2 + y^2 = (radius + slope * z)^2 as a t^2 + 2 b t + c = 0.
 
-    The span may lie on the mirror cone beyond the apex: callers cut it to their own length.
+    The span may lie on the other nappe, beyond the apex: callers clip it to their own length.
     """
     reach = radius + slope * origin.z
     growth = slope * direction.z
@@ -73,18 +74,17 @@ def wall_span(origin: Vec3, direction: Vec3, radius: float, slope: float) -> Spa
     )
 
 
-def infinite_cylinder_span(origin: Vec3, direction: Vec3, radius: float) -> Span:
-    sideways = max(abs(direction.x), abs(direction.y))
-    # Solving for the sideways travel keeps the squares of a slight tilt from underflowing.
-    speed = sideways if sideways > 0.0 else 1.0
-    span = wall_span(origin, Vec3(direction.x / speed, direction.y / speed, 0.0), radius, 0.0)
-    if is_empty(span):
-        return no_span()
-    return Span(quotient(span.entry, speed), quotient(span.exit, speed), WALL, WALL)
-
-
 def wall_normal(point: Vec3, outward: float, upward: float) -> Vec3:
     """The normal with these parts away from the axis and along it. Along the axis at a tip."""
     from_axis = sqrt(point.x * point.x + point.y * point.y)
     per_radius = outward / from_axis if from_axis > 0.0 else 0.0
     return Vec3(point.x * per_radius, point.y * per_radius, upward)
+
+
+def is_on_thin_wall(point: Vec3, facing: Vec3, hit: Crossing, normal: Vec3) -> bool:
+    """Whether the normal must come from the ray, because the point cannot tell the side.
+
+    A wall that is thinner than a rounding, at a tip or all along, has its points on the axis.
+    """
+    is_on_axis = point.x == 0.0 and point.y == 0.0 and (facing.x != 0.0 or facing.y != 0.0)
+    return is_on_axis and (hit.face == WALL or largest_part(normal) == 0.0)

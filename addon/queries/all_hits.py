@@ -1,8 +1,9 @@
 """Collects every crossing of a wave's rays, and puts them in order. Runs compiled and not."""
 
-from ..bvh.workspace import KIND_COUNT, ROW, THROUGH, WAVE, Job, Results, Trials
+from ..bvh.leaves import QUEUE_COUNT, TRIANGLE_QUEUE
+from ..bvh.workspace import ROW, THROUGH, WAVE, Job, Results, Trials
 from ..kernels.precision import FAR
-from ..kernels.triangle import BORROWED, TRIANGLE
+from ..kernels.triangle import BORROWED
 from .leaf_tests import SIDE_BITS, WITHIN
 
 # A crossing's key is its shape, then its ray's slot, then its side.
@@ -12,14 +13,14 @@ SHAPE_SHIFT = SIDE_BITS + (WAVE - 1).bit_length()
 def list_crossings(job: Job, trials: Trials, count: int, room: int) -> int:
     """Adds what the trials found to the `count` listed. Returns the new count, even past `room`."""
     is_through = job.question[0] == THROUGH
-    for kind in range(KIND_COUNT):
-        for place in range(ROW * kind, ROW * kind + trials.counts[kind]):
+    for queue in range(QUEUE_COUNT):
+        for place in range(ROW * queue, ROW * queue + trials.counts[queue]):
             slot, side = trials.slots[place], trials.sides[place]
             stop = 0.5 * FAR if is_through else trials.best_distances[slot]
             # A ray along the inside of an infinite cylinder leaves it at FAR.
             is_wanted = (trials.distances[place] <= stop) | (is_through & (side & WITHIN != 0))
             key = trials.shapes[slot] << SHAPE_SHIFT | slot << SIDE_BITS
-            is_owned = (kind != TRIANGLE) | (side & BORROWED == 0)
+            is_owned = (queue != TRIANGLE_QUEUE) | (side & BORROWED == 0)
             at = min(count, room)
             job.distances[at], job.keys[at] = trials.distances[place], key | side & ~WITHIN
             count += is_wanted & is_owned

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from math import inf
 
+from ..bvh.leaves import QUEUE_COUNT
 from ..bvh.traversal import (
     drop_beyond,
     enter,
@@ -13,15 +14,15 @@ from ..bvh.traversal import (
     visit_with_point,
     walk_to_shapes,
 )
-from ..bvh.workspace import KIND_COUNT, ROW, WAVE, Points, Results, Tables, Trials, Walk
-from ..geometry.records import ENDLESS
+from ..bvh.workspace import ROW, WAVE, Points, Results, Tables, Trials, Walk
+from ..geometry.records import ENDLESS, put_vector, read_record, vector_at
 from ..jit.simd import unchecked
-from ..kernels.distance.affine import skewed_gap
-from ..kernels.distance.closed_form import Gap, has_formula, length_of, shape_gap, triangle_gap
+from ..kernels.distance.closed_form import ClosestPoint, closest_on_triangle
+from ..kernels.shape import PlacedShape
 from ..kernels.triangle import TRIANGLE
-from ..kernels.vector import Vec3, point_at, unit_or
+from ..kernels.vector import Vec3, length_of, subtract, unit_or
+from ..kinds.distance import closest_on_affine_shape, closest_on_shape, has_formula
 from .leaf_tests import queue_by_kind
-from .surface import Placed, placed_shape, put_vector, vector_at
 
 # Squared distances to boxes stay between where float32 loses digits and the tree's unused places.
 LEAST_SQUARE = 1e-36
@@ -32,24 +33,24 @@ def near_plain_shapes(
     tables: Tables, points: Points, results: Results, walk: Walk, trials: Trials
 ) -> bool:
     """Stops and returns False at a shape with no formula, which most worlds never compile for."""
-    return _near(tables, points, results, walk, trials, _plain_gap)
+    return _near(tables, points, results, walk, trials, _in_closed_form)
 
 
 def near_any_shapes(
     tables: Tables, points: Points, results: Results, walk: Walk, trials: Trials
 ) -> bool:
-    return _near(tables, points, results, walk, trials, _any_gap)
+    return _near(tables, points, results, walk, trials, _by_any_method)
 
 
-def _plain_gap(shape: Placed, point: Vec3) -> tuple[Gap, bool]:
+def _in_closed_form(shape: PlacedShape, point: Vec3) -> tuple[ClosestPoint, bool]:
     if shape.kind == TRIANGLE:
-        return triangle_gap(point, shape.frame, shape.extent), True
-    return shape_gap(shape, point), has_formula(shape)
+        return closest_on_triangle(point, shape.basis, shape.extent), True
+    return closest_on_shape(shape, point), has_formula(shape)
 
 
-def _any_gap(shape: Placed, point: Vec3) -> tuple[Gap, bool]:
-    gap, is_right = _plain_gap(shape, point)
-    return gap if is_right else skewed_gap(shape, point), True
+def _by_any_method(shape: PlacedShape, point: Vec3) -> tuple[ClosestPoint, bool]:
+    closest, is_solved = _in_closed_form(shape, point)
+    return closest if is_solved else closest_on_affine_shape(shape, point), True
 
 
 def _near(
@@ -58,7 +59,7 @@ def _near(
     all_results: Results,
     all_walk: Walk,
     all_trials: Trials,
-    gap_to: Callable[[Placed, Vec3], tuple[Gap, bool]],
+    closest_on: Callable[[PlacedShape, Vec3], tuple[ClosestPoint, bool]],
 ) -> bool:
     total, stack_size = len(all_results.hit), len(all_walk.stack) // ROW
     has_mask = len(all_tables.enabled) > 0
@@ -73,23 +74,23 @@ def _near(
         while node_count + shape_count > 0:
             shape_count = walk_to_shapes(tables, walk, node_count, shape_count, visit_with_point)
             queue_by_kind(tables, walk, trials, shape_count, has_mask)
-            for kind in range(KIND_COUNT):
-                for place in range(ROW * kind, ROW * kind + trials.counts[kind]):
+            for queue in range(QUEUE_COUNT):
+                for place in range(ROW * queue, ROW * queue + trials.counts[queue]):
                     slot = trials.slots[place]
                     row, index = first + slot, trials.shapes[slot]
                     if not points.starts[row] <= index < points.stops[row]:
                         continue
-                    shape = placed_shape(tables.records, index)
+                    shape = read_record(tables.records, index)
                     point = vector_at(points.points, 3 * row)
-                    gap, is_right = gap_to(shape, point)
-                    if not is_right:
+                    closest, is_solved = closest_on(shape, point)
+                    if not is_solved:
                         return False
-                    is_inside = gap.is_behind & shape.caps & (kind != TRIANGLE)
-                    distance = length_of(gap.offset) * (-1.0 if is_inside else 1.0)
+                    is_inside = closest.is_behind & shape.caps & (shape.kind != TRIANGLE)
+                    distance = length_of(closest.offset) * (-1.0 if is_inside else 1.0)
                     best, rival = trials.best_distances[slot], results.shape[row]
                     if distance < best or (distance == best and not 0 <= rival < index):
                         trials.best_distances[slot] = distance
-                        _write(results, row, index, distance, point, gap)
+                        _write(results, row, index, distance, point, closest)
                         drop_beyond(walk, slot, _squared(distance), stack_size)
             node_count, shape_count = leave_shapes(walk, shape_count)
     return True
@@ -122,8 +123,10 @@ def _start(
         put_vector(results.normal, 3 * row, zero)
 
 
-def _write(results: Results, row: int, index: int, distance: float, point: Vec3, gap: Gap) -> None:
-    results.hit[row], results.backface[row] = True, gap.is_behind
+def _write(
+    results: Results, row: int, index: int, distance: float, point: Vec3, closest: ClosestPoint
+) -> None:
+    results.hit[row], results.backface[row] = True, closest.is_behind
     results.distance[row], results.shape[row] = distance, index
-    put_vector(results.position, 3 * row, point_at(point, gap.offset, -1.0))
-    put_vector(results.normal, 3 * row, unit_or(gap.normal, Vec3(0.0, 0.0, 1.0)))
+    put_vector(results.position, 3 * row, subtract(point, closest.offset))
+    put_vector(results.normal, 3 * row, unit_or(closest.normal, Vec3(0.0, 0.0, 1.0)))

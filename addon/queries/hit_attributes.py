@@ -2,11 +2,14 @@
 
 from math import inf
 
-from ..bvh.workspace import KIND_COUNT, ROW, Results, Trials
-from ..kernels.shape import Crossing
+from ..bvh.leaves import QUEUE_BITS, QUEUE_COUNT
+from ..bvh.workspace import ROW, Results, Trials
+from ..geometry.records import put_vector, read_record, vector_at
+from ..kernels.crossing import Crossing
+from ..kernels.shape import PlacedShape
 from ..kernels.vector import Vec3
-from .leaf_tests import BACKFACE, KIND_BITS, KIND_SHIFT, SIDE_BITS, Shared, column_at, put_column
-from .surface import Placed, placed_shape, put_vector, surface_at, triangle_surface_at, vector_at
+from .leaf_tests import BACKFACE, QUEUE_SHIFT, SIDE_BITS, Shared, as_queued, column_at, put_column
+from .surface import surface_at, triangle_surface_at
 
 
 def write_misses(results: Results, trials: Trials, first: int, count: int) -> int:
@@ -27,48 +30,50 @@ def write_misses(results: Results, trials: Trials, first: int, count: int) -> in
 
 
 def queue_winners(trials: Trials, count: int) -> None:
-    for kind in range(KIND_COUNT):
-        trials.counts[kind] = 0
+    for queue in range(QUEUE_COUNT):
+        trials.counts[queue] = 0
     for winner in range(count):
         item = trials.winners[winner]
-        kind = trials.best_sides[item] >> KIND_SHIFT & 2**KIND_BITS - 1
-        trials.slots[ROW * kind + trials.counts[kind]] = item
-        trials.counts[kind] += 1
+        queue = trials.best_sides[item] >> QUEUE_SHIFT & 2**QUEUE_BITS - 1
+        trials.slots[ROW * queue + trials.counts[queue]] = item
+        trials.counts[queue] += 1
 
 
 def write_hits(results: Results, trials: Trials, first_row: int) -> None:
-    for kind in range(KIND_COUNT):
-        for place in range(ROW * kind, ROW * kind + trials.counts[kind]):
-            item, column = trials.slots[place], place + 5 * ROW * kind
+    for queue in range(QUEUE_COUNT):
+        for place in range(ROW * queue, ROW * queue + trials.counts[queue]):
+            item, column = trials.slots[place], place + 5 * ROW * queue
             row = first_row + item
             put_vector(results.position, 3 * row, column_at(trials.surfaces, column))
             put_vector(results.normal, 3 * row, column_at(trials.surfaces, column + 3 * ROW))
             results.backface[row] = trials.best_sides[item] & BACKFACE != 0
 
 
-def describe_shape(place: int, item: int, kind: int, shared: Shared) -> None:
-    shape, origin, direction, crossing = _hit_of(item, kind, shared)
-    _stage(shared[2], place, kind, surface_at(shape, origin, direction, crossing))
+def describe_shape(place: int, item: int, queue: int, shared: Shared) -> None:
+    shape, origin, direction, crossing = _hit_of(item, shared)
+    _stage(
+        shared[2], place, queue, surface_at(as_queued(shape, queue), origin, direction, crossing)
+    )
 
 
-def describe_triangle(place: int, item: int, kind: int, shared: Shared) -> None:
-    triangle, origin, direction, crossing = _hit_of(item, kind, shared)
-    _stage(shared[2], place, kind, triangle_surface_at(triangle, origin, direction, crossing))
+def describe_triangle(place: int, item: int, queue: int, shared: Shared) -> None:
+    triangle, origin, direction, crossing = _hit_of(item, shared)
+    _stage(shared[2], place, queue, triangle_surface_at(triangle, origin, direction, crossing))
 
 
-def _hit_of(item: int, kind: int, shared: Shared) -> tuple[Placed, Vec3, Vec3, Crossing]:
+def _hit_of(item: int, shared: Shared) -> tuple[PlacedShape, Vec3, Vec3, Crossing]:
     records, rays, trials, first = shared
-    side, shape = trials.best_sides[item], placed_shape(records, trials.best_shapes[item])
+    side, shape = trials.best_sides[item], read_record(records, trials.best_shapes[item])
     slot = side >> SIDE_BITS
     return (
-        Placed(shape.frame, shape.center, shape.extent, kind, shape.caps),
+        shape,
         vector_at(rays.origins, 3 * (first + slot)),
         column_at(trials.directions, slot),
         Crossing(trials.best_distances[item], side & BACKFACE - 1, side & BACKFACE != 0),
     )
 
 
-def _stage(trials: Trials, place: int, kind: int, surface: tuple[Vec3, Vec3]) -> None:
+def _stage(trials: Trials, place: int, queue: int, surface: tuple[Vec3, Vec3]) -> None:
     """Stores that are scattered over the results would keep the loop from being vectorised."""
-    put_column(trials.surfaces, place + 5 * ROW * kind, surface[0])
-    put_column(trials.surfaces, place + 5 * ROW * kind + 3 * ROW, surface[1])
+    put_column(trials.surfaces, place + 5 * ROW * queue, surface[0])
+    put_column(trials.surfaces, place + 5 * ROW * queue + 3 * ROW, surface[1])

@@ -5,28 +5,24 @@ Rays are queued by the kind of their shape, so that one kernel runs on several a
 
 from collections.abc import Callable
 
-import numpy as np
-
-from ..bvh.workspace import KIND_COUNT, ROW, Rays, Tables, Trials, Walk
+from ..bvh.leaves import QUEUE_BITS, QUEUE_COUNT, QUEUE_KINDS, SHAPE_QUEUES, TRIANGLE_QUEUE
+from ..bvh.workspace import ROW, Rays, Tables, Trials, Walk
 from ..geometry.arguments import Array
-from ..geometry.records import RECORD_SIZE
+from ..geometry.records import RECORD_SIZE, read_record, vector_at
 from ..jit.simd import each_in, prefetch
 from ..kernels.precision import FAR
-from ..kernels.shape import BOX, CAPSULE, CONE, CYLINDER, INFINITE_CYLINDER, SPHERE
+from ..kernels.shape import PlacedShape
 from ..kernels.span import WALL
-from ..kernels.triangle import TRIANGLE
 from ..kernels.vector import Vec3
-from .surface import Placed, cross_shape, cross_triangle, placed_shape, vector_at
-
-# The low bits of a leaf's label hold its kind, so that queueing a ray need not wait for a record.
-KIND_BITS = 3
+from .surface import cross_shape, cross_triangle
 
 # A side is a face, plus these, and then the shape's kind. The face has a bit to spare: if LLVM can
 # list all its values, it makes a switch that it cannot vectorise.
 BACKFACE = 16
 WITHIN = 32  # The ray starts in the shape, and the shape is closed.
-KIND_SHIFT = 6
-SIDE_BITS = KIND_SHIFT + KIND_BITS
+QUEUE_SHIFT = 6
+SIDE_BITS = QUEUE_SHIFT + QUEUE_BITS
+KIND_BITS = QUEUE_BITS  # TRANSITIONAL
 
 # The records, the rays, the trials, and the wave's first ray.
 Shared = tuple[Array, Rays, Trials, int]
@@ -34,13 +30,8 @@ Shared = tuple[Array, Rays, Trials, int]
 Work = Callable[[int, int, int, Shared], None]
 
 
-def leaf_labels(indices: Array, kinds: Array) -> Array:
-    """What the tree calls each shape: its index, then the kind whose kernel it runs."""
-    return indices << KIND_BITS | np.where(kinds == CYLINDER, CONE, kinds)
-
-
-def side_of(kind: int, face: int, backface: bool) -> int:
-    return face + BACKFACE * backface + (kind << KIND_SHIFT)
+def side_of(queue: int, face: int, backface: bool) -> int:
+    return face + BACKFACE * backface + (queue << QUEUE_SHIFT)
 
 
 def column_at(rows: Array, place: int) -> Vec3:
@@ -53,54 +44,55 @@ def put_column(rows: Array, place: int, v: Vec3) -> None:
 
 def queue_by_kind(tables: Tables, walk: Walk, trials: Trials, count: int, has_mask: bool) -> None:
     """Takes the shape off the stack of each ray that is at one."""
-    for kind in range(KIND_COUNT):
-        trials.counts[kind] = 0
+    for queue in range(QUEUE_COUNT):
+        trials.counts[queue] = 0
     for place in range(count):
         slot, top = walk.shape_slots[place], walk.shape_tops[place]
         label = ~walk.stack[top]
-        index, kind = label >> KIND_BITS, label & (2**KIND_BITS - 1)
+        index, queue = label >> QUEUE_BITS, label & (2**QUEUE_BITS - 1)
         prefetch(tables.records, RECORD_SIZE * index)
         prefetch(tables.records, RECORD_SIZE * index + RECORD_SIZE // 2)
         walk.tops[slot], trials.shapes[slot] = top - 1, index
-        trials.slots[ROW * kind + trials.counts[kind]] = slot
-        trials.counts[kind] += tables.enabled[index] != 0 if has_mask else True
+        trials.slots[ROW * queue + trials.counts[queue]] = slot
+        trials.counts[queue] += tables.enabled[index] != 0 if has_mask else True
 
 
 def each_queued(shared: Shared, on_shape: Work, on_triangle: Work) -> None:
-    slots, counts, endless = shared[2].slots, shared[2].counts, INFINITE_CYLINDER
-    # Each kind is named so that the compiler makes a loop of that kernel alone.
-    each_in(slots, ROW * CAPSULE, counts[CAPSULE], on_shape, (CAPSULE, shared))
-    each_in(slots, ROW * CONE, counts[CONE], on_shape, (CONE, shared))
-    each_in(slots, ROW * BOX, counts[BOX], on_shape, (BOX, shared))
-    each_in(slots, ROW * SPHERE, counts[SPHERE], on_shape, (SPHERE, shared))
-    each_in(slots, ROW * endless, counts[endless], on_shape, (endless, shared))
-    each_in(slots, ROW * TRIANGLE, counts[TRIANGLE], on_triangle, (TRIANGLE, shared))
+    """Compiled, each queue gets a SIMD loop of its own, in which its kind is a constant."""
+    slots, counts = shared[2].slots, shared[2].counts
+    each_in(slots, ROW, counts, SHAPE_QUEUES, on_shape, shared)
+    each_in(slots, ROW, counts, (TRIANGLE_QUEUE,), on_triangle, shared)
 
 
-def try_shape(place: int, slot: int, kind: int, shared: Shared) -> None:
+def as_queued(shape: PlacedShape, queue: int) -> PlacedShape:
+    """With the queue's kind, which the compiler knows, in place of the record's."""
+    return PlacedShape(shape.basis, shape.center, shape.extent, QUEUE_KINDS[queue], shape.caps)
+
+
+def try_shape(place: int, slot: int, queue: int, shared: Shared) -> None:
     records, rays, trials, first = shared
-    shape, start = placed_shape(records, trials.shapes[slot]), rays.min_distance[first + slot]
+    shape, start = read_record(records, trials.shapes[slot]), rays.min_distance[first + slot]
     crossing, span = cross_shape(
-        Placed(shape.frame, shape.center, shape.extent, kind, shape.caps),
+        as_queued(shape, queue),
         vector_at(rays.origins, 3 * (first + slot)),
         column_at(trials.directions, slot),
         start,
     )
     is_within = shape.caps & (span.entry <= start) & (start <= span.exit)
     trials.distances[place] = crossing.t
-    trials.sides[place] = side_of(kind, crossing.face, crossing.backface) + WITHIN * is_within
+    trials.sides[place] = side_of(queue, crossing.face, crossing.backface) + WITHIN * is_within
     has_exit = (shape.caps | (span.exit_face == WALL)) & (not crossing.backface)
     trials.exits[place] = max(span.exit, crossing.t if has_exit else FAR)
-    trials.exit_sides[place] = side_of(kind, span.exit_face, True)
+    trials.exit_sides[place] = side_of(queue, span.exit_face, True)
 
 
-def try_triangle(place: int, slot: int, kind: int, shared: Shared) -> None:
+def try_triangle(place: int, slot: int, queue: int, shared: Shared) -> None:
     records, rays, trials, first = shared
     crossing = cross_triangle(
-        placed_shape(records, trials.shapes[slot]),
+        read_record(records, trials.shapes[slot]),
         vector_at(rays.origins, 3 * (first + slot)),
         column_at(trials.directions, slot),
         rays.min_distance[first + slot],
     )
     trials.distances[place], trials.exits[place] = crossing.t, FAR
-    trials.sides[place] = side_of(kind, crossing.face, crossing.backface)
+    trials.sides[place] = side_of(queue, crossing.face, crossing.backface)

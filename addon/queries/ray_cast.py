@@ -5,6 +5,7 @@ The questions differ only in what they keep of a trial, so one compilation serve
 
 from math import inf
 
+from ..bvh.leaves import QUEUE_COUNT
 from ..bvh.packets import NO_CUT, cut_for_packet, scene_width
 from ..bvh.traversal import (
     aim,
@@ -21,7 +22,6 @@ from ..bvh.workspace import (
     EVERY,
     FIRST,
     INSIDE,
-    KIND_COUNT,
     ROW,
     WAVE,
     Beam,
@@ -33,6 +33,7 @@ from ..bvh.workspace import (
     Walk,
 )
 from ..geometry.limits import MAX_MAGNITUDE
+from ..geometry.records import vector_at
 from ..jit.simd import PACKET, prefetch, unchecked
 from ..kernels.precision import FAR
 from ..kernels.vector import unit_or
@@ -54,7 +55,6 @@ from .leaf_tests import (
     try_shape,
     try_triangle,
 )
-from .surface import vector_at
 
 BAD_RAY = -1
 # In float64 numbers.
@@ -174,8 +174,8 @@ def _start(
 
 def _keep_nearer(walk: Walk, trials: Trials, stack_size: int) -> None:
     count = 0
-    for kind in range(KIND_COUNT):
-        for place in range(ROW * kind, ROW * kind + trials.counts[kind]):
+    for queue in range(QUEUE_COUNT):
+        for place in range(ROW * queue, ROW * queue + trials.counts[queue]):
             slot = trials.slots[place]
             distance, best = trials.distances[place], trials.best_distances[slot]
             # The lowest index wins a tie, so that the answer does not depend on the tree.
@@ -193,8 +193,8 @@ def _keep_nearer(walk: Walk, trials: Trials, stack_size: int) -> None:
 
 def _stop_at_any(walk: Walk, trials: Trials, stack_size: int, wants_inside: bool) -> None:
     count = 0
-    for kind in range(KIND_COUNT):
-        for place in range(ROW * kind, ROW * kind + trials.counts[kind]):
+    for queue in range(QUEUE_COUNT):
+        for place in range(ROW * queue, ROW * queue + trials.counts[queue]):
             slot = trials.winners[count] = trials.slots[place]
             is_met = trials.distances[place] <= trials.best_distances[slot]
             count += trials.sides[place] & WITHIN != 0 if wants_inside else is_met

@@ -10,12 +10,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..bvh.build import Bvh, build_bvh, leaf_places, refit_bvh
+from ..bvh.leaves import QUEUE_BITS, shape_labels, triangle_labels
 from ..bvh.workspace import Tables
 from ..geometry import arguments
 from ..geometry.arguments import Array
 from ..geometry.limits import MAX_SHAPES
 from ..geometry.records import aligned_copy, bounds, pack_records
 from ..geometry.shapes import Shapes, concatenate
+from ..geometry.traits import require_known
 from ..geometry.triangle_meshes import (
     Bodies,
     checked_meshes,
@@ -24,10 +26,8 @@ from ..geometry.triangle_meshes import (
     triangle_count,
 )
 from ..jit.simd import WIDTH
-from ..kernels.triangle import TRIANGLE
 from .batches import as_compiled
 from .containment import Solids
-from .leaf_tests import KIND_BITS, leaf_labels
 from .results import Owners, Rows
 from .search import Search
 
@@ -101,19 +101,20 @@ class Snapshot:
         given, kept = ([], before) if meshes is None else (checked_meshes(meshes), None)
         count = triangle_count(given) if kept is None else len(kept.triangles)
         arguments.require_within_limit(len(shapes) + count, MAX_SHAPES, "shapes and triangles")
+        require_known(shapes.codes)
         self.shapes = shapes
         self.bodies: Bodies = Bodies.of(len(shapes), given) if kept is None else kept.bodies
         records, is_regular = pack_records(shapes, count)
         regular = shapes if is_regular.all() else shapes[is_regular]
         low, high = bounds(regular)
-        labels = leaf_labels(np.flatnonzero(is_regular), regular.codes)
+        labels = shape_labels(np.flatnonzero(is_regular), regular.codes)
         if count:
             if kept is not None:
                 records[len(shapes) :, :3, :3] = kept.triangles
             more = pack_triangles(given, records[len(shapes) :])
             low, high = np.hstack([low, more[0]]), np.hstack([high, more[1]])
             indices = np.arange(len(shapes), len(records))
-            labels = np.append(labels, leaf_labels(indices, np.array(TRIANGLE)))
+            labels = np.append(labels, triangle_labels(indices))
         leaves = None if before is None else _leaves(before.tree(), labels)
         if before is None or leaves is None:
             bvh = build_bvh(low, high, labels)
@@ -156,10 +157,10 @@ class Snapshot:
 
 def _leaves(bvh: Bvh, labels: Array) -> Array | None:
     """Which of the labels each leaf of a tree stands for. None if they name other indices."""
-    held = ~bvh.children[leaf_places(bvh)] >> KIND_BITS
+    held = ~bvh.children[leaf_places(bvh)] >> QUEUE_BITS
     if len(held) != len(labels) or not len(held):
         return None
-    places = np.full(max(held.max(), labels[-1] >> KIND_BITS) + 1, -1, np.int32)
-    places[labels >> KIND_BITS] = np.arange(len(labels))
+    places = np.full(max(held.max(), labels[-1] >> QUEUE_BITS) + 1, -1, np.int32)
+    places[labels >> QUEUE_BITS] = np.arange(len(labels))
     leaves = places[held]
     return leaves if leaves.min() >= 0 else None

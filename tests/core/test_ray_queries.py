@@ -9,11 +9,12 @@ import pytest
 
 import analytic_primitives as ap
 from analytic_primitives.addon.geometry import records
+from analytic_primitives.addon.geometry.records import read_record
 from analytic_primitives.addon.jit import dispatch
 from analytic_primitives.addon.kernels.precision import FAR
 from analytic_primitives.addon.kernels.span import WALL
 from analytic_primitives.addon.kernels.vector import Vec3, unit_or
-from analytic_primitives.addon.queries.surface import cross_shape, placed_shape
+from analytic_primitives.addon.queries.surface import cross_shape
 from support.crowds import RAY_COUNT, SCENES, assert_same_rows, mixed, points
 
 NAMES = ["cloud", "nested", "infinite cylinders", "touching boxes", "some singular"]
@@ -32,7 +33,7 @@ def solved(name):
     mask = random.random(len(shapes)) < 0.8
     table, is_regular = records.pack_records(shapes)
     flat = table.ravel().tolist()
-    placed = {i: placed_shape(flat, i) for i in np.flatnonzero(is_regular & mask).tolist()}
+    placed = {i: read_record(flat, i) for i in np.flatnonzero(is_regular & mask).tolist()}
     spans = []
     for ray, (origin, given) in enumerate(zip(origins.tolist(), directions.tolist(), strict=True)):
         line = Vec3(*origin), unit_or(Vec3(*given), None)

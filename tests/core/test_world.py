@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import analytic_primitives as ap
-from analytic_primitives.addon.geometry.records import pack_records
+from analytic_primitives.addon.geometry.records import pack_records, read_record
 from analytic_primitives.addon.kernels.precision import FAR
 from analytic_primitives.addon.kernels.vector import Vec3, unit_or
-from analytic_primitives.addon.queries.surface import cross_shape, placed_shape
+from analytic_primitives.addon.queries.surface import cross_shape
 from support.families import Draw
 
 BEADS = ap.sphere([(0, 0, 0), (4, 0, 0)], 1)
@@ -21,7 +21,7 @@ def brute_force(shapes, origin, direction, start, stop):
     records = memoryview(pack_records(shapes)[0].ravel())
     origin, direction = Vec3(*origin), unit_or(Vec3(*direction), None)
     crossings = [
-        (cross_shape(placed_shape(records, index), origin, direction, start)[0].t, index)
+        (cross_shape(read_record(records, index), origin, direction, start)[0].t, index)
         for index in range(len(shapes))
     ]
     return min((c for c in crossings if c[0] <= min(stop, 0.5 * FAR)), default=(inf, -1))

@@ -1,6 +1,7 @@
 """Rules about the source: the generated GLSL, and what ports to Metal."""
 
 import re
+import runpy
 import subprocess
 import sys
 
@@ -20,7 +21,9 @@ def emitted(tmp_path, body):
     (tmp_path / "sample.py").write_text(
         f"def f(a: float, b: float, n: int) -> float:\n    {body}\n"
     )
-    return emit_glsl.emit(tmp_path)
+    emitter = emit_glsl.Emitter()
+    emitter.define("f", runpy.run_path(str(tmp_path / "sample.py"))["f"])
+    return emitter.text()
 
 
 @pytest.mark.parametrize(
@@ -43,6 +46,7 @@ def test_the_emitter_keeps_the_order_of_operations(tmp_path, expression):
         "half = a",
         "x = n / n",
         "a += b",
+        "x, y = a",
         "while a > b: pass",
     ],
 )

@@ -7,9 +7,10 @@ import numpy as np
 import analytic_primitives as ap
 from analytic_primitives.addon.bvh import workspace
 from analytic_primitives.addon.geometry import records
+from analytic_primitives.addon.geometry.records import read_record
 from analytic_primitives.addon.kernels.precision import FAR
 from analytic_primitives.addon.kernels.vector import Vec3, unit_or
-from analytic_primitives.addon.queries.surface import cross_shape, placed_shape, surface_at
+from analytic_primitives.addon.queries.surface import cross_shape, surface_at
 
 RAY_COUNT = workspace.WAVE + 45  # A whole wave and a ragged one.
 
@@ -109,7 +110,7 @@ def brute_force(shapes, origins, directions, start=0.0, stop=inf, enabled=True):
     """The columns of Hits, from the kernels alone."""
     table, is_regular = records.pack_records(shapes)
     flat = table.ravel().tolist()
-    placed = {i: placed_shape(flat, i) for i in np.flatnonzero(is_regular & enabled).tolist()}
+    placed = {i: read_record(flat, i) for i in np.flatnonzero(is_regular & enabled).tolist()}
     rays = np.column_stack(np.broadcast_arrays(*origins.T, *directions.T, start, stop)).tolist()
     rows = []
     for *ray, near, far in rays:

@@ -10,7 +10,11 @@ from unittest.mock import patch
 import numpy as np
 
 import analytic_primitives as ap
-from analytic_primitives.addon.kernels import precision, shape, vector
+from analytic_primitives.addon import kernels, kinds
+from analytic_primitives.addon.kernels import precision, vector
+from analytic_primitives.addon.kernels.crossing import first_crossing
+from analytic_primitives.addon.kinds import rays
+from analytic_primitives.addon.kinds.table import kind_named
 
 
 @contextmanager
@@ -18,10 +22,11 @@ def float32_kernels():
     """Gives the kernels float32's constants, and makes an infinity or a NaN raise."""
     replacements = {name: np.float32(value) for name, value in precision.FLOAT32.items()}
     replacements["sqrt"] = lambda value: np.sqrt(np.float32(value))
-    kernels = [module for name, module in sys.modules.items() if name.startswith(shape.__package__)]
+    layers = (kernels.__name__, kinds.__name__)
+    modules = [module for name, module in sys.modules.items() if name.startswith(layers)]
     with ExitStack() as stack:
         stack.enter_context(np.errstate(over="raise", invalid="raise", divide="raise"))
-        for module in kernels:
+        for module in modules:
             for name in replacements.keys() & vars(module).keys():
                 stack.enter_context(patch.object(module, name, replacements[name]))
         yield
@@ -30,20 +35,20 @@ def float32_kernels():
 def cast_in_float32(case):
     """A Hit or None. Call it within `float32_kernels()`."""
     matrix = np.array(case.matrix)
-    frame = vector.Frame(*map(_narrow, np.linalg.inv(matrix[:3, :3])))
+    basis = vector.Basis(*map(_narrow, np.linalg.inv(matrix[:3, :3])))
     origin, extent = _narrow(case.origin), _narrow(case.solid.extent)
     direction = vector.unit_or(_narrow(case.direction), origin)
-    local_origin = vector.to_local(frame, vector.point_at(origin, _narrow(matrix[:3, 3]), -1.0))
-    kind = getattr(shape, case.solid.kind)
-    local_direction = shape.direction_in_frame(kind, frame, direction)
+    local_origin = vector.to_local(basis, vector.subtract(origin, _narrow(matrix[:3, 3])))
+    kind = kind_named(case.solid.kind).code
+    local_direction = rays.to_local_direction(kind, basis, direction)
 
-    span = shape.shape_span(kind, extent, local_origin, local_direction)
-    t, _, backface = crossing = shape.first_crossing(span, case.solid.caps, 0.0)
-    if t >= 0.5 * shape.FAR:
+    span = rays.shape_span(kind, extent, local_origin, local_direction)
+    t, _, backface = crossing = first_crossing(span, case.solid.caps, 0.0)
+    if t >= 0.5 * precision.FAR:
         return None
     point = vector.point_at(local_origin, local_direction, t)
-    outward = shape.normal_at_hit(kind, extent, point, local_direction, crossing)
-    normal = vector.unit_or(vector.normal_to_world(frame, outward), direction)
+    outward = rays.normal_at_hit(kind, extent, point, local_direction, crossing)
+    normal = vector.unit_or(vector.normal_to_world(basis, outward), direction)
     position = vector.point_at(origin, direction, t)
     return ap.Hit(float(t), np.array(position, float), np.array(normal, float), backface, 0)
 

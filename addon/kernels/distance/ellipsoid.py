@@ -1,27 +1,27 @@
-"""The points of an ellipsoid that are nearest a given one."""
+"""The points of an ellipsoid that are closest to a given one."""
 
 from math import sqrt
 
 from ..precision import EPSILON
 from ..vector import (
-    Frame,
+    Basis,
     Vec3,
     dot_product,
     largest_part,
+    length_of,
     normal_to_world,
     point_at,
     scaled,
     to_local,
 )
-from .closed_form import length_of
 
-# Jacobi's turns square three axes to the last digit in five rounds or fewer.
+# One-sided Jacobi rotations square three axes to the last digit in at most five rounds.
 MOST_TURNS = 24
 # Newton's steps need about five, but creep near the centres of curvature.
 MOST_STEPS = 100
 
 
-def principal_axes(axes: Frame) -> tuple[Frame, Vec3]:
+def principal_axes(axes: Basis) -> tuple[Basis, Vec3]:
     """The unit axes and the radii of the ellipsoid that `axes` make of a unit ball."""
     a, b, c = axes
     settled = 0
@@ -37,17 +37,17 @@ def principal_axes(axes: Frame) -> tuple[Frame, Vec3]:
             break
         a, b, c = b, c, a
     radii = Vec3(length_of(a), length_of(b), length_of(c))
-    units = Frame(scaled(a, 1.0 / radii.x), scaled(b, 1.0 / radii.y), scaled(c, 1.0 / radii.z))
+    units = Basis(scaled(a, 1.0 / radii.x), scaled(b, 1.0 / radii.y), scaled(c, 1.0 / radii.z))
     return units, radii
 
 
 def ellipsoid_normal(
-    principal: tuple[Frame, Vec3], radius: float, point: Vec3, is_across: bool
+    principal: tuple[Basis, Vec3], radius: float, point: Vec3, is_across: bool
 ) -> Vec3:
-    """The normal at the nearest point, or at the one other local minimum, across the thin way.
+    """The normal at the closest point, or at the one other local minimum, across the thin way.
 
     If there is no such minimum, it is any direction. With radii e and d = e^2 - min(e)^2, the
-    normal is p / (u + d) where |e p / (u + d)| = 1. The nearest has u > 0, and the other u < 0.
+    normal is p / (u + d) where |e p / (u + d)| = 1. The closest has u > 0, and the other u < 0.
     """
     units, radii = principal
     size = radius * largest_part(radii)
@@ -79,5 +79,5 @@ def ellipsoid_normal(
 
 
 def _off_plane(coordinate: float, radius: float) -> float:
-    """A point on a plane of symmetry has two nearest points. A rounding chooses between them."""
+    """A point on a plane of symmetry has two closest points. A rounding chooses between them."""
     return coordinate if abs(coordinate) > EPSILON * radius else EPSILON * radius

@@ -28,13 +28,13 @@ def time_calls(cloud: scenes.Scene) -> float:
     world, mesh = ap.World.from_scene(), tessellate(cloud.shapes)
     world.cast(*scenes.random_rays(cloud, 10_000))  # This waits for the compiler.
     depsgraph = bpy.context.evaluated_depsgraph_get()
-    tree = BVHTree.FromPolygons(mesh.vertices.tolist(), mesh.triangles.tolist(), all_triangles=True)
+    bvh = BVHTree.FromPolygons(mesh.vertices.tolist(), mesh.triangles.tolist(), all_triangles=True)
     rays = [part.tolist() for part in scenes.random_rays(cloud, CALLS)]
     casts: dict[str, Callable[..., object]] = {
         "`scene.ray_cast`": lambda *ray: depsgraph.scene.ray_cast(depsgraph, *ray),
         "`ap.ray_cast`": ap.ray_cast,
         "`ap.ray_cast(meshes=True)`": lambda *ray: ap.ray_cast(*ray, meshes=True),
-        "`BVHTree.ray_cast`, on one prebuilt mesh": tree.ray_cast,
+        "`BVHTree.ray_cast`, on one prebuilt mesh": bvh.ray_cast,
     }
     best = timing.best_of(4, *(lambda cast=cast: list(map(cast, *rays)) for cast in casts.values()))
     timing.print_table(

@@ -43,3 +43,10 @@ def attribute_data(
 
 def nodes_modifiers(obj: bpy.types.Object) -> list[NodesModifier]:
     return [modifier for modifier in obj.modifiers if isinstance(modifier, NodesModifier)]
+
+
+def attributed_data(
+    obj: bpy.types.Object,
+) -> bpy.types.Mesh | bpy.types.Curves | bpy.types.PointCloud | None:
+    """An object's data if it has attributes, which a legacy curve has not."""
+    return obj.data if hasattr(obj.data, "attributes") else None  # type: ignore[return-value]

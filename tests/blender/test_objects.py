@@ -166,7 +166,7 @@ def test_a_bad_driver_takes_out_one_primitive_and_says_so(expression):
     assert why_not_exact(good, bpy.context.evaluated_depsgraph_get()) == ""
 
 
-def test_a_nan_written_to_the_modifier_or_the_frame_takes_out_one_primitive():
+def test_a_nan_written_to_the_modifier_or_a_marker_vertex_takes_out_one_primitive():
     first, second, good = (add(ap.sphere((0, 0, -3 * place), 1)) for place in range(3))
     modifier = ap.Primitive(first).modifier
     set_input(modifier, modifier.node_group.interface.items_tree["Radius"].identifier, np.nan)
@@ -245,13 +245,13 @@ def test_it_stays_exact_in_edit_mode():
     assert "geometry was added" in why_not_exact(obj, bpy.context.evaluated_depsgraph_get())
 
 
-@pytest.mark.parametrize("how", ["join", "edit mode", "replace the frame"])
+@pytest.mark.parametrize("how", ["join", "edit mode", "replace the marker vertices"])
 def test_added_geometry_is_shown_and_makes_it_a_mesh(how):
     obj = add("box")
     bpy.context.view_layer.objects.active = obj
     if how != "join":
         bpy.ops.object.mode_set(mode="EDIT")
-    if how == "replace the frame":
+    if how == "replace the marker vertices":
         bmesh.from_edit_mesh(obj.data).clear()
     bpy.ops.mesh.primitive_cube_add(location=(5, 0, 0))
     if how == "join":

@@ -8,8 +8,8 @@ from mathutils.bvhtree import BVHTree
 
 import analytic_primitives as ap
 from analytic_primitives.addon.blender import compat
+from analytic_primitives.addon.blender.nodes.node_groups import input_of
 from analytic_primitives.addon.blender.sets import conversion, layout
-from analytic_primitives.addon.blender.sets.nodes import groups
 from support.scenes import instance_collection, pass_through_group, placement
 from support.sets import FINITE_KINDS, assert_scene_has, mixed_shapes, rays_at, select_only
 
@@ -147,7 +147,7 @@ def test_the_mesh_of_a_set_lies_on_its_surface_and_has_its_colours():
     assert [name for name in mesh.attributes.keys() if "analytic" in name] == [layout.COLOR]  # noqa: SIM118
     assert mesh.materials[0].node_tree.nodes["Attribute"].attribute_type == "GEOMETRY"
 
-    tree = BVHTree.FromObject(bpy.context.object, bpy.context.evaluated_depsgraph_get())
+    bvh = BVHTree.FromObject(bpy.context.object, bpy.context.evaluated_depsgraph_get())
     placed = shapes.transformed(MOVED)
     origins, directions = rays_at(placed, 600)
     hits = ap.World(placed).cast(origins, directions)
@@ -155,7 +155,7 @@ def test_the_mesh_of_a_set_lies_on_its_surface_and_has_its_colours():
     assert len(set(hits.index[is_steep])) == len(shapes)
     errors, painted = [], []
     for row in np.flatnonzero(is_steep):
-        _, _, face, distance = tree.ray_cast(origins[row], directions[row])
+        _, _, face, distance = bvh.ray_cast(origins[row], directions[row])
         errors.append(abs(distance - hits.distance[row]))
         painted.append(mesh.attributes[layout.COLOR].data[mesh.polygons[face].vertices[0]].color[:])
     # Twice the sag of a facet and a taper's step, at the largest radius, for the slant.
@@ -190,7 +190,7 @@ def test_instances_share_few_meshes_and_take_the_slot_or_the_input_material():
     assert (count, materials) == (6000, {"Element Colors"}) and meshes < 70
     assert len(ap.World.from_scene()) == 2000
     gold = bpy.data.materials.new("Gold")
-    compat.set_input(*groups.input_of(obj.modifiers[0], "Material"), gold)
+    compat.set_input(*input_of(obj.modifiers[0], "Material"), gold)
     assert shown()[2] == {"Gold"}
 
 

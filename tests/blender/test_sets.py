@@ -6,7 +6,7 @@ import pytest
 from mathutils import Matrix
 
 import analytic_primitives as ap
-from analytic_primitives.addon.blender.cache import set_blocks
+from analytic_primitives.addon.blender.cache import set_partitions
 from analytic_primitives.addon.blender.cache.tracking import scene_cache_of
 from analytic_primitives.addon.blender.sets import layout
 from support.scenes import EVERY_KIND, add, instance_collection, pass_through_group, placement
@@ -54,7 +54,7 @@ def test_assignments_reach_the_next_query():
     np.testing.assert_array_equal(elements.color, COLORS)
 
 
-def test_new_colours_keep_the_tree():
+def test_new_colours_keep_the_bvh():
     elements = ap.PrimitiveSet(ap.add_set(SHAPES))
 
     def held():
@@ -176,20 +176,22 @@ def test_nodes_can_instance_a_set():
     assert_scene_has(ap.concatenate(copies))
 
 
-def test_blocks_agree_with_one_tree_before_and_after_theirs_are_built(monkeypatch):
-    monkeypatch.setattr(set_blocks, "BLOCK_SIZE", 25)
-    monkeypatch.setattr(set_blocks.Block, "ask_for_tree", lambda _block: None)
+def test_partitions_agree_with_one_bvh_before_and_after_theirs_are_built(monkeypatch):
+    monkeypatch.setattr(set_partitions, "BLOCK_SIZE", 25)
+    monkeypatch.setattr(set_partitions.Partition, "request_bvh", lambda _partition: None)
     shapes = ap.concatenate([SHAPES, EVERY_KIND["infinite cylinder"]])
-    split = set_blocks.ShapeBlocks(shapes)
+    split = set_partitions.Partitions(shapes)
     origins, directions = rays_at(shapes)
     expected = ap.World(shapes).cast(origins, directions).index.tolist()
     for _ in range(2):
-        hits = [split.first_hit(*ray, (0, 99), []) for ray in zip(origins, directions, strict=True)]
+        hits = [
+            split.closest_hit(*ray, (0, 99), []) for ray in zip(origins, directions, strict=True)
+        ]
         assert [hit.index if hit else -1 for hit in hits] == expected
-        behind = split.first_hit(origins[0], directions[0], (0, 99), expected[:1])
+        behind = split.closest_hit(origins[0], directions[0], (0, 99), expected[:1])
         assert behind is None or behind.index != expected[0]
-        for block in split:
-            block.built_world()
+        for partition in split:
+            partition.built_world()
 
 
 def test_edit_mode_is_followed_and_refuses_assignment():

@@ -217,7 +217,7 @@ def test_a_snapshot_keeps_its_names_where_there_is_no_blender(mixed, monkeypatch
     assert pickle.loads(returned).object[0] == zed
 
 
-def test_a_previous_snapshot_lends_its_tree_while_the_bodies_are_the_same(mixed):
+def test_a_previous_snapshot_lends_its_bvh_while_the_bodies_are_the_same(mixed):
     world, origins = mixed
     bpy.data.objects["Cube"].location.x, bpy.data.objects["Zed"].location.x = 0, 12
     moved = ap.World.from_scene(meshes=True, previous=world)

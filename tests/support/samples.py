@@ -26,7 +26,7 @@ def make_sample():
 
 
 def make_set_sample():
-    """A stored set with a moved frame, and a live one of each kind."""
+    """A stored set with moved marker vertices, and a live one of each kind."""
     shapes = mixed_shapes(20)
     stored = ap.add_set(shapes, np.linspace(0, 1, 80).reshape(20, 4), "Stored")
     stored.data.transform(placement((1, 2, 3), (0.3, 0.2, 0.1), (1, 2, 1)))

@@ -9,7 +9,7 @@ from ...geometry.arrays import RecordArray
 from ..instancing import PieceReader, Prototype, geometry_instances, object_instances
 from ..objects import stored_format as stored
 from ..typed import present
-from .content import content_of_mesh, content_of_object, has_other_nodes
+from .row_content import content_of_mesh, content_of_object, has_other_nodes
 from .rows import ROW, Row, read_row
 from .set_store import SetStore, is_set
 

@@ -2,27 +2,27 @@
 
 import struct
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
+from bpy.types import Object
 
-from ...geometry.arguments import Array
+from ...geometry.arrays import Float64Array, UInt32Array
 
 SATURATION = 0.5
 VALUE = 0.8
 WORD = 0xFFFFFFFF
 
 
-def name_hash(obj: Any) -> int:
+def name_hash(obj: Object) -> int:
     own = _murmur2("OB" + obj.name)
     return (own * 13 & WORD) ^ _murmur2(obj.library.filepath) if obj.library else own
 
 
-def random_colors(hashes: Array) -> Array:
+def random_colors(hashes: UInt32Array) -> Float64Array:
     """(N, 3) linear colours for name hashes."""
     hue = _lookup3(hashes)[:, None] / WORD
     pure = np.clip(np.abs((hue * 6 + (0, 4, 2)) % 6 - 3) - 1, 0, 1)
-    return VALUE * (1 - SATURATION * (1 - pure))
+    return np.asarray(VALUE * (1 - SATURATION * (1 - pure)))
 
 
 @lru_cache(maxsize=65_536)
@@ -41,7 +41,7 @@ def _murmur2(text: str) -> int:
     return state ^ state >> 15
 
 
-def _lookup3(keys: Array) -> Array:
+def _lookup3(keys: UInt32Array) -> UInt32Array:
     """Jenkins's lookup3 of the two words (key, 0), with seed 13."""
     seed = np.full(len(keys), 0xDEADBEEF + 8 + 13, np.uint32)
     target, source, spare = seed, seed, seed + keys

@@ -88,15 +88,15 @@ def shapes_of(table: RecordArray) -> Shapes:
             np.einsum("nij,nj->ni", linear, description[:, stored.CENTER_ROW]) + matrix[:, :3, 3]
         )
     code, extents = description[:, stored.HEADER_ROW, 1], description[:, stored.EXTENT_ROW].copy()
-    is_sound = (
+    is_valid = (
         (np.abs(axes) <= MAX_MAGNITUDE).all(axis=(1, 2))
         & ((np.abs(center) <= MAX_MAGNITUDE) & (extents >= 0) & (extents <= MAX_MAGNITUDE)).all(
             axis=1
         )
         & np.isin(code, KNOWN_CODES)
     )
-    axes[~is_sound], center[~is_sound], extents[~is_sound] = 0.0, 0.0, 0.0
-    code = np.where(is_sound, code, 0).astype(np.uint8)
+    axes[~is_valid], center[~is_valid], extents[~is_valid] = 0.0, 0.0, 0.0
+    code = np.where(is_valid, code, 0).astype(np.uint8)
     return Shapes(code % OPEN_ENDS, extents, code < OPEN_ENDS, center, axes)
 
 

@@ -1,23 +1,25 @@
 """Keeps the primitives of an evaluated scene in one table, which drawing and queries share."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from itertools import count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import bpy
 import numpy as np
+from bpy.types import Collection, Depsgraph, LayerCollection, Object, Scene
 from numpy.typing import ArrayLike
 
-from ...geometry.arguments import Array, require_within_limit
+from ...geometry.arguments import require_within_limit
+from ...geometry.arrays import BoolArray, Int64Array, IntArray, RecordArray
 from ...geometry.limits import MAX_SHAPES
 from ...geometry.shapes import Shapes, concatenate
 from ...queries.results import Hit
 from ...queries.spatial_queries import SpatialQueries
-from ..identity import find_object
+from ..identity import evaluated_object, find_object
 from ..objects.stored_format import evaluates_primitives
-from .content import content_of_object
+from ..typed import original, present, uid_of
 from .instances import may_instance_primitives, read_instances
-from .rows import ROW, placers, read_row, shapes_of
+from .row_content import content_of_object
+from .rows import ROW, Row, placers, read_row, shapes_of
 from .set_placements import Element, Placements
 from .set_store import SetStore
 
@@ -28,9 +30,9 @@ class Flattened(NamedTuple):
     """Shapes in world space, and what each is in the scene."""
 
     shapes: Shapes
-    objects: Array
-    instancers: Array
-    elements: Array
+    objects: Int64Array
+    instancers: Int64Array
+    elements: Int64Array
 
 
 class SceneCache:
@@ -39,7 +41,7 @@ class SceneCache:
     def __init__(self) -> None:
         self.table = np.empty(0, ROW)  # objects, then instances
         self.sets = SetStore()
-        # Revisions are never reused, also between mirrors, so caches can be keyed on them alone.
+        # No revision is ever reused, by any scene cache, so it can be a key on its own.
         self.revision = next(_revisions)
         self.scene_revision = next(_revisions)  # of selection and per-viewport visibility
         # Rows in a collection whose eye is closed are kept, as one viewport can still show them.
@@ -56,23 +58,23 @@ class SceneCache:
         self._world: SpatialQueries | None = None
         self._placements: Placements | None = None
 
-    def note_updates(self, depsgraph: Any) -> None:
+    def note_updates(self, depsgraph: Depsgraph) -> None:
         if not self._is_awake:
             return
         for update in depsgraph.updates:
             block = update.id
-            if isinstance(block, bpy.types.Object):
-                uid = block.original.session_uid
+            if isinstance(block, Object):
+                uid = uid_of(block)
                 if update.is_updated_geometry:
                     self._changed[uid] = True
                 elif uid in self._row_of or uid in self._watched or block.is_instancer:
                     self._changed.setdefault(uid, False)
-            elif isinstance(block, bpy.types.Scene):
+            elif isinstance(block, Scene):
                 self._scene_changed = True
-            elif isinstance(block, bpy.types.Collection):
+            elif isinstance(block, Collection):
                 self._collections_changed = True
 
-    def refresh(self, depsgraph: Any) -> None:
+    def refresh(self, depsgraph: Depsgraph) -> None:
         self._is_awake = self._is_awake or evaluates_primitives(depsgraph)
         is_rescanned = self._scene_changed or self._collections_changed
         if not (self._is_awake and (self._changed or is_rescanned)):
@@ -88,7 +90,7 @@ class SceneCache:
         instances = None
         watched = self._watched | self._instancers
         if watched and (self._collections_changed or not watched.isdisjoint([*changed, *gone])):
-            instancers = [find_object(uid).evaluated_get(depsgraph) for uid in self._instancers]
+            instancers = [evaluated_object(uid, depsgraph) for uid in self._instancers]
             instances = read_instances(depsgraph, instancers, self.sets)
             self._watched = self._instancers | set(np.unique(instances["object"]).tolist())
         self._store(rows | dict.fromkeys(gone), instances)
@@ -98,21 +100,21 @@ class SceneCache:
             self.visible = ~np.isin(placers(self.table), list(self._closed))
         self._changed, self._scene_changed, self._collections_changed = {}, False, False
 
-    def first_hit(
+    def closest_hit(
         self,
         origin: ArrayLike,
         direction: ArrayLike,
-        reach: tuple[float, float],
-        rows: Array,
-        passed: Collection[Element] = (),
+        interval: tuple[float, float],
+        rows: BoolArray,
+        skipped: Sequence[Element] = (),
     ) -> Hit | None:
-        """The first hit on the rows of a mask, but for `passed` elements. Its index is the row."""
+        """Among the rows of a mask, but for `skipped` elements. The hit's index is its row."""
         if self._world is None:
             self._world = SpatialQueries(shapes_of(self.table))
-        hit = self._world.first_hit(origin, direction, *reach, rows)
+        hit = self._world.first_hit(origin, direction, *interval, rows)
         if self.sets.by_key:
-            left = float(reach[0]), hit.distance if hit else float(reach[1])
-            hit = self.placements().first_hit(origin, direction, left, rows, passed) or hit
+            left = float(interval[0]), hit.distance if hit else float(interval[1])
+            hit = self.placements().closest_hit(origin, direction, left, rows, skipped) or hit
         if hit:
             hit.object = find_object(self.table["object"].item(hit.index))
             instancer = self.table["instancer"].item(hit.index)
@@ -128,7 +130,7 @@ class SceneCache:
             self._placements = Placements(self.table, self.sets.by_key)
         return self._placements
 
-    def flattened(self, rows: Array | slice) -> Flattened:
+    def flattened(self, rows: BoolArray | IntArray | slice) -> Flattened:
         """Every shape of some rows: the single primitives, and then the elements of each set."""
         is_wanted = np.zeros(len(self.table), bool)
         is_wanted[rows] = True
@@ -146,19 +148,19 @@ class SceneCache:
         objects, instancers = self.table["object"][owners], self.table["instancer"][owners]
         return Flattened(shapes, objects, instancers, elements)
 
-    def _rescan(self, depsgraph: Any) -> set[int]:
+    def _rescan(self, depsgraph: Depsgraph) -> set[int]:
         """Updates name neither deleted objects nor hidden ones. Returns those that are gone."""
-        originals, layer = [obj.original for obj in depsgraph.objects], depsgraph.view_layer
+        originals, layer = list(map(original, depsgraph.objects)), present(depsgraph.view_layer)
         shown = {obj.session_uid for obj in originals}
-        asked = originals if _has_closed_eye(layer.layer_collection) else ()
+        asked = originals if _has_closed_eye(present(layer.layer_collection)) else ()
         self._closed = {obj.session_uid for obj in asked if not obj.visible_get(view_layer=layer)}
         self._changed.update(dict.fromkeys(shown - self._shown, True))
         gone, self._shown = self._shown - shown, shown
         self.scene_revision = next(_revisions)
         return gone
 
-    def _read(self, uid: int, depsgraph: Any, geometry_changed: bool) -> tuple[Any, ...] | None:
-        evaluated = find_object(uid).evaluated_get(depsgraph)
+    def _read(self, uid: int, depsgraph: Depsgraph, geometry_changed: bool) -> Row | None:
+        evaluated = evaluated_object(uid, depsgraph)
         row = self._row_of.get(uid)
         content = None
         if geometry_changed:
@@ -169,7 +171,7 @@ class SceneCache:
             _put(self._instancers, uid, may_instance_primitives(evaluated))
         return None if content is None else read_row(evaluated, content)
 
-    def _store(self, rows: dict[int, tuple[Any, ...] | None], instances: Array | None) -> None:
+    def _store(self, rows: dict[int, Row | None], instances: RecordArray | None) -> None:
         """Takes the new row of each object, or None if it has none, and any new instances."""
         row_of = self._row_of
         if instances is None and not any(row or uid in row_of for uid, row in rows.items()):
@@ -190,7 +192,7 @@ class SceneCache:
             self.revision, self._world, self._placements = next(_revisions), None, None
 
 
-def _has_closed_eye(layer_collection: Any) -> bool:
+def _has_closed_eye(layer_collection: LayerCollection) -> bool:
     return layer_collection.hide_viewport or any(map(_has_closed_eye, layer_collection.children))
 
 

@@ -1,26 +1,27 @@
-"""Rays against the sets in the mirror. Each is cast in the set's own space, where its tree is."""
+"""Rays against the scene cache's sets. Each is cast in the set's own space, where its BVH is."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from math import inf
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...geometry.arguments import Array
+from ...geometry.arrays import BoolArray, Float64Array, RecordArray
 from ...geometry.limits import MAX_MAGNITUDE
 from ...geometry.records import inverse_axes
 from ...kernels.vector import Vec3, unit_or
 from ...queries.results import Hit
+from ..aabbs import aabb_entries
 from .set_store import Elements
 
-# A row of the mirror, and an element of its set.
+# A row of the scene cache, and an element of its set.
 Element = tuple[int, int]
 
 
 class Placements:
-    """The rows of the mirror that are sets, under a transform that is not singular."""
+    """The rows of the scene cache that are sets, under a transform that is not singular."""
 
-    def __init__(self, table: Array, elements_by_key: dict[int, Elements]) -> None:
+    def __init__(self, table: RecordArray, elements_by_key: dict[int, Elements]) -> None:
         rows = np.flatnonzero(table["elements"])
         rows = rows[(np.abs(table["matrix"][rows]) <= MAX_MAGNITUDE).all(axis=(1, 2))]
         matrix = table["matrix"][rows].astype(np.float64)
@@ -29,20 +30,20 @@ class Placements:
         self.matrix, self.inverse = matrix[is_regular], inverse[is_regular]
         self.keys = table["elements"][self.rows]
         self.elements = [elements_by_key[key] for key in self.keys.tolist()]
-        self._bounds: Array | None = None
+        self._bounds: Float64Array | None = None
 
-    def first_hit(
+    def closest_hit(
         self,
         origin: ArrayLike,
         direction: ArrayLike,
-        reach: tuple[float, float],
-        enabled: Array,
-        passed: Collection[Element],
+        interval: tuple[float, float],
+        enabled: BoolArray,
+        skipped: Sequence[Element],
     ) -> Hit | None:
-        """The first hit of a valid ray on the rows of a mask, but for `passed` elements."""
+        """For a valid ray, among the rows of a mask, but for `skipped` elements."""
         heading = Vec3(*np.asarray(direction, float).ravel().tolist())
         offsets = np.asarray(origin, float).ravel() - self.matrix[:, :3, 3]
-        start, stop = reach
+        start, stop = interval
         origins = np.einsum("nij,nj->ni", self.inverse, offsets)
         directions = self.inverse @ unit_or(heading, heading)
         places = np.flatnonzero(enabled[self.rows])
@@ -55,11 +56,11 @@ class Placements:
             if entries[place] > stop or entries[place] == inf:
                 break
             row, stride = int(self.rows[place]), float(np.linalg.norm(directions[place]))
-            hit = self.elements[place].blocks.first_hit(
+            hit = self.elements[place].blocks.closest_hit(
                 origins[place],
                 directions[place] / stride,
                 (start * stride, stop * stride),
-                [element for passed_row, element in passed if passed_row == row],
+                [element for skipped_row, element in skipped if skipped_row == row],
             )
             if hit:
                 stop = min(max(hit.distance / stride, start), stop)
@@ -69,11 +70,11 @@ class Placements:
                 best = Hit(stop, position, normal, hit.backface, row, element=hit.index)
         return best
 
-    def _entries(self, origins: Array, directions: Array, start: float) -> Array:
-        """Where each ray enters the box about its set, or infinity."""
+    def _entries(
+        self, origins: Float64Array, directions: Float64Array, start: float
+    ) -> Float64Array:
+        """Where each ray enters the AABB of its set, or infinity."""
         if self._bounds is None:
-            self._bounds = np.stack([item.blocks.bounds for item in self.elements], axis=1)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            low, high = (self._bounds - origins) / directions
-        entries = np.fmax(np.fmax.reduce(np.minimum(low, high), axis=1), start)
-        return np.where(entries <= np.fmin.reduce(np.maximum(low, high), axis=1), entries, inf)
+            self._bounds = np.stack([item.blocks.bounds for item in self.elements], axis=2)
+        entries, is_met = aabb_entries(self._bounds, origins.T, directions.T, (start, inf))
+        return np.where(is_met, entries, inf)

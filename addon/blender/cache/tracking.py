@@ -1,16 +1,18 @@
-"""Keeps the mirror and the other caches of each view layer in use, and tells them of changes."""
+"""Keeps the scene cache and other caches of each view layer in use, and tells them of changes."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 import bpy
 from bpy.app.handlers import persistent
+from bpy.types import BlendImportContext, Depsgraph, Scene
 
 from ..identity import forget_objects
 from ..nodes.node_groups import merge_appended_groups
 from ..objects.stored_format import GROUP_MARKS
 from ..sets import layout
+from ..typed import present
 
 if TYPE_CHECKING:
     from .scene_cache import SceneCache
@@ -20,40 +22,41 @@ MOST_LAYERS = 8
 
 
 class Cache(Protocol):
-    def note_updates(self, depsgraph: Any) -> None: ...
+    def note_updates(self, depsgraph: Depsgraph) -> None: ...
 
-    def refresh(self, depsgraph: Any) -> None: ...
+    def refresh(self, depsgraph: Depsgraph) -> None: ...
 
 
 Kept = TypeVar("Kept", bound=Cache)
-_layers: dict[tuple[int, int], dict[type, Any]] = {}
+_layers: dict[tuple[int, int], dict[type, Cache]] = {}
 
 
-def scene_cache_of(depsgraph: Any) -> SceneCache:
+def scene_cache_of(depsgraph: Depsgraph) -> SceneCache:
     from .scene_cache import SceneCache
 
     return kept(SceneCache, depsgraph)
 
 
-def kept(kind: type[Kept], depsgraph: Any) -> Kept:
-    """The view layer's cache of a kind, up to date. It is kept only if updates will be heard of."""
+def kept(cache_type: type[Kept], depsgraph: Depsgraph) -> Kept:
+    """The view layer's cache of a type, up to date. It is kept only if updates will be heard of."""
     key, caches = _key(depsgraph), {}
     if depsgraph.mode == "VIEWPORT" and _note_updates in bpy.app.handlers.depsgraph_update_post:
         caches = _layers[key] = _layers.pop(key, {})
         if len(_layers) > MOST_LAYERS:
             del _layers[next(iter(_layers))]
-    cache: Kept = caches.pop(kind, None) or kind()  # One that fails to refresh is dropped.
+    held = caches.pop(cache_type, None)  # One that fails to refresh is dropped.
+    cache = held if isinstance(held, cache_type) else cache_type()
     cache.refresh(depsgraph)
-    caches[kind] = cache
+    caches[cache_type] = cache
     return cache
 
 
-def _key(depsgraph: Any) -> tuple[int, int]:
-    return depsgraph.as_pointer(), depsgraph.scene.session_uid
+def _key(depsgraph: Depsgraph) -> tuple[int, int]:
+    return depsgraph.as_pointer(), present(depsgraph.scene).session_uid
 
 
 @persistent
-def _note_updates(_scene: Any, depsgraph: Any) -> None:
+def _note_updates(_scene: Scene, depsgraph: Depsgraph | None) -> None:
     # A render calls this on its own thread.
     if depsgraph and depsgraph.mode == "VIEWPORT":
         for cache in _layers.get(_key(depsgraph), {}).values():
@@ -61,13 +64,13 @@ def _note_updates(_scene: Any, depsgraph: Any) -> None:
 
 
 @persistent
-def _forget(*_arguments: Any) -> None:
+def _forget(*_arguments: object) -> None:
     _layers.clear()
     forget_objects()
 
 
 @persistent
-def _merge_groups(import_context: Any) -> None:
+def _merge_groups(import_context: BlendImportContext) -> None:
     appended = {item.id.session_uid for item in import_context.import_items if item.id}
     for marks in (GROUP_MARKS, *map(layout.group_marks, layout.GROUPS)):
         merge_appended_groups(marks, appended)

@@ -10,7 +10,7 @@ FORMAT_VERSION = 1
 GROUP_NAME = "Analytic Primitive"
 # A custom property of the node group, which marks it as ours and gives its format.
 FORMAT_PROPERTY = "analytic_primitives_format"
-GROUP_MARKS = {FORMAT_PROPERTY: FORMAT_VERSION}
+GROUP_MARKS: dict[str, int | str] = {FORMAT_PROPERTY: FORMAT_VERSION}
 # The same for the groups of sets, whose format is in sets/layout.py.
 SET_FORMAT_PROPERTY = "analytic_primitives_set_format"
 

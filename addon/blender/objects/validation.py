@@ -22,18 +22,21 @@ def checked(name: str, value: object) -> ParameterValue:
                 raise ValueError(f"{name} must be True or False, not {value!r}")
             return bool(value)
         case "Int":
-            if not (isinstance(value, Integral) and MIN_SEGMENTS <= int(value) <= MAX_SEGMENTS):
-                raise ValueError(
-                    f"{name} must be a whole number from {MIN_SEGMENTS} to {MAX_SEGMENTS}, "
-                    f"not {value!r}"
-                )
-            return int(value)
+            return checked_segments(name, value)
         case "Vector":
             rows = arguments.rows(name, value, (3,))  # type: ignore[arg-type]
             if len(rows) != 1:
                 raise ValueError(f"{name} must be three numbers, not {len(rows)} rows")
             return tuple(checked_length(name, part) for part in rows[0].tolist())
     return checked_length(name, value)
+
+
+def checked_segments(name: str, value: object) -> int:
+    if not (isinstance(value, Integral) and MIN_SEGMENTS <= int(value) <= MAX_SEGMENTS):
+        raise ValueError(
+            f"{name} must be a whole number from {MIN_SEGMENTS} to {MAX_SEGMENTS}, not {value!r}"
+        )
+    return int(value)
 
 
 def checked_length(name: str, value: object) -> float:

@@ -1,25 +1,27 @@
 """The rays that a camera sees along."""
 
 from numbers import Integral
-from typing import Any
+from typing import cast
 
 import bpy
 import numpy as np
+from bpy.types import Camera, Object
 
-from ...geometry.arguments import Array
+from ...geometry.arrays import Float64Array
 from .view import View
 
 MAX_SIDE = 16_384
 
 
-def camera_rays(camera: Any, width: int, height: int) -> tuple[Array, Array]:
+def camera_rays(camera: Object, width: int, height: int) -> tuple[Float64Array, Float64Array]:
     """Origins and unit directions through the centres of square pixels, bottom row first.
 
     Each is (height * width, 3). Rays start at the eye, or in an orthographic camera's own plane.
     """
     check_picture(camera, width, height)
-    if camera.data.type not in ("PERSP", "ORTHO"):
-        raise ValueError(f"camera must be perspective or orthographic, not {camera.data.type}")
+    lens = cast(Camera, camera.data)
+    if lens.type not in ("PERSP", "ORTHO"):
+        raise ValueError(f"camera must be perspective or orthographic, not {lens.type}")
     view = View.of_camera(camera, bpy.context.evaluated_depsgraph_get(), (width, height))
     if not abs(np.linalg.det(view.to_world[:3, :3])) > 0:
         raise ValueError(f"camera must not have a scale of zero, but {camera.name} does")
@@ -34,7 +36,7 @@ def camera_rays(camera: Any, width: int, height: int) -> tuple[Array, Array]:
     return origins, directions
 
 
-def check_picture(camera: Any, width: int, height: int) -> None:
+def check_picture(camera: object, width: int, height: int) -> None:
     if getattr(camera, "type", None) != "CAMERA":
         raise ValueError(f"camera must be a camera object, not {camera!r}")
     for name, side in (("width", width), ("height", height)):

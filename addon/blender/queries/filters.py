@@ -1,23 +1,26 @@
 """Turns `include` and `exclude` into masks."""
 
 from collections.abc import Iterable
-from typing import Any
 
-import bpy
 import numpy as np
+from bpy.types import Collection, Object
 
-from ...geometry.arguments import Array
+from ...geometry.arrays import BoolArray, Int64Array
+from ..typed import uid_of
+
+# What `include` and `exclude` take.
+Objects = Object | Collection | Iterable[Object | Collection]
 
 
 class ObjectFilter:
     """Passes what is included and not excluded. An instance answers to its instancer too."""
 
-    def __init__(self, include: Any, exclude: Any) -> None:
+    def __init__(self, include: object, exclude: object) -> None:
         self.include = None if include is None else _session_ids("include", include)
         self.exclude = set() if exclude is None else _session_ids("exclude", exclude)
 
-    def mask(self, objects: Array, instancers: Array) -> Array:
-        def is_among(uids: set[int]) -> Array:
+    def mask(self, objects: Int64Array, instancers: Int64Array) -> BoolArray:
+        def is_among(uids: set[int]) -> BoolArray:
             return np.isin(objects, list(uids)) | np.isin(instancers, list(uids))
 
         passed = ~is_among(self.exclude)
@@ -28,17 +31,17 @@ class ObjectFilter:
         is_included = self.include is None or not self.include.isdisjoint(uids)
         return is_included and self.exclude.isdisjoint(uids)
 
-    def passes(self, obj: Any, instancer: Any) -> bool:
+    def passes(self, obj: Object, instancer: Object | None) -> bool:
         """`allows` for objects, which must be visible too."""
         uids = obj.session_uid, instancer.session_uid if instancer else 0
         return (instancer or obj).visible_get() and self.allows(*uids)
 
 
-def _session_ids(name: str, given: Any) -> set[int]:
+def _session_ids(name: str, given: object) -> set[int]:
     items = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    objects: list[Any] = []
+    objects: list[Object] = []
     for row, item in enumerate(items):
-        if not isinstance(item, bpy.types.Object | bpy.types.Collection):
+        if not isinstance(item, Object | Collection):
             raise ValueError(f"{name} must hold objects or collections, but row {row} is {item!r}")
-        objects += item.all_objects if isinstance(item, bpy.types.Collection) else [item]
-    return {obj.original.session_uid for obj in objects}
+        objects += item.all_objects if isinstance(item, Collection) else [item]
+    return {uid_of(obj) for obj in objects}

@@ -1,23 +1,24 @@
-"""The bounds of a view layer's ordinary meshes, so that one ray need try only a few of them.
+"""The AABBs of a view layer's ordinary meshes, so that one ray need try only a few of them.
 
 Blender's own `scene.ray_cast` visits every object for every ray. Here a mesh object is still
-traced by Blender, which keeps its tree. Instances, curves and text are traced from copies.
+traced by Blender, which keeps its BVH. Instances, curves and text are traced from copies.
 """
 
 from collections.abc import Callable, Iterator
 from heapq import heappop, heappush
-from typing import Any
 
-import bpy
 import numpy as np
+from bpy.types import Collection, Depsgraph, Object, Scene
 
-from ...geometry.arguments import Array
+from ...geometry.arrays import Float64Array
 from ...geometry.shapes import NO_SHAPES
 from ...queries.results import Hit
 from ...queries.spatial_queries import SpatialQueries
+from ..aabbs import aabb_entries
 from ..bulk import matrix_rows
 from ..cache.tracking import kept, scene_cache_of
-from ..identity import find_object
+from ..identity import evaluated_object, find_object
+from ..typed import mesh_data, present, uid_of
 from .filters import ObjectFilter
 from .scene_meshes import scene_meshes
 
@@ -30,7 +31,7 @@ SHORTEST_STEP = 1e-9
 NO_END = 1.7e38
 
 
-def mesh_index(depsgraph: Any) -> "MeshIndex":
+def mesh_index(depsgraph: Depsgraph) -> "MeshIndex":
     return kept(MeshIndex, depsgraph)
 
 
@@ -52,68 +53,66 @@ class MeshIndex:
         self._moved: set[int] = set()
         self._watched: set[int] = set()  # what the copies come from, and what places them
 
-    def note_updates(self, depsgraph: Any) -> None:
+    def note_updates(self, depsgraph: Depsgraph) -> None:
         for update in () if self._is_stale else depsgraph.updates:
-            if isinstance(update.id, bpy.types.Object):
-                uid = update.id.original.session_uid
+            if isinstance(update.id, Object):
+                uid = uid_of(update.id)
                 self._moved.add(uid)
                 self._is_stale |= update.is_updated_geometry or uid in self._watched
                 self._is_stale |= update.id.is_instancer
-            elif isinstance(update.id, bpy.types.Scene | bpy.types.Collection):
+            elif isinstance(update.id, Scene | Collection):
                 self._is_stale = True
             if self._is_stale:
                 break
 
-    def refresh(self, depsgraph: Any) -> None:
+    def refresh(self, depsgraph: Depsgraph) -> None:
         if self._is_stale:
             self._read(depsgraph)
         elif rows := [self._row_of[uid] for uid in self._moved if uid in self._row_of]:
-            moved = (find_object(self.objects[row]).evaluated_get(depsgraph) for row in rows)
+            moved = (evaluated_object(self.objects[row], depsgraph) for row in rows)
             self.matrices[rows] = [matrix_rows(obj.matrix_world) for obj in moved]
             self._bound(rows)
         self._is_stale, self._moved = False, set()
 
     def hits(
         self,
-        depsgraph: Any,
-        ray: tuple[Array, Array, tuple[float, float]],
-        is_wanted: Callable[[Any, Any], bool],
+        depsgraph: Depsgraph,
+        ray: tuple[Float64Array, Float64Array, tuple[float, float]],
+        is_wanted: Callable[[Object, Object | None], bool],
         backfaces: bool,
     ) -> Iterator[Hit]:
-        """Each wanted placement's first hit, nearest first. The ray's direction is a unit."""
+        """Each wanted placement's closest hit, nearest first. The ray's direction is a unit."""
         origin, direction, (start, stop) = ray
-        with np.errstate(divide="ignore", invalid="ignore"):
-            low, high = (self.bounds - origin[:, None]) * (1 / direction)[:, None]
-        entries = np.fmax(np.fmax.reduce(np.minimum(low, high)), start)
-        rows = np.flatnonzero(entries <= np.fmin(np.fmin.reduce(np.maximum(low, high)), stop))
+        entries, is_met = aabb_entries(
+            self.bounds, origin[:, None], direction[:, None], (start, stop)
+        )
+        rows = np.flatnonzero(is_met)
         found: list[tuple[float, int, Hit]] = []
         for row in rows[np.argsort(entries[rows])].tolist():
             while found and found[0][0] <= entries[row]:
                 yield heappop(found)[2]
             instancer = self.instancers[row]
-            owners = find_object(self.objects[row]), find_object(instancer) if instancer else None
-            reach = float(entries[row]), stop
+            obj = present(find_object(self.objects[row]))
+            owners = obj, find_object(instancer) if instancer else None
+            interval = float(entries[row]), stop
             if is_wanted(*owners) and (
-                hit := self._cast(depsgraph, row, origin, direction, reach, backfaces)
+                hit := self._cast(depsgraph, row, origin, direction, interval, backfaces)
             ):
                 hit.object, hit.instancer = owners
                 heappush(found, (hit.distance, row, hit))
         while found:
             yield heappop(found)[2]
 
-    def _read(self, depsgraph: Any) -> None:
-        table = scene_cache_of(depsgraph).table
-        exact = set(table["object"][table["instancer"] == 0].tolist())
-        edited = {obj.session_uid for obj in depsgraph.view_layer.objects if obj.mode == "EDIT"}
+    def _read(self, depsgraph: Depsgraph) -> None:
+        exact, layer = scene_cache_of(depsgraph).exact_objects(), present(depsgraph.view_layer)
+        edited = {obj.session_uid for obj in layer.objects if obj.mode == "EDIT"}
         plain = {
             uid: obj
             for obj in depsgraph.objects
-            if (uid := obj.original.session_uid) not in exact
-            and obj.type == "MESH"
-            and uid not in edited
+            if (uid := uid_of(obj)) not in exact and obj.type == "MESH" and uid not in edited
         }
         self.copies, objects, instancers = scene_meshes(depsgraph, _AllBut(set(plain)))
-        plain = {uid: obj for uid, obj in plain.items() if obj.data.polygons}
+        plain = {uid: obj for uid, obj in plain.items() if mesh_data(obj).polygons}
         self.objects = [*plain, *objects.tolist()]
         self.instancers = [0] * len(plain) + instancers.tolist()
         self._row_of = {uid: row for row, uid in enumerate(plain)}
@@ -124,14 +123,16 @@ class MeshIndex:
 
         matrices = np.reshape([matrix_rows(obj.matrix_world) for obj in plain.values()], (-1, 4, 4))
         self.matrices = np.concatenate([matrices, *(mesh.matrices for mesh in self.copies)])
-        boxes = [(obj.bound_box[0][:], obj.bound_box[6][:]) for obj in plain.values()]
+        aabbs = [(obj.bound_box[0][:], obj.bound_box[6][:]) for obj in plain.values()]
         copied = [(mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)) for mesh in self.copies]
-        self._boxes = np.reshape(boxes + copied, (-1, 2, 3)).repeat([1] * len(plain) + counts, 0)
+        self._local_aabbs = np.reshape(aabbs + copied, (-1, 2, 3)).repeat(
+            [1] * len(plain) + counts, 0
+        )
         self.bounds = np.empty((2, 3, len(self.objects)))
         self._bound(slice(None))
 
-    def _bound(self, rows: Any) -> None:
-        linear, (low, high) = self.matrices[rows, :3, :3], self._boxes[rows].swapaxes(0, 1)
+    def _bound(self, rows: list[int] | slice) -> None:
+        linear, (low, high) = self.matrices[rows, :3, :3], self._local_aabbs[rows].swapaxes(0, 1)
         with np.errstate(invalid="ignore", over="ignore"):
             middle = np.einsum("nij,nj->in", linear, low + high) / 2 + self.matrices[rows, :3, 3].T
             half = np.einsum("nij,nj->in", np.abs(linear), high - low) / 2
@@ -140,20 +141,20 @@ class MeshIndex:
 
     def _cast(
         self,
-        depsgraph: Any,
+        depsgraph: Depsgraph,
         row: int,
-        origin: Array,
-        direction: Array,
-        reach: tuple[float, float],
+        origin: Float64Array,
+        direction: Float64Array,
+        interval: tuple[float, float],
         backfaces: bool,
     ) -> Hit | None:
         matrix = self.matrices[row]
         if not (np.isfinite(matrix).all() and np.linalg.det(matrix[:3, :3])):
             return None
-        inverse, (start, stop) = np.linalg.inv(matrix[:3, :3]), reach
+        inverse, (start, stop) = np.linalg.inv(matrix[:3, :3]), interval
         base, step = inverse @ (origin - matrix[:3, 3]), inverse @ direction
         stride = float(np.linalg.norm(step))
-        while face := self._first_face(depsgraph, row, base + start * step, step / stride):
+        while face := self._closest_face(depsgraph, row, base + start * step, step / stride):
             distance, normal = start + face[0] / stride, face[1] @ inverse
             if distance > stop:
                 break
@@ -164,14 +165,16 @@ class MeshIndex:
             start = distance + max(STEP_PAST * max(np.abs(position).max(), distance), SHORTEST_STEP)
         return None
 
-    def _first_face(
-        self, depsgraph: Any, row: int, origin: Array, direction: Array
-    ) -> tuple[float, Array, int] | None:
+    def _closest_face(
+        self, depsgraph: Depsgraph, row: int, origin: Float64Array, direction: Float64Array
+    ) -> tuple[float, Float64Array, int] | None:
         """The distance, the normal and the polygon, in the mesh's own space."""
         number = int(self._copy_of[row])
         if number < 0:
-            evaluated = find_object(self.objects[row]).evaluated_get(depsgraph)
-            is_hit, position, normal, face = evaluated.ray_cast(origin, direction, distance=NO_END)
+            evaluated = evaluated_object(self.objects[row], depsgraph)
+            is_hit, position, normal, face = evaluated.ray_cast(
+                origin.tolist(), direction.tolist(), distance=NO_END
+            )
             distance = max(float((np.array(position) - origin) @ direction), 0.0)
             return (distance, np.array(normal), face) if is_hit else None
         mesh = self.copies[number]

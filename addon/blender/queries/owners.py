@@ -1,12 +1,17 @@
 """Names what the bodies of a `World` are in the scene. It unpickles where there is no Blender."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 from uuid import uuid4
 
 import numpy as np
 
-from ...geometry.arguments import Array
+from ...geometry.arrays import BoolArray, Int64Array, IntArray, ObjectArray
 from ...queries.results import Owner
+
+if TYPE_CHECKING:
+    from bpy.types import Object
 
 # Session ids mean nothing to another Blender.
 THIS_SESSION = uuid4().int
@@ -18,7 +23,7 @@ class TableOwners:
     Objects are also numbered, in the order of their names.
     """
 
-    def __init__(self, objects: Array, instancers: Array, elements: Array) -> None:
+    def __init__(self, objects: Int64Array, instancers: Int64Array, elements: Int64Array) -> None:
         self.objects, self.instancers, self.elements = objects, instancers, elements
         self.session = THIS_SESSION
         every = np.concatenate([objects, instancers])
@@ -41,7 +46,7 @@ class TableOwners:
     def matches(self, other: object) -> bool:
         return isinstance(other, TableOwners) and np.array_equal(self.objects, other.objects)
 
-    def column(self, name: str, bodies: Array) -> Array:
+    def column(self, name: str, bodies: IntArray) -> Int64Array | ObjectArray:
         role, _, form = name.partition("_")
         table = self.elements if role == "element" else self.ids[role]
         numbers = np.full(len(bodies), -1)
@@ -49,20 +54,20 @@ class TableOwners:
         if role == "element" or form == "id":
             return numbers
         if form == "name":
-            return np.array([*self.names, ""], object)[numbers]
+            return np.array([*self.names, ""], object).take(numbers)
         objects = np.full(len(self.uids) + 1, None)
         for place in np.flatnonzero(np.bincount(numbers + 1)[1:]).tolist():
             objects[place] = self._find(int(self.uids[place]))
-        return objects[numbers]
+        return objects.take(numbers)
 
-    def passed(self, include: Any, exclude: Any) -> Array:
+    def passed(self, include: object, exclude: object) -> BoolArray:
         if self.session != THIS_SESSION:
             raise ValueError("include and exclude need the Blender that made the World; use mask")
         from .filters import ObjectFilter
 
         return ObjectFilter(include, exclude).mask(self.objects, self.instancers)
 
-    def _find(self, session_uid: int) -> Any:
+    def _find(self, session_uid: int) -> Object | None:
         if not session_uid or self.session != THIS_SESSION:
             return None
         from ..identity import find_object
@@ -70,7 +75,7 @@ class TableOwners:
         return find_object(session_uid)
 
 
-def _names_of(uids: Array) -> Array:
+def _names_of(uids: Int64Array) -> ObjectArray:
     import bpy
 
     objects = bpy.data.objects

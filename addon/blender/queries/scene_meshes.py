@@ -67,7 +67,7 @@ class _Reader:
         order = np.lexsort(keys.T[::-1])
         numbers, objects, instancers = keys[order].T
         used, starts = np.unique(numbers, return_index=True)
-        by_mesh = np.split(_sound(np.concatenate(matrices, dtype=np.float32)[order]), starts)[1:]
+        by_mesh = np.split(_valid(np.concatenate(matrices, dtype=np.float32)[order]), starts)[1:]
         meshes = [
             self.meshes[number]._replace(matrices=own)
             for number, own in zip(used.tolist(), by_mesh, strict=True)
@@ -141,14 +141,14 @@ class _Reader:
         corners = read_attribute(attributes[".corner_vert"], np.int32)
         triangles = corners[read_values(mesh.loop_triangles, "loops", np.uint32, 3)]
         faces = read_values(mesh.loop_triangle_polygons, "value", np.int32)
-        if not (is_sound := np.abs(vertices) <= MAX_MAGNITUDE).all():
-            is_whole = is_sound[triangles].all(axis=(1, 2))
-            vertices[~is_sound], triangles, faces = 0.0, triangles[is_whole], faces[is_whole]
+        if not (is_valid := np.abs(vertices) <= MAX_MAGNITUDE).all():
+            is_whole = is_valid[triangles].all(axis=(1, 2))
+            vertices[~is_valid], triangles, faces = 0.0, triangles[is_whole], faces[is_whole]
         self.meshes.append(TriangleMesh(vertices, triangles, faces, np.empty((0, 4, 4))))
         return len(self.meshes) - 1
 
 
-def _sound(matrices: Float32Array) -> Float32Array:
+def _valid(matrices: Float32Array) -> Float32Array:
     """A mesh under a matrix with a bad value shrinks to nothing."""
     matrices[~(np.abs(matrices) <= MAX_MAGNITUDE).all(axis=(1, 2))] = 0.0
     return matrices

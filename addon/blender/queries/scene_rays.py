@@ -1,7 +1,6 @@
 """Rays against the current scene."""
 
 from math import inf
-from typing import Any
 
 import bpy
 import numpy as np
@@ -9,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ...queries.results import Hit
 from ..cache.tracking import scene_cache_of
-from .filters import ObjectFilter
+from .filters import ObjectFilter, Objects
 from .mesh_index import mesh_index
 
 
@@ -18,11 +17,11 @@ def ray_cast(
     direction: ArrayLike,
     *,
     max_distance: float = inf,
-    include: Any = None,
-    exclude: Any = None,
+    include: Objects | None = None,
+    exclude: Objects | None = None,
     meshes: bool = False,
 ) -> Hit | None:
-    """The first visible primitive along a ray in world space, or None.
+    """The closest visible primitive along a ray in world space, or None.
 
     `include` and `exclude` take objects and collections. `meshes` takes in ordinary meshes.
     """
@@ -31,13 +30,13 @@ def ray_cast(
     wanted, enabled = ObjectFilter(include, exclude), scene_cache.visible
     if include is not None or exclude is not None:
         enabled = enabled & wanted.mask(scene_cache.table["object"], scene_cache.table["instancer"])
-    hit = scene_cache.first_hit(origin, direction, (0.0, max_distance), enabled)
+    hit = scene_cache.closest_hit(origin, direction, (0.0, max_distance), enabled)
     if not meshes:
         return hit
     start, heading = np.asarray(origin, float).ravel(), np.asarray(direction, float).ravel()
     heading = heading / np.abs(heading).max()
-    reach = (0.0, hit.distance if hit else max_distance)
+    interval = (0.0, hit.distance if hit else max_distance)
     unit = heading / np.linalg.norm(heading)
     return next(
-        mesh_index(depsgraph).hits(depsgraph, (start, unit, reach), wanted.passes, True), hit
+        mesh_index(depsgraph).hits(depsgraph, (start, unit, interval), wanted.passes, True), hit
     )

@@ -1,15 +1,16 @@
 """Snapshots of the evaluated scene, for batched queries."""
 
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import bpy
 import numpy as np
+from bpy.types import Depsgraph
 
 from ...geometry.shapes import Shapes
 from ...geometry.triangle_meshes import TriangleMesh
 from ...queries.spatial_queries import SpatialQueries
 from ..cache.tracking import scene_cache_of
-from .filters import ObjectFilter
+from .filters import ObjectFilter, Objects
 from .owners import TableOwners
 from .scene_meshes import scene_meshes
 
@@ -18,10 +19,10 @@ Made = TypeVar("Made", bound=SpatialQueries)
 
 def scene_snapshot(
     made: type[Made],
-    depsgraph: Any = None,
+    depsgraph: Depsgraph | None = None,
     *,
-    include: Any = None,
-    exclude: Any = None,
+    include: Objects | None = None,
+    exclude: Objects | None = None,
     meshes: bool = False,
     previous: SpatialQueries | None = None,
 ) -> Made:
@@ -32,7 +33,7 @@ def scene_snapshot(
 
 
 def scene_contents(
-    depsgraph: Any, include: Any, exclude: Any, meshes: bool
+    depsgraph: Depsgraph | None, include: Objects | None, exclude: Objects | None, meshes: bool
 ) -> tuple[Shapes, list[TriangleMesh], TableOwners]:
     depsgraph = depsgraph or bpy.context.evaluated_depsgraph_get()
     scene_cache, wanted = scene_cache_of(depsgraph), ObjectFilter(include, exclude)

@@ -1,15 +1,26 @@
 """What one 3D viewport shows: its rays, and which rows. Drawing and picking both ask here."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from bpy.types import (
+    Context,
+    Depsgraph,
+    Object,
+    Region,
+    RegionView3D,
+    SpaceView3D,
+    View3DShading,
+    ViewLayer,
+)
 
-from ...geometry.arguments import Array
+from ...geometry.arrays import BoolArray, Float64Array, FloatArray
 from ...kernels.precision import FAR
 from ...kernels.span import LOW_Z, slab_span
 from ..cache.rows import placers
 from ..cache.scene_cache import SceneCache
 from ..identity import find_object
+from ..typed import present
 
 NO_PLANES = np.empty((0, 4))
 
@@ -17,13 +28,13 @@ NO_PLANES = np.empty((0, 4))
 class View(NamedTuple):
     """A camera, in float64. Depth is measured along the way that it looks."""
 
-    to_world: Array  # 4x4, from view space
-    projection: Array  # 4x4, with OpenGL's conventions
+    to_world: Float64Array  # 4x4, from view space
+    projection: Float64Array  # 4x4, with OpenGL's conventions
     size: tuple[int, int]
-    clip_planes: Array = NO_PLANES  # in world space; what is shown lies on their positive side
+    clip_planes: FloatArray = NO_PLANES  # in world space; what is shown lies on their positive side
 
     @classmethod
-    def of_region(cls, region: Any, region_data: Any) -> "View":
+    def of_region(cls, region: Region, region_data: RegionView3D) -> "View":
         planes = np.array(region_data.clip_planes) if region_data.use_clip_planes else NO_PLANES
         return cls(
             np.linalg.inv(np.array(region_data.view_matrix, float)),
@@ -33,7 +44,14 @@ class View(NamedTuple):
         )
 
     @classmethod
-    def of_camera(cls, camera: Any, depsgraph: Any, size: tuple[int, int]) -> "View":
+    def of_context(cls, context: Context) -> "View":
+        region_data = getattr(context, "region_data", None)
+        if not isinstance(region_data, RegionView3D):
+            raise ValueError("context must be that of a 3D viewport's main region")
+        return cls.of_region(present(context.region), region_data)
+
+    @classmethod
+    def of_camera(cls, camera: Object, depsgraph: Depsgraph, size: tuple[int, int]) -> "View":
         camera = camera.evaluated_get(depsgraph)
         projection = camera.calc_matrix_camera(depsgraph, x=size[0], y=size[1])
         return cls(
@@ -47,7 +65,7 @@ class View(NamedTuple):
         # A very distant far plane rounds to none at all in Blender's float32 matrix.
         return near, (z_base - w_base) / min(z_slope - w_slope, -1e-12)
 
-    def lines(self, pixels: Array) -> tuple[Array, Array]:
+    def lines(self, pixels: FloatArray) -> tuple[Float64Array, Float64Array]:
         """For (..., 2) positions in pixels: world points at depth 0, and steps of one in depth."""
         matrix = self.projection
         centered = 2.0 * pixels / self.size - 1.0
@@ -57,12 +75,12 @@ class View(NamedTuple):
         across, back, eye = self.to_world[:3, :2].T, self.to_world[:3, 2], self.to_world[:3, 3]
         return base @ across + eye, slope @ across - back
 
-    def pixel_width(self, point: Array) -> float:
+    def pixel_width(self, point: FloatArray) -> float:
         """How wide a pixel is at a point, in world units."""
         w = self.projection[3] @ np.linalg.solve(self.to_world, (*point, 1.0))
         return float(2.0 * abs(w) / (self.projection[0, 0] * self.size[0]))
 
-    def ray(self, pixel: Array) -> tuple[Array, Array, tuple[float, float]]:
+    def ray(self, pixel: FloatArray) -> tuple[Float64Array, Float64Array, tuple[float, float]]:
         """The origin, the unit direction and the range of distances that a position shows."""
         origin, step = self.lines(pixel)
         near, far = self.depth_range()
@@ -71,19 +89,19 @@ class View(NamedTuple):
             kept = slab_span(plane[:3] @ origin + plane[3], plane[:3] @ step, 0.0, FAR, LOW_Z)
             near, far = max(near, kept.entry), min(far, kept.exit)
         stride = float(np.linalg.norm(step))
-        reach = (float(near - behind) * stride, float(far - behind) * stride)
-        return origin + behind * step, step / stride, reach
+        interval = (float(near - behind) * stride, float(far - behind) * stride)
+        return origin + behind * step, step / stride, interval
 
 
-def xray_alpha(shading: Any) -> float:
+def xray_alpha(shading: View3DShading) -> float:
     """How solid surfaces are: 1 unless X-ray is on."""
     if shading.type == "WIREFRAME":
         return shading.xray_alpha_wireframe if shading.show_xray_wireframe else 1.0
     return shading.xray_alpha if shading.type == "SOLID" and shading.show_xray else 1.0
 
 
-def shown_rows(scene_cache: SceneCache, space: Any, view_layer: Any) -> Array:
-    """A mask of the mirror's rows that this viewport shows."""
+def shown_rows(scene_cache: SceneCache, space: SpaceView3D, view_layer: ViewLayer) -> BoolArray:
+    """A mask of the scene cache's rows that this viewport shows."""
     table = scene_cache.table
     if not space.show_object_viewport_mesh:
         return np.zeros(len(table), bool)
@@ -92,11 +110,11 @@ def shown_rows(scene_cache: SceneCache, space: Any, view_layer: Any) -> Array:
     asked = (table["instancer"] != 0) | (table["elements"] != 0) | has_own_visibility(space)
     if asked.any():
         uids, places = np.unique(placers(table)[asked], return_inverse=True)
-        objects = map(find_object, uids.tolist())
+        objects = map(present, map(find_object, uids.tolist()))
         visible = [obj.visible_get(view_layer=view_layer, viewport=space) for obj in objects]
         shown[asked] = np.array(visible)[places]
     return shown
 
 
-def has_own_visibility(space: Any) -> bool:
+def has_own_visibility(space: SpaceView3D) -> bool:
     return bool(space.local_view or space.use_local_collections)

@@ -1,10 +1,10 @@
 """What a .blend file holds of a set. docs/file-format.md describes it."""
 
-from typing import Any
-
 import bpy
+from bpy.types import NodesModifier, NodeTree, Object
 
 from ..objects.stored_format import MARKER_VERTICES, SET_FORMAT_PROPERTY
+from ..typed import nodes_modifiers
 
 FORMAT_VERSION = 1
 
@@ -26,16 +26,16 @@ AXES = ("analytic_x", "analytic_y", "analytic_z")
 COLOR = "analytic_color"
 SELECTED = "analytic_selected"
 
-# Each run of elements is followed by a frame, which takes what Apply Transforms, Join and
-# Transform Geometry do to positions, so that it can be done to the elements' axes too.
-# An edge joins its last two vertices: Blender draws loose points only in a mesh with no edge.
-FRAME_OFFSETS = (*MARKER_VERTICES, (0, 0, 0), (0, 0, 0))
-FRAME_SIZE = len(FRAME_OFFSETS)
-# On a frame's vertices, how far they were from its centre. Zero on elements.
+# Each run of elements is followed by a group of marker vertices. They take what Apply Transforms,
+# Join and Transform Geometry do to positions, so that it can be done to the elements' axes too.
+# An edge joins the last two: Blender draws loose points only in a mesh with no edge.
+MARKER_OFFSETS = (*MARKER_VERTICES, (0, 0, 0), (0, 0, 0))
+MARKER_COUNT = len(MARKER_OFFSETS)
+# On marker vertices, how far they were from their group's centre. Zero on elements.
 REACH = ".analytic_reach"
-# The reach is a power of two and the centre a multiple of this share of it, so that a frame
+# The reach is a power of two and the centre a multiple of this share of it, so that a group
 # that nothing has moved is exactly the identity.
-FRAME_GRID = 1 / 64
+MARKER_GRID = 1 / 64
 
 # On the edges of what the set's group returns: one of the displays.
 DISPLAY = ".analytic_display"
@@ -51,27 +51,27 @@ def group_marks(role: str) -> dict[str, int | str]:
     return {SET_FORMAT_PROPERTY: FORMAT_VERSION, ROLE_PROPERTY: role}
 
 
-def role_of(group: Any) -> str:
+def role_of(group: NodeTree | None) -> str:
     """The first name of a set's node group, or empty for another group."""
     return str(group.get(ROLE_PROPERTY, "")) if group else ""
 
 
-def is_newer(group: Any) -> bool:
+def is_newer(group: NodeTree) -> bool:
     return bool(group.get(SET_FORMAT_PROPERTY, 0) > FORMAT_VERSION)
 
 
-def uses_set_group(obj: Any) -> bool:
+def uses_set_group(obj: object) -> bool:
     """Whether one of an object's modifiers is the set's group, or has it among its nodes."""
-    trees = [item.node_group for item in getattr(obj, "modifiers", ()) if item.type == "NODES"]
+    trees = [item.node_group for item in nodes_modifiers(obj)] if isinstance(obj, Object) else []
     groups = (
         [group for group in bpy.data.node_groups if role_of(group) == SET_GROUP] if trees else []
     )
     return any(tree.contains_tree(group) for tree in filter(None, trees) for group in groups)
 
 
-def modifier_of(obj: Any, *roles: str) -> Any:
+def modifier_of(obj: Object, *roles: str) -> NodesModifier | None:
     """The object's first modifier that uses one of these groups, or None."""
     for modifier in obj.modifiers:
-        if modifier.type == "NODES" and role_of(modifier.node_group) in roles:
+        if isinstance(modifier, NodesModifier) and role_of(modifier.node_group) in roles:
             return modifier
     return None

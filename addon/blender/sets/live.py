@@ -1,18 +1,18 @@
 """Makes meshes, curves and point clouds into sets that follow their geometry."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Object
 
-from ..objects.stored_format import label_of
+from ...kinds.table import kind_named
 from ..objects.validation import checked_length
+from ..typed import attributed_data
 from . import layout
 from .material import give_color_material
 from .nodes.groups import MENUS, add_modifier
 
 
 def make_live_sets(
-    objects: list[Any], role: str, kind: str, radius: float, radius_name: str, color_name: str
+    objects: list[Object], role: str, kind: str, radius: float, radius_name: str, color_name: str
 ) -> None:
     """The names are those of attributes, or empty. If an object lacks one, nothing changes."""
     radius = checked_length("radius", radius)
@@ -23,33 +23,37 @@ def make_live_sets(
             if name and name not in domain_of:
                 raise ValueError(f"{argument} {name!r} is not an attribute of {obj.name!r}")
     for obj, domain_of in zip(objects, domains, strict=True):
-        values = {"radius_attribute": radius_name, "color_attribute": color_name, "radius": radius}
+        values: dict[str, object] = {
+            "radius_attribute": radius_name,
+            "color_attribute": color_name,
+            "radius": radius,
+        }
         if role == layout.POINTS_GROUP:
             values["size"] = (2 * radius,) * 3
         else:
-            values["taper"] = kind != "CYLINDER" and domain_of.get(radius_name) == "POINT"
-        add_modifier(obj, role, kind=MENUS[role].index(label_of(kind)), **values)
+            values["taper"] = kind_named(kind).can_taper and domain_of.get(radius_name) == "POINT"
+        add_modifier(obj, role, kind=MENUS[role].index(kind_named(kind).label), **values)
         add_modifier(obj, layout.SET_GROUP)
         give_color_material(obj)
 
 
-def likely_attributes(objects: list[Any]) -> dict[str, str]:
+def likely_attributes(objects: list[Object]) -> dict[str, str]:
     """The radius and the active colour, if all the objects have them."""
-    data = [obj.data for obj in objects if hasattr(obj.data, "attributes")]
+    data = [item for item in map(attributed_data, objects) if item]
     if len(data) < len(objects):
         return {}
-    names = {
+    names: dict[str, str] = {
         "radius_attribute": "radius",
-        "color_attribute": data[0].color_attributes.active_color_name,
+        "color_attribute": data[0].color_attributes.active_color_name,  # type: ignore[union-attr, dict-item]
     }
     return {
         key: name for key, name in names.items() if all(name in item.attributes for item in data)
     }
 
 
-def _domains(evaluated: Any) -> dict[str, str]:
+def _domains(evaluated: Object) -> dict[str, str]:
     """The domain of each attribute that a new modifier would be given."""
     geometry = evaluated.evaluated_geometry()
-    parts = filter(None, (geometry.mesh, geometry.curves, geometry.pointcloud))
+    parts = geometry.mesh, geometry.curves, geometry.pointcloud
     groups = {group.name: "POINT" for group in evaluated.vertex_groups}
-    return groups | {item.name: item.domain for part in parts for item in part.attributes}
+    return groups | {item.name: item.domain for part in parts if part for item in part.attributes}

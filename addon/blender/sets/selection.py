@@ -1,34 +1,37 @@
 """Marks the elements of a set that lie in a rectangle of a viewport."""
 
-from typing import Any
+from typing import Literal
 
 import numpy as np
+from bpy.types import Context, Object
 
-from ...geometry.arguments import Array
+from ...geometry.arrays import BoolArray, FloatArray
+from ..bulk import write_attribute
 from ..queries.view import View
-from . import attributes, layout
-from .columns import read_elements, read_selected
+from ..typed import attributed_data
+from . import layout
 from .conversion import elements_mesh
 from .primitive_set import PrimitiveSet
+from .reading import read_elements, read_selected
 
-Box = tuple[tuple[int, int], tuple[int, int]]
+PixelRectangle = tuple[tuple[int, int], tuple[int, int]]
 
 
-def select_in_box(context: Any, obj: Any, box: Box, mode: str) -> int:
+def select_in_box(context: Context, obj: Object, box: PixelRectangle, mode: str) -> int:
     """Writes the attribute, hidden elements included. Returns how many are then selected."""
-    if getattr(context, "region_data", None) is None:
-        raise ValueError("context must be that of a 3D viewport's main region")
+    view = View.of_context(context)
     evaluated = obj.evaluated_get(context.evaluated_depsgraph_get())
     with elements_mesh(evaluated) as mesh:
         centers, selected = read_elements(mesh).shapes.center, read_selected(mesh)
-    view = View.of_region(context.region, context.region_data)
     inside = _are_inside(centers, np.array(evaluated.matrix_world), view, box)
     flags = {"SET": inside, "ADD": selected | inside, "SUB": selected & ~inside}
     _write(obj, flags[mode])
     return int(flags[mode].sum())
 
 
-def _are_inside(centers: Array, to_world: Array, view: View, box: Box) -> Array:
+def _are_inside(
+    centers: FloatArray, to_world: FloatArray, view: View, box: PixelRectangle
+) -> BoolArray:
     x, y, z, w = view.projection @ np.linalg.inv(view.to_world)
     (left, low), (right, high) = 2.0 * np.add(box, [[0], [1]]) / view.size - 1.0
     planes = [x - left * w, right * w - x, y - low * w, high * w - y, w + z, w - z]
@@ -38,20 +41,22 @@ def _are_inside(centers: Array, to_world: Array, view: View, box: Box) -> Array:
     return inside
 
 
-def _write(obj: Any, flags: Array) -> None:
+def _write(obj: Object, flags: BoolArray) -> None:
     """A live set's flags go on the edges or points that its elements come from."""
     emitter = layout.modifier_of(obj, layout.EDGES_GROUP, layout.POINTS_GROUP)
     if emitter is None:
         PrimitiveSet(obj).selected = flags
         return
-    domain = "EDGE" if layout.role_of(emitter.node_group) == layout.EDGES_GROUP else "POINT"
-    data = obj.data
-    if not (hasattr(data, "attributes") and data.attributes.domain_size(domain) == len(flags)):
+    domain: Literal["EDGE", "POINT"] = (
+        "EDGE" if layout.role_of(emitter.node_group) == layout.EDGES_GROUP else "POINT"
+    )
+    data = attributed_data(obj)
+    if not (data and data.attributes.domain_size(domain) == len(flags)):
         raise ValueError(
             f"the elements of {obj.name!r} do not match its own edges or points one to one,"
             " so there is nowhere to keep a selection"
         )
     if not data.is_editable:
         raise ValueError(f"the data of {obj.name!r} is linked from another file")
-    attributes.write(data, layout.SELECTED, "BOOLEAN", flags, domain)
+    write_attribute(data, layout.SELECTED, "BOOLEAN", flags, domain)
     data.update_tag()

@@ -3,19 +3,26 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ....kernels.shape import CAPSULE, CONE, CYLINDER, OPEN_ENDS
+from bpy.types import Node
+
+from ....kernels.shape import OPEN_ENDS
+from ....kinds.capsule import CAPSULE
+from ....kinds.cone import CONE
+from ....kinds.cylinder import CYLINDER
 from ....kinds.table import KIND_LABELS
-from ...nodes.builder import NodeBuilder, Value
+from ...nodes.builder import Input, Inputs, NodeBuilder, Value
 from ...objects.node_group import form_of
 from .. import layout
-from .markers import with_frame
+from .markers import with_markers
 
-EDGE_CODES = (CAPSULE, CYLINDER, CONE)
-EDGE_LABELS = tuple(KIND_LABELS[code] for code in EDGE_CODES)
+# The edge group's menu, whose order files store. A kind that is not here cannot go on edges.
+EDGE_KINDS = (CAPSULE, CYLINDER, CONE)
+EDGE_LABELS = tuple(kind.label for kind in EDGE_KINDS)
 # Where a curve's values wait while it becomes a mesh, which would drop its radius.
 CARRIED = ".analytic_carried_"
 
-Inputs = dict[str, Value]
+# A group's inputs, by their names in `INPUTS`.
+Given = dict[str, Value]
 
 
 class Fields(NamedTuple):
@@ -25,7 +32,7 @@ class Fields(NamedTuple):
     color: Value
 
 
-def on_points(nodes: NodeBuilder, given: Inputs) -> Value:
+def on_points(nodes: NodeBuilder, given: Given) -> Value:
     parts = nodes.node("GeometryNodeSeparateComponents", {0: given["geometry"]})
     kind = nodes.menu(given["kind"], KIND_LABELS)
     name = given["radius_attribute"]
@@ -47,9 +54,9 @@ def on_points(nodes: NodeBuilder, given: Inputs) -> Value:
     return _finished(nodes, parts, of_mesh, of_curves, chosen("Point Cloud"))
 
 
-def on_edges(nodes: NodeBuilder, given: Inputs) -> Value:
+def on_edges(nodes: NodeBuilder, given: Given) -> Value:
     parts = nodes.node("GeometryNodeSeparateComponents", {0: given["geometry"]})
-    kind = nodes.pick("INT", nodes.menu(given["kind"], EDGE_LABELS), [*EDGE_CODES])
+    kind = nodes.pick("INT", nodes.menu(given["kind"], EDGE_LABELS), [k.code for k in EDGE_KINDS])
     radius = (
         _attribute_or(nodes, given["radius_attribute"], "FLOAT", given["radius"]) * given["scale"]
     )
@@ -65,7 +72,7 @@ def on_edges(nodes: NodeBuilder, given: Inputs) -> Value:
 
 
 def _edge_points(
-    nodes: NodeBuilder, mesh: Value, kind: Value, given: Inputs, value_of: Callable[[str], Value]
+    nodes: NodeBuilder, mesh: Value, kind: Value, given: Given, value_of: Callable[[str], Value]
 ) -> Value:
     """`value_of` gives the radius, the colour and the selection by their types."""
     ends = nodes.node("GeometryNodeInputMeshEdgeVertices")
@@ -77,16 +84,19 @@ def _edge_points(
     )
     extent = nodes.vector(
         nodes.switch("FLOAT", taper, at_first, radius),
-        nodes.switch("FLOAT", taper, at_second, radius * (1 - nodes.equal(kind, CONE))),
+        nodes.switch("FLOAT", taper, at_second, radius * (1 - nodes.equal(kind, CONE.code))),
         nodes.vector_math("LENGTH", along) * 0.5,
     )
-    code = nodes.switch("INT", taper, CONE, kind) + (1 - given["caps"]) * OPEN_ENDS
-    code = nodes.switch("INT", nodes.equal(kind, CAPSULE), CAPSULE, code)
+    code = nodes.switch("INT", taper, CONE.code, kind) + (1 - given["caps"]) * OPEN_ENDS
+    code = nodes.switch("INT", nodes.equal(kind, CAPSULE.code), CAPSULE.code, code)
     x, y, z = nodes.parts(along)
     tilt = nodes.math("ARCTAN2", nodes.vector_math("LENGTH", along * (1, 1, 0)), z)
     rotation = nodes.vector(0, tilt, nodes.math("ARCTAN2", y, x))
     fields = Fields(code, extent, rotation, value_of("FLOAT_COLOR"))
-    inputs = {0: _with_fields(nodes, mesh, fields, "EDGE"), "Selection": value_of("BOOLEAN")}
+    inputs: Inputs = {
+        0: _with_fields(nodes, mesh, fields, "EDGE"),
+        "Selection": value_of("BOOLEAN"),
+    }
     return nodes.value("GeometryNodeMeshToPoints", inputs, mode="EDGES")
 
 
@@ -94,22 +104,22 @@ def _with_fields(nodes: NodeBuilder, geometry: Value, fields: Fields, domain: st
     geometry = nodes.stored(geometry, layout.COLOR, fields.color, "FLOAT_COLOR", domain)
     geometry = nodes.stored(geometry, layout.KIND, fields.code, "INT", domain)
     geometry = nodes.stored(geometry, layout.EXTENT, fields.extent, "FLOAT_VECTOR", domain)
-    for name, unit in zip(layout.AXES, layout.FRAME_OFFSETS[0:6:2], strict=True):
+    for name, unit in zip(layout.AXES, layout.MARKER_OFFSETS[0:6:2], strict=True):
         axis = nodes.value("FunctionNodeRotateVector", {0: unit, 1: fields.rotation})
         geometry = nodes.stored(geometry, name, axis, "FLOAT_VECTOR", domain)
     return geometry
 
 
-def _finished(nodes: NodeBuilder, parts: object, *clouds: Value) -> Value:
+def _finished(nodes: NodeBuilder, parts: Node, *clouds: Value) -> Value:
     vertices = nodes.value("GeometryNodePointsToVertices", {0: nodes.joined(*clouds)})
-    return with_frame(nodes, vertices, nodes.output(parts, "Mesh"))
+    return with_markers(nodes, vertices, nodes.output(parts, "Mesh"))
 
 
-def _color(nodes: NodeBuilder, given: Inputs) -> Value:
+def _color(nodes: NodeBuilder, given: Given) -> Value:
     return _attribute_or(nodes, given["color_attribute"], "FLOAT_COLOR", given["color"])
 
 
-def _attribute_or(nodes: NodeBuilder, name: Value, data_type: str, otherwise: object) -> Value:
+def _attribute_or(nodes: NodeBuilder, name: Value, data_type: str, otherwise: Input) -> Value:
     node = nodes.node("GeometryNodeInputNamedAttribute", {"Name": name}, data_type=data_type)
-    kind = {"FLOAT_COLOR": "RGBA", "FLOAT_VECTOR": "VECTOR"}.get(data_type, data_type)
-    return nodes.switch(kind, nodes.output(node, "Exists"), nodes.output(node), otherwise)
+    socket_type = {"FLOAT_COLOR": "RGBA", "FLOAT_VECTOR": "VECTOR"}.get(data_type, data_type)
+    return nodes.switch(socket_type, nodes.output(node, "Exists"), nodes.output(node), otherwise)

@@ -1,14 +1,14 @@
 """The node groups of sets: two that make elements, and one that shows them."""
 
-from typing import Any
-
-import bpy
+from bpy.types import NodesModifier, NodeTree, Object
 
 from ....kinds.table import KIND_LABELS
 from ... import compat
-from ...nodes.builder import NodeBuilder, Value
+from ...nodes.builder import Inputs, NodeBuilder, Value
+from ...nodes.node_groups import add_nodes_modifier, local_groups, new_group
+from ...nodes.node_groups import input_of as input_of  # TRANSITIONAL
 from ...objects.node_group import declare_sockets, wanted_segments
-from ...objects.stored_format import SET_FORMAT_PROPERTY
+from ...typed import present
 from .. import layout
 from . import emitters, markers
 from .inputs import INPUTS
@@ -21,30 +21,19 @@ MENUS = {
 }
 
 
-def node_group(name: str) -> Any:
+def node_group(name: str) -> NodeTree:
     """This file's "Primitives on Points", "Primitives on Edges" or "Analytic Set" node group.
 
     It is made if there is none.
     """
     if not (isinstance(name, str) and name in layout.GROUPS):
         raise ValueError(f"name must be one of {', '.join(layout.GROUPS)}, not {name!r}")
-    return next(iter(local_groups(name)), None) or _build_group(name)
+    return next(iter(local_groups(layout.group_marks(name))), None) or _build_group(name)
 
 
-def local_groups(role: str) -> list[Any]:
-    return [
-        group
-        for group in bpy.data.node_groups
-        if layout.role_of(group) == role
-        and group.get(SET_FORMAT_PROPERTY) == layout.FORMAT_VERSION
-        and not (group.library or group.override_library)
-    ]
-
-
-def add_modifier(obj: Any, role: str, **values: Any) -> Any:
+def add_modifier(obj: Object, role: str, **values: object) -> NodesModifier:
     """`values` are inputs by their names in `INPUTS`. A menu takes the index of its item."""
-    modifier = obj.modifiers.new(role, "NODES")
-    modifier.node_group, modifier.show_group_selector = node_group(role), False
+    modifier = add_nodes_modifier(obj, role, node_group(role))
     for name, value in values.items():
         item = INPUTS[role][name]
         menu = MENUS[role] if item.socket == "Menu" else ()
@@ -52,19 +41,11 @@ def add_modifier(obj: Any, role: str, **values: Any) -> Any:
     return modifier
 
 
-def input_of(modifier: Any, label: str) -> tuple[Any, str]:
-    socket = modifier.node_group.interface.items_tree.get(label)
-    if socket is None:
-        raise ValueError(f"the node group {modifier.node_group.name!r} has lost its {label} input")
-    return modifier, socket.identifier
-
-
-def _build_group(role: str) -> Any:
-    group = bpy.data.node_groups.new(role, "GeometryNodeTree")
-    group[SET_FORMAT_PROPERTY], group[layout.ROLE_PROPERTY] = layout.FORMAT_VERSION, role
-    group.is_modifier, group.description, group.color_tag = True, layout.GROUPS[role], "GEOMETRY"
+def _build_group(role: str) -> NodeTree:
+    group = new_group(role, layout.group_marks(role), layout.GROUPS[role])
+    group.color_tag = "GEOMETRY"
     items = INPUTS[role]
-    sockets = declare_sockets(group.interface, items, as_fields=role != layout.SET_GROUP)
+    sockets = declare_sockets(present(group.interface), items, as_fields=role != layout.SET_GROUP)
     nodes = NodeBuilder(group)
     inputs = nodes.node("NodeGroupInput")
     given = {name: nodes.output(inputs, item.label) for name, item in items.items()}
@@ -86,8 +67,8 @@ def _shown(nodes: NodeBuilder, given: dict[str, Value]) -> Value:
     base = nodes.output(parts, "Mesh")
     cloud = nodes.value("GeometryNodePointsToVertices", {0: nodes.output(parts, "Point Cloud")})
     mesh = nodes.joined(base, cloud)
-    framed = markers.with_frame(nodes, mesh, base)
-    mesh = nodes.switch("GEOMETRY", markers.ends_in_frame(nodes, mesh), mesh, framed)
+    with_markers = markers.with_markers(nodes, mesh, base)
+    mesh = nodes.switch("GEOMETRY", markers.ends_in_markers(nodes, mesh), mesh, with_markers)
 
     in_viewport = nodes.value("GeometryNodeIsViewport")
     is_exact = in_viewport * (1 - nodes.menu(given["display"], layout.DISPLAY_LABELS))
@@ -101,7 +82,7 @@ def _shown(nodes: NodeBuilder, given: dict[str, Value]) -> Value:
     rest = nodes.joined(nodes.without(mesh, is_ours), packed)
     instances = instanced_parts(
         nodes,
-        markers.without_frames(nodes, mesh),
+        markers.without_markers(nodes, mesh),
         wanted_segments(nodes, given),
         given["material"],
         markers.slot_carrier(nodes, mesh),
@@ -109,6 +90,6 @@ def _shown(nodes: NodeBuilder, given: dict[str, Value]) -> Value:
     others = [
         nodes.output(parts, name) for name in ("Curve", "Grease Pencil", "Volume", "Instances")
     ]
-    inputs = {"Switch": is_exact, "False": instances}
+    inputs: Inputs = {"Switch": is_exact, "False": instances}
     instances = nodes.value("GeometryNodeSwitch", inputs, input_type="GEOMETRY")
     return nodes.joined(nodes.switch("GEOMETRY", in_viewport, marked, rest), instances, *others)

@@ -1,10 +1,12 @@
 """The inputs of the sets' node groups."""
 
-from ...objects.parameters import PARAMETERS, Parameter
+from ....kinds.capsule import CAPSULE
+from ....kinds.sphere import SPHERE
+from ...objects.parameters import PARAMETERS, Parameter, ParameterValue
 from .. import layout
 
 
-def _input(label: str, socket: str, default: object, description: str) -> Parameter:
+def _input(label: str, socket: str, default: ParameterValue | None, description: str) -> Parameter:
     return Parameter(label, socket, default, (), description)
 
 
@@ -36,7 +38,7 @@ INPUTS = {
     },
     layout.POINTS_GROUP: {
         "selection": _SELECTION,
-        "kind": PARAMETERS["kind"]._replace(default="Sphere"),
+        "kind": PARAMETERS["kind"]._replace(default=SPHERE.label),
         "radius": PARAMETERS["radius"]._replace(default=0.05),
         "taper": PARAMETERS["taper"],
         "radius_top": PARAMETERS["radius_top"],
@@ -48,7 +50,7 @@ INPUTS = {
     },
     layout.EDGES_GROUP: {
         "selection": _SELECTION,
-        "kind": PARAMETERS["kind"]._replace(default="Capsule"),
+        "kind": PARAMETERS["kind"]._replace(default=CAPSULE.label),
         "radius": PARAMETERS["radius"]._replace(default=0.05, description="The radius"),
         "taper": _input("Taper", "Bool", False, "Give each end the radius at its own vertex"),
         "caps": PARAMETERS["caps"],

@@ -2,14 +2,23 @@
 
 An element is one part, or for a capsule a tube and two domes. Parts with the same key share a
 mesh: a cube, the first rings of a sphere, or a cone whose taper is rounded to one of some steps.
+A kind's parts follow from its section: a kind that is not round is a cube of its extent.
 """
 
+from collections.abc import Callable
+from functools import reduce
 from math import pi
 from typing import NamedTuple
 
-from ....kernels.shape import BOX, CAPSULE, INFINITE_CYLINDER, OPEN_ENDS, SPHERE
-from ...kind_codes import KNOWN_CODES
-from ...nodes.builder import NodeBuilder, Value
+from bpy.types import (
+    GeometryNodeForeachGeometryElementInput,
+    GeometryNodeForeachGeometryElementOutput,
+)
+
+from ....kernels.shape import OPEN_ENDS
+from ....kinds.kind import Kind
+from ...kind_codes import KNOWN_CODES, codes_where
+from ...nodes.builder import Inputs, NodeBuilder, Value
 from ...nodes.stand_ins import (
     RING_SLACK,
     box_mesh,
@@ -24,14 +33,14 @@ from .. import layout
 from .markers import with_slots
 
 # A key is one of these, plus FAMILIES times a dome's rings or a cone's step.
-CUBE, DOME, CONE, OPEN_CONE = range(4)
+CUBE, DOME, CAPPED_WALL, OPEN_WALL = range(4)
 FAMILIES = 4
 # Renderers skip an instance with a singular matrix, so a flat part keeps this share of its size.
 THINNEST = 1e-5
 
 
 class Part(NamedTuple):
-    """Fields that fit a mesh of size one to an element's own frame."""
+    """Fields that fit a mesh of size one to an element's own space."""
 
     key: Value
     scale: Value
@@ -46,11 +55,11 @@ def instanced_parts(
     x, y, z = (nodes.named(name, "FLOAT_VECTOR") for name in layout.AXES)
     volume = nodes.vector_math("DOT_PRODUCT", nodes.vector_math("CROSS_PRODUCT", x, y), z)
     is_known = nodes.pick("BOOLEAN", code, [n in KNOWN_CODES for n in range(max(KNOWN_CODES) + 1)])
-    is_sound = is_valid_extent(nodes, nodes.named(layout.EXTENT, "FLOAT_VECTOR")) * is_known
-    inputs: dict[str, Value | bool] = {
+    is_valid = is_valid_extent(nodes, nodes.named(layout.EXTENT, "FLOAT_VECTOR")) * is_known
+    inputs: Inputs = {
         "Geometry": elements,
-        "Selection": is_sound * (nodes.math("ABSOLUTE", volume) > 0),
-        "Amount": nodes.equal(code, CAPSULE) * 2 + 1,
+        "Selection": is_valid * (nodes.math("ABSOLUTE", volume) > 0),
+        "Amount": _has_trait(nodes, code, _is_swept_ball) * 2 + 1,
     }
     copies = nodes.node("GeometryNodeDuplicateElements", inputs)
     part = _part(nodes, code, nodes.output(copies, "Duplicate Index"), segments)
@@ -58,17 +67,17 @@ def instanced_parts(
 
     place = nodes.vector(part.key, 0, 0)
     seen = nodes.value("GeometryNodeAccumulateField", {0: 1, 1: part.key}, data_type="INT")
-    kinds = nodes.moved(nodes.without(points, seen > 1), place)
+    keys = nodes.moved(nodes.without(points, seen > 1), place)
     inputs = {
         "Points": points,
-        "Instance": _meshes(nodes, kinds, segments, material, carrier),
+        "Instance": _meshes(nodes, keys, segments, material, carrier),
         "Pick Instance": True,
-        "Instance Index": nodes.value("GeometryNodeSampleNearest", {0: kinds, 1: place}),
+        "Instance Index": nodes.value("GeometryNodeSampleNearest", {0: keys, 1: place}),
     }
     instances = nodes.value("GeometryNodeInstanceOnPoints", inputs)
     columns = [axis * size for axis, size in zip((x, y, z), nodes.parts(part.scale), strict=True)]
     columns.append(nodes.value("GeometryNodeInputPosition") + z * part.height)
-    cells = {
+    cells: Inputs = {
         4 * column + row: cell
         for column, vector in enumerate(columns)
         for row, cell in enumerate(nodes.parts(vector))
@@ -80,6 +89,14 @@ def instanced_parts(
     return instances
 
 
+def _is_swept_ball(kind: Kind) -> bool:
+    return kind.has_balls and kind.has_ends
+
+
+def _has_trait(nodes: NodeBuilder, code: Value, has_trait: Callable[[Kind], bool]) -> Value:
+    return reduce(Value.__add__, (nodes.equal(code, other) for other in codes_where(has_trait)))
+
+
 def _taper_steps(nodes: NodeBuilder, segments: Value) -> Value:
     """So many that rounding a taper moves the surface no more than the facets do."""
     return nodes.math("CEIL", segments * segments * (2 / pi**2))
@@ -88,8 +105,10 @@ def _taper_steps(nodes: NodeBuilder, segments: Value) -> Value:
 def _part(nodes: NodeBuilder, code: Value, number: Value, segments: Value) -> Part:
     extent = nodes.named(layout.EXTENT, "FLOAT_VECTOR")
     radius, radius_top, half_length = nodes.parts(extent)
-    is_capsule, is_endless = nodes.equal(code, CAPSULE), nodes.equal(code, INFINITE_CYLINDER)
-    is_sphere, is_box = nodes.equal(code, SPHERE), nodes.equal(code, BOX)
+    is_capsule = _has_trait(nodes, code, _is_swept_ball)
+    is_sphere = _has_trait(nodes, code, lambda kind: kind.has_balls and not kind.has_ends)
+    is_endless = _has_trait(nodes, code, lambda kind: kind.is_round and not kind.is_bounded)
+    is_box = _has_trait(nodes, code, lambda kind: not kind.is_round)
     radius_top = nodes.switch("FLOAT", is_endless, radius, radius_top)
     half_length = nodes.switch(
         "FLOAT", is_endless * (1 - (half_length > 0)), radius * 2, half_length
@@ -106,7 +125,7 @@ def _part(nodes: NodeBuilder, code: Value, number: Value, segments: Value) -> Pa
     share = nodes.math("MINIMUM", radius, radius_top) / wide
     step = nodes.math("FLOOR", share * _taper_steps(nodes, segments))
     is_open = nodes.math("MAXIMUM", is_capsule + is_endless, code > OPEN_ENDS - 0.5)
-    cone_key = step * FAMILIES + CONE + is_open
+    cone_key = step * FAMILIES + CAPPED_WALL + is_open
     cone_scale = nodes.vector(wide * cosine, wide * cosine, (high - low) * 0.5)
 
     is_dome, is_low = is_sphere + (number > 0), number > 1
@@ -115,8 +134,8 @@ def _part(nodes: NodeBuilder, code: Value, number: Value, segments: Value) -> Pa
     rings = nodes.math("CEIL", arc / pi * sphere_rings(nodes, segments) - RING_SLACK)
     ball_radius = nodes.switch("FLOAT", is_low + is_sphere, radius, radius_top)
 
-    def by_family(kind: str, cube: Value | float, dome: Value, cone: Value) -> Value:
-        return nodes.switch(kind, is_box, cube, nodes.switch(kind, is_dome, dome, cone))
+    def by_family(data_type: str, cube: Value | float, dome: Value, cone: Value) -> Value:
+        return nodes.switch(data_type, is_box, cube, nodes.switch(data_type, is_dome, dome, cone))
 
     scale = by_family("VECTOR", extent, ball_radius, cone_scale)
     size = nodes.vector_math("LENGTH", scale)
@@ -132,23 +151,21 @@ def _part(nodes: NodeBuilder, code: Value, number: Value, segments: Value) -> Pa
 
 
 def _meshes(
-    nodes: NodeBuilder, kinds: Value, segments: Value, material: Value, carrier: Value
+    nodes: NodeBuilder, keys: Value, segments: Value, material: Value, carrier: Value
 ) -> Value:
-    """One instance for each point of `kinds`, whose X is a key."""
-    end = nodes.tree.nodes.new("GeometryNodeForeachGeometryElementOutput")
-    start = nodes.tree.nodes.new("GeometryNodeForeachGeometryElementInput")
+    """One instance for each point of `keys`, whose X is a key."""
+    end = nodes.new(GeometryNodeForeachGeometryElementOutput)
+    start = nodes.new(GeometryNodeForeachGeometryElementInput)
     start.pair_with_output(end)
     end.input_items.new("INT", "Key")
-    nodes.connect(
-        start, {0: kinds, "Key": nodes.parts(nodes.value("GeometryNodeInputPosition"))[0]}
-    )
+    nodes.connect(start, {0: keys, "Key": nodes.parts(nodes.value("GeometryNodeInputPosition"))[0]})
     key = nodes.output(start, "Key")
     family, amount = nodes.math("MODULO", key, FAMILIES), nodes.math("FLOOR", key / FAMILIES)
 
     one = nodes.math("ADD", 1, 0)
     dome = nodes.without(sphere_mesh(nodes, one, segments), ring_from_top(nodes, segments) > amount)
     top = amount / _taper_steps(nodes, segments)
-    cone = cone_mesh(nodes, one, top, one, segments, family > CONE)
+    cone = cone_mesh(nodes, one, top, one, segments, family > CAPPED_WALL)
     cone = nodes.switch("GEOMETRY", amount > 0, cone, with_smooth_tip(nodes, cone))
     mesh = nodes.pick("GEOMETRY", family, [box_mesh(nodes, one * 2), dome, cone, cone])
     mesh = nodes.stored(mesh, layout.PART, one, "BOOLEAN", "POINT")

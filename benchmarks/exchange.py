@@ -18,8 +18,8 @@ from checkout import import_checkout
 import_checkout()
 import analytic_primitives as ap
 from analytic_primitives.addon.blender.exchange.building import build
-from analytic_primitives.addon.formats.animation import Track
-from analytic_primitives.addon.formats.scene_graph import IDENTITY, Node, as_forms
+from analytic_primitives.addon.formats.scene_graph import IDENTITY, Node, local_shapes
+from analytic_primitives.addon.formats.time_samples import TimeSamples
 
 MOST_SECONDS = 5.0
 KINDS = ("capsule", "cylinder", "cone", "box", "sphere")
@@ -41,11 +41,16 @@ def cloud(count, kinds):
 
 
 def add_objects(shapes):
-    forms = enumerate(as_forms(shapes))
+    shapes = enumerate(local_shapes(shapes))
     build(
         [
-            Node(f"Shape {row}", None, Track(form.frame), Track(form._replace(frame=IDENTITY)))
-            for row, form in forms
+            Node(
+                f"Shape {row}",
+                None,
+                TimeSamples(shape.transform),
+                TimeSamples(shape._replace(transform=IDENTITY)),
+            )
+            for row, shape in shapes
         ]
     )
 
@@ -76,7 +81,7 @@ def timed_import(shapes, import_, path, **options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=10_000)
-    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
+    parser.add_argument("--kinds", nargs="+", proto_indices=KINDS, default=KINDS)
     parser.add_argument("--gltf", action="store_true", help="through Blender's glTF add-on")
     options = parser.parse_args()
     ap.register()

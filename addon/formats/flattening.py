@@ -1,92 +1,98 @@
-"""Gathers nodes into crowds, and takes crowds apart into nodes."""
-
-from typing import Any
+"""Flattens nodes into point sets, and expands point sets into nodes."""
 
 import numpy as np
 
-from ..geometry.arguments import Array
 from ..geometry.shapes import ColoredShapes, concatenate
 from ..geometry.transforms import with_scale_as_size
-from .animation import Track
-from .scene_graph import IDENTITY, WHITE, Color, Form, Group, Node, as_forms, as_shapes, groups_of
+from .scene_graph import (
+    IDENTITY,
+    WHITE,
+    Color,
+    LocalShape,
+    Matrix,
+    Node,
+    Prototype,
+    local_shapes,
+    prototypes_of,
+    stacked_shapes,
+)
+from .time_samples import TimeSamples
 
 
 def flattened(nodes: list[Node], time: float, color: Color) -> tuple[ColoredShapes, list[Node]]:
-    """The shapes that the nodes show at a time, and the root above each. Colours default."""
-    placed: dict[Node | None, tuple[Array, Node]] = {}
-    forms, colors, roots, crowds, crowd_roots = [], [], [], [], []
+    """The shapes that are visible at a time, and the root above each. `color` is the default."""
+    placed: dict[Node | None, tuple[Matrix, Node]] = {}
+    shapes, colors, roots, point_sets, point_roots = [], [], [], [], []
     for node in nodes:
         above, root = placed.get(node.parent, (IDENTITY, node))
         matrix = above @ node.matrix.at(time)
         placed[node] = matrix, root
-        if node.is_empty or (node.shown and not node.shown.at(time)):
+        if node.is_empty or (node.visible and not node.visible.at(time)):
             continue
         own_color = node.color.at(time) if node.color else color
-        if node.shape and isinstance(form := node.shape.at(time), Form):
-            forms.append(form._replace(frame=matrix @ form.frame))
+        if node.shape and isinstance(shape := node.shape.at(time), LocalShape):
+            shapes.append(shape.transformed(matrix))
             colors.append(own_color)
             roots.append(root)
-        elif node.group or node.crowd:
-            crowd = node.crowd.at(time) if node.crowd else None
-            if node.group:
-                crowd = flattened(node.group.nodes, time, own_color)[0]
-            assert crowd
-            crowds.append(crowd._replace(shapes=crowd.shapes.transformed(matrix)))
-            crowd_roots += [root] * len(crowd.shapes)
-    crowds.insert(0, ColoredShapes(as_shapes(forms), np.reshape(colors, (-1, 4))))
-    return joined(crowds), roots + crowd_roots
+        elif held := _point_set_at(node, time, own_color):
+            point_sets.append(held._replace(shapes=held.shapes.transformed(matrix)))
+            point_roots += [root] * len(held.shapes)
+    singles = ColoredShapes(stacked_shapes(shapes), np.reshape(colors, (-1, 4)))
+    return joined([singles, *point_sets]), roots + point_roots
 
 
-def joined(crowds: list[ColoredShapes]) -> ColoredShapes:
-    shapes, colors = zip(*crowds, strict=True)
+def joined(point_sets: list[ColoredShapes]) -> ColoredShapes:
+    shapes, colors = zip(*point_sets, strict=True)
     return ColoredShapes(concatenate(shapes), np.concatenate(colors))
 
 
-def as_one_crowd(nodes: list[Node], name: str, time: float) -> Node:
-    """Every shape that is shown at a time, without its name and its parents."""
+def as_one_point_set(nodes: list[Node], name: str, time: float) -> Node:
+    """Every shape that is visible at a time, without its name and its parents."""
     shapes, colors = flattened(nodes, time, WHITE)[0]
-    return Node(
-        name,
-        None,
-        Track(IDENTITY),
-        crowd=Track(ColoredShapes(with_scale_as_size(shapes)[0], colors)),
-    )
+    point_set = ColoredShapes(with_scale_as_size(shapes)[0], colors)
+    return Node(name, None, TimeSamples(IDENTITY), point_set=TimeSamples(point_set))
 
 
 def shape_count(nodes: list[Node]) -> int:
-    """How many shapes the nodes show, counted without expanding their groups."""
-    counts: dict[Group | None, int] = {None: 0}
+    """How many shapes the nodes show, counted without expanding their prototypes."""
+    counts: dict[Prototype | None, int] = {None: 0}
 
-    def count(members: list[Node]) -> int:
-        return sum(
-            len(node.crowd.first.shapes) if node.crowd else bool(node.shape) + counts[node.group]
-            for node in members
-        )
+    def count(node: Node) -> int:
+        if node.point_set:
+            return len(node.point_set.first.shapes)
+        return bool(node.shape) + counts[node.prototype]
 
-    for group in groups_of(nodes):
-        counts[group] = count(group.nodes)
-    return count(nodes)
+    for prototype in prototypes_of(nodes):
+        counts[prototype] = sum(map(count, prototype.nodes))
+    return sum(map(count, nodes))
 
 
-def elements_of(node: Node, crowds: Track[ColoredShapes]) -> list[Node]:
-    """A child of `node` for each row of a crowd. A row that comes or goes is shown and hidden."""
+def elements_of(node: Node, point_sets: TimeSamples[ColoredShapes]) -> list[Node]:
+    """A child of `node` for each element. One that comes or goes is shown and hidden."""
     elements: list[Node] = []
-    before = start = crowds.times[0]
-    for time, (shapes, colors) in zip(crowds.times, crowds.values, strict=True):
-        is_shown = node.shown.at(time) if node.shown else True
-        for row, (form, color) in enumerate(zip(as_forms(shapes), colors.tolist(), strict=True)):
-            values = (form.frame, form._replace(frame=IDENTITY), tuple(color), is_shown)
+    before = start = point_sets.times[0]
+    for time, (shapes, colors) in zip(point_sets.times, point_sets.values, strict=True):
+        is_visible = node.visible.at(time) if node.visible else True
+        rows = zip(local_shapes(shapes), map(tuple, colors.tolist()), strict=True)
+        for row, (shape, color) in enumerate(rows):
+            matrix, shape = shape.transform, shape._replace(transform=IDENTITY)
             if row == len(elements):
-                tracks: list[Any] = [Track(value, start) for value in values]
-                new = Node(f"{node.name} {row}", node, tracks[0], tracks[1], color=tracks[2])
-                new.shown = Track(is_shown and time == start, start)
+                new = Node(f"{node.name} {row}", node, TimeSamples(matrix, start))
+                new.shape, new.color = TimeSamples(shape, start), TimeSamples(color, start)
+                new.visible = TimeSamples(is_visible and time == start, start)
                 elements.append(new)
-            element = elements[row]
-            tracks = [element.matrix, element.shape, element.color, element.shown]
-            for track, value in zip(tracks, values, strict=True) if time > start else ():
-                track.add(time, value, before)
+            if time > start:
+                values = {"matrix": matrix, "shape": shape, "color": color, "visible": is_visible}
+                for name, value in values.items():
+                    getattr(elements[row], name).add(time, value, before)
         for element in elements[len(shapes) :]:
-            assert element.shown
-            element.shown.add(time, False, before)
+            assert element.visible
+            element.visible.add(time, False, before)
         before = time
     return elements
+
+
+def _point_set_at(node: Node, time: float, color: Color) -> ColoredShapes | None:
+    if node.prototype:
+        return flattened(node.prototype.nodes, time, color)[0]
+    return node.point_set.at(time) if node.point_set else None

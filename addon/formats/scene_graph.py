@@ -1,70 +1,89 @@
-"""A scene on its way to or from a file: a list of nodes, each after its parent."""
+"""A scene graph on its way to or from a file: a list of nodes, each after its parent."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeGuard
 
 import numpy as np
 
-from ..geometry.arguments import Array
+from ..geometry.arrays import Float64Array
 from ..geometry.limits import MAX_MAGNITUDE
 from ..geometry.shapes import ColoredShapes, Shapes
-from .animation import Track
+from ..geometry.tessellation import SEGMENTS, PolygonMesh
+from ..kinds.kind import Kind
+from ..kinds.table import kind_of
+from .time_samples import TimeSamples
 
-IDENTITY = np.eye(4)
-IDENTITY.flags.writeable = False
-# Both formats' Y up from Blender's Z up.
-Z_TO_Y = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
-WHITE = (1.0, 1.0, 1.0, 1.0)
-
+Matrix = Float64Array  # (4, 4), affine, for column vectors
 Color = tuple[float, ...]  # linear RGBA
 
+IDENTITY: Matrix = np.eye(4)
+IDENTITY.flags.writeable = False
+# Both formats' Y up from Blender's Z up.
+Z_TO_Y: Matrix = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
+WHITE: Color = (1.0, 1.0, 1.0, 1.0)
 
-class Form(NamedTuple):
-    """One shape. Plain numbers are several times quicker to work with than a `Shapes` of one."""
+
+class LocalShape(NamedTuple):
+    """One shape in its node's space. Plain numbers are several times quicker than a `Shapes`."""
 
     code: int
-    extent: tuple[float, ...]  # as in `Shapes`, but an infinite cylinder has its mesh's length
+    extent: tuple[float, ...]  # as in `Shapes`, but an unbounded shape has its mesh's length
     caps: bool = True
-    frame: Array = IDENTITY  # from the shape's own space to its node's
-    segments: int = 32  # of its mesh
+    transform: Matrix = IDENTITY  # from the shape's own space to its node's
+    segments: int = SEGMENTS  # of its mesh
+
+    @property
+    def kind(self) -> Kind:
+        return kind_of(self.code)
+
+    def transformed(self, matrix: Matrix) -> LocalShape:
+        return self._replace(transform=matrix @ self.transform)
+
+    def rescaled(self, scale: float) -> LocalShape:
+        """In another unit of length."""
+        extent = tuple(part * scale for part in self.extent)
+        return self._replace(extent=extent, transform=_rescaled_matrix(self.transform, scale))
 
 
-class PolygonMesh(NamedTuple):
-    points: Array
-    face_sizes: Array
-    corners: Array
+# A mesh is what a primitive has become when something has changed its stand-in.
+Geometry = LocalShape | PolygonMesh
 
 
 @dataclass(eq=False, slots=True)
 class Node:
-    """It holds at most one of `shape`, `crowd` and `group`."""
+    """It holds at most one of `shape`, `point_set` and `prototype`."""
 
     name: str
     parent: Node | None
-    matrix: Track[Array]  # to the parent's space
-    shape: Track[Form | PolygonMesh] | None = None
-    crowd: Track[ColoredShapes] | None = None
-    group: Group | None = None
-    color: Track[Color] | None = None
-    shown: Track[bool] | None = None  # of what it holds, and not of its children
+    matrix: TimeSamples[Matrix]  # to the parent's space
+    shape: TimeSamples[Geometry] | None = None
+    point_set: TimeSamples[ColoredShapes] | None = None
+    prototype: Prototype | None = None
+    color: TimeSamples[Color] | None = None
+    visible: TimeSamples[bool] | None = None  # of what it holds, and not of its children
 
     @property
     def is_empty(self) -> bool:
-        return not (self.shape or self.crowd or self.group)
+        return not (self.shape or self.point_set or self.prototype)
 
 
 @dataclass(eq=False)
-class Group:
-    """Nodes that other nodes instance."""
+class Prototype:
+    """Nodes that other nodes instance: a collection in Blender."""
 
     name: str
     nodes: list[Node]
 
 
-def size(name: str, value: Any) -> float:
+def is_analytic(geometry: TimeSamples[Geometry] | None) -> TypeGuard[TimeSamples[LocalShape]]:
+    """Whether every sample is a shape, as in all that is read from a file."""
+    return geometry is not None and all(isinstance(item, LocalShape) for item in geometry.values)
+
+
+def checked_size(name: str, value: object) -> float:
     """A length from a file, or a ValueError that names it."""
     if not (isinstance(value, int | float) and 0 <= value <= MAX_MAGNITUDE):
         raise ValueError(
@@ -73,17 +92,17 @@ def size(name: str, value: Any) -> float:
     return float(value)
 
 
-def groups_of(nodes: list[Node], found: dict[Group, None] | None = None) -> list[Group]:
-    """Every group that the nodes reach, each after those that it instances."""
+def prototypes_of(nodes: list[Node], found: dict[Prototype, None] | None = None) -> list[Prototype]:
+    """Every prototype that the nodes reach, each after those that it instances."""
     found = {} if found is None else found
     for node in nodes:
-        if node.group and node.group not in found:
-            groups_of(node.group.nodes, found)
-            found[node.group] = None
+        if node.prototype and node.prototype not in found:
+            prototypes_of(node.prototype.nodes, found)
+            found[node.prototype] = None
     return list(found)
 
 
-def without_bare_branches(nodes: list[Node]) -> list[Node]:
+def without_empty_branches(nodes: list[Node]) -> list[Node]:
     needed: set[Node | None] = set()
     for node in reversed(nodes):
         if node in needed or not node.is_empty:
@@ -91,49 +110,52 @@ def without_bare_branches(nodes: list[Node]) -> list[Node]:
     return [node for node in nodes if node in needed]
 
 
-def change_space(nodes: list[Node], turn: Array, scale: float) -> None:
-    """Turns the scene, and multiplies its lengths while every node keeps its own scale."""
-    if turn is not IDENTITY:
+def change_space(nodes: list[Node], rotation: Matrix, scale: float) -> None:
+    """Changes the up axis and the unit of length. Every node keeps its own scale."""
+    if rotation is not IDENTITY:
         for node in nodes:
             if node.parent is None:
-                node.matrix = node.matrix.map(turn.__matmul__)
+                node.matrix = node.matrix.map(lambda matrix: rotation @ matrix)
     if scale == 1:
         return
-    for node in (*nodes, *(node for group in groups_of(nodes) for node in group.nodes)):
-        node.matrix = node.matrix.map(lambda matrix: rescaled(matrix, scale))
-        node.shape = node.shape and node.shape.map(lambda shape: rescaled(shape, scale))
-        node.crowd = node.crowd and node.crowd.map(lambda crowd: rescaled(crowd, scale))
+    for node in (*nodes, *(node for item in prototypes_of(nodes) for node in item.nodes)):
+        node.matrix = node.matrix.map(lambda matrix: _rescaled_matrix(matrix, scale))
+        if node.shape:
+            node.shape = node.shape.map(lambda item: _rescaled_geometry(item, scale))
+        if node.point_set:
+            node.point_set = node.point_set.map(lambda item: _rescaled_point_set(item, scale))
 
 
-def rescaled(value: Any, scale: float) -> Any:
-    """A form, a mesh, a crowd or a matrix in another unit of length."""
-    match value:
-        case Form(extent=extent, frame=frame):
-            extent = tuple(part * scale for part in extent)
-            return value._replace(extent=extent, frame=rescaled(frame, scale))
-        case PolygonMesh(points=points):
-            return value._replace(points=points * scale)
-        case ColoredShapes(shapes=shapes):
-            codes, extents, caps, center, axes = shapes.columns()
-            return value._replace(shapes=Shapes(codes, extents * scale, caps, center * scale, axes))
-    if value is IDENTITY:
-        return value
-    matrix = value.copy()
+def stacked_shapes(shapes: Sequence[LocalShape]) -> Shapes:
+    transforms = np.array([shape.transform for shape in shapes]).reshape(-1, 4, 4)
+    return Shapes(
+        np.array([shape.code for shape in shapes], np.uint8),
+        np.array([shape.extent for shape in shapes], float).reshape(-1, 3),
+        np.array([shape.caps for shape in shapes], bool),
+        transforms[:, :3, 3],
+        transforms[:, :3, :3],
+    )
+
+
+def local_shapes(shapes: Shapes) -> Iterator[LocalShape]:
+    extents = map(tuple, shapes.extents.tolist())
+    return map(LocalShape, shapes.codes.tolist(), extents, shapes.caps.tolist(), shapes.matrix)
+
+
+def _rescaled_matrix(matrix: Matrix, scale: float) -> Matrix:
+    if matrix is IDENTITY:
+        return matrix
+    matrix = matrix.copy()
     matrix[:3, 3] *= scale
     return matrix
 
 
-def as_shapes(forms: Sequence[Form]) -> Shapes:
-    frames = np.array([form.frame for form in forms]).reshape(-1, 4, 4)
-    return Shapes(
-        np.array([form.code for form in forms], np.uint8),
-        np.array([form.extent for form in forms], float).reshape(-1, 3),
-        np.array([form.caps for form in forms], bool),
-        frames[:, :3, 3],
-        frames[:, :3, :3],
-    )
+def _rescaled_geometry(geometry: Geometry, scale: float) -> Geometry:
+    if isinstance(geometry, PolygonMesh):
+        return geometry._replace(points=geometry.points * scale)
+    return geometry.rescaled(scale)
 
 
-def as_forms(shapes: Shapes) -> Iterator[Form]:
-    extents = map(tuple, shapes.extents.tolist())
-    return map(Form, shapes.codes.tolist(), extents, shapes.caps.tolist(), shapes.matrix)
+def _rescaled_point_set(point_set: ColoredShapes, scale: float) -> ColoredShapes:
+    codes, extents, caps, center, axes = point_set.shapes.columns()
+    return point_set._replace(shapes=Shapes(codes, extents * scale, caps, center * scale, axes))

@@ -73,7 +73,7 @@ def unbounded_half_lengths(extents: FloatArray) -> FloatArray:
     return np.where(extents[:, 2] == 0, 2 * extents[:, 0], extents[:, 2])
 
 
-def _rows_by_topology(shapes: Shapes, segments: int) -> list[IntArray]:
+def _rows_by_topology(shapes: Shapes, segments: int) -> Sequence[IntArray]:
     has_balls = where_kind(shapes.codes, lambda kind: kind.has_balls)
     rings = _ring_counts(_arcs(np.asarray(shapes.extents, float)), segments) * has_balls
     keys = np.vstack([shapes.codes, shapes.caps, shapes.extents[:, :2].T == 0, rings])
@@ -134,7 +134,7 @@ def _arcs(extents: Float64Array) -> Float64Array:
 
 def _ring_counts(arcs: Float64Array, segments: int) -> IntArray:
     """A ball that lies within the other has no arc, and no ring."""
-    return np.ceil(arcs * segments / (2 * np.pi)).astype(int) + (arcs > 0)
+    return (np.ceil(arcs * segments / (2 * np.pi)) + (arcs > 0)).astype(np.int64)
 
 
 @lru_cache(maxsize=64)

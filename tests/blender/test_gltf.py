@@ -9,6 +9,9 @@ import pytest
 from mathutils import Matrix, Quaternion
 
 import analytic_primitives as ap
+from analytic_primitives.addon.formats.gltf.shapes import GLTF_KINDS
+from analytic_primitives.addon.formats.gltf.writing import colliders_of
+from analytic_primitives.addon.kinds.table import KINDS
 from support.exchange import Fan, add_bone_rig, everything, family, key, nest, start_again
 from support.gltf_drafts import BODIES, SHAPES, checked
 from support.scenes import (
@@ -309,3 +312,13 @@ def test_a_set_with_an_open_shape_collides_as_its_mesh(path, capfd):
     ap.add_set(EVERY_KIND.values(), name="All")
     assert geometry_of(export(path)["nodes"][0]) == {"node": 0, "convexHull": False}
     assert "'All' left as a mesh: its ends are open" in capfd.readouterr().out
+
+
+def test_every_kind_has_an_implicit_type_or_a_reason():
+    assert GLTF_KINDS.keys() == set(KINDS) and all(GLTF_KINDS.values())
+
+
+def test_an_unknown_code_raises():
+    shapes = ap.Shapes(np.array([len(KINDS)], np.uint8), *EVERY_KIND["box"].columns()[1:])
+    with pytest.raises(ValueError, match="is not the code of a kind"):
+        colliders_of(shapes, np.eye(4), is_y_up=True)

@@ -43,7 +43,7 @@ def test_every_kind_returns_under_nested_parents(tmp_path, suffix, options):
 
 
 @pytest.mark.parametrize("colliders", [False, True])
-def test_frames_shear_mirrors_and_primitives_as_parents(path, colliders):
+def test_shape_transforms_shear_mirrors_and_primitives_as_parents(path, colliders):
     objects = add_gallery()
     outer, inner = nest(objects[:6], outer_scale=(-1, 0.5, 1.5))
     inner.matrix_parent_inverse = placement(rotation=(0.5, 0, 0), scale=(1, 2, 1))

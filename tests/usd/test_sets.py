@@ -143,13 +143,13 @@ def test_a_point_instancer_from_elsewhere(path, capfd):
     UsdGeom.Sphere.Define(stage, "/Library/Pair/A")
     UsdGeom.Cube.Define(stage, "/Library/Pair/B").AddTranslateOp().Set((3, 0, 0))
     stage.GetPrimAtPath("/Library").SetSpecifier(Sdf.SpecifierOver)
-    crowd = UsdGeom.PointInstancer.Define(stage, "/Crowd")
-    crowd.CreatePrototypesRel().SetTargets(["/Library/Pin", "/Library/Pair"])
-    crowd.CreateProtoIndicesAttr([1, 0, 0])
-    crowd.CreatePositionsAttr([(0, 0, 0), (0, 9, 0), (0, 20, 0)])
-    crowd.CreateScalesAttr([(1, 1, 1), (2, 1, 1), (1, 1, 1)])
-    crowd.CreateOrientationsAttr([Gf.Quath(0, 0, 0, 1), Gf.Quath(1), Gf.Quath(1)])
-    crowd.CreateInvisibleIdsAttr([2])
+    instancer = UsdGeom.PointInstancer.Define(stage, "/Instancer")
+    instancer.CreatePrototypesRel().SetTargets(["/Library/Pin", "/Library/Pair"])
+    instancer.CreateProtoIndicesAttr([1, 0, 0])
+    instancer.CreatePositionsAttr([(0, 0, 0), (0, 9, 0), (0, 20, 0)])
+    instancer.CreateScalesAttr([(1, 1, 1), (2, 1, 1), (1, 1, 1)])
+    instancer.CreateOrientationsAttr([Gf.Quath(0, 0, 0, 1), Gf.Quath(1), Gf.Quath(1)])
+    instancer.CreateInvisibleIdsAttr([2])
     stage.Save()
     bpy.ops.analytic.import_usd(filepath=path)
     expected = [
@@ -158,17 +158,17 @@ def test_a_point_instancer_from_elsewhere(path, capfd):
         ap.cylinder((-2, 9, 0), (2, 9, 0), 1),
     ]
     Fan(ap.World(expected)).check()
-    assert bpy.data.objects.keys() == ["Crowd"]
+    assert bpy.data.objects.keys() == ["Instancer"]
     assert ap.PrimitiveSet(bpy.context.object).color[:, 0].tolist() == [1, 1, 0]
 
-    crowd.GetOrientationsAttr().Clear()
-    crowd.GetScalesAttr().Clear()
-    crowd.GetProtoIndicesAttr().Set([0] * 2000)
+    instancer.GetOrientationsAttr().Clear()
+    instancer.GetScalesAttr().Clear()
+    instancer.GetProtoIndicesAttr().Set([0] * 2000)
     for time in (0, 2):
-        crowd.GetPositionsAttr().Set([(row, time, 0) for row in range(2000)], time)
+        instancer.GetPositionsAttr().Set([(row, time, 0) for row in range(2000)], time)
     stage.Save()
     import_again(path)
-    assert "'Crowd' is a set, so it keeps only frame 1" in capfd.readouterr().out
+    assert "'Instancer' is a set, so it keeps only frame 1" in capfd.readouterr().out
     assert (ap.PrimitiveSet(bpy.context.object).center[:, 1] == 1).all()
 
 

@@ -1,1 +1,1 @@
-"""Carries the scene to and from the nodes that the formats write and read."""
+"""Carries the scene to and from the scene graph that the formats write and read."""

@@ -1,15 +1,34 @@
 """The hooks that Blender's glTF exporter and importer look for by name."""
 
+from __future__ import annotations
+
 from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Protocol
 
 import bpy
 from bpy.app.handlers import persistent
 
 from ..objects.stored_format import file_has_sets, our_modifier
 from ..sets.layout import uses_set_group
+from ..typed import present
+from .option_values import options_of
+
+if TYPE_CHECKING:
+    from io_scene_gltf2.blender.exp.tree import VExportTree
+    from io_scene_gltf2.blender.imp.vnode import VNode
+    from io_scene_gltf2.io.imp.gltf2_io_gltf import glTFImporter
+
+    from ...formats.gltf.document import GltfDocument
+    from .gltf.exporting import ColliderExport
+    from .gltf.importing import ColliderImport
+    from .gltf.sets import SetMeshes
+    from .gltf.settings import GltfExportSettings
 
 PACKAGE = __name__.rpartition(".addon.")[0]
+
+
+class MeshChoice(Protocol):
+    export_mesh: bool
 
 
 class glTF2ExportUserExtension:
@@ -18,41 +37,47 @@ class glTF2ExportUserExtension:
     is_critical = True  # A file without its colliders must not pass for one with them.
 
     def __init__(self) -> None:
-        self.users_choice: bool | None = None
-        self.colliders: Any = None
-        self.sets: Any = None
+        self.apply_modifiers: bool | None = None  # the user's choice, while it is overridden
+        self.colliders: ColliderExport | None = None
+        self.sets: SetMeshes | None = None
 
-    def pre_export_hook(self, settings: dict[str, Any]) -> None:
-        if bpy.context.scene.analytic_exchange.gltf_colliders:
-            from .gltf_export import Colliders
+    def pre_export_hook(self, settings: GltfExportSettings) -> None:
+        if options_of(bpy.context.scene).gltf_colliders:
+            from .gltf.exporting import ColliderExport
 
-            self.colliders = Colliders(settings)
+            self.colliders = ColliderExport(settings)
         if file_has_sets():
-            from .gltf_sets import SetMeshes
+            from .gltf.sets import SetMeshes
 
             self.sets = SetMeshes(settings)
 
-    def vtree_after_filter_hook(self, tree: Any, _settings: dict[str, Any]) -> None:
+    def vtree_after_filter_hook(self, vtree: VExportTree, _settings: GltfExportSettings) -> None:
         if self.sets:
-            self.sets.drop_parts(tree)
+            self.sets.drop_parts(vtree)
 
-    def gather_node_mesh_hook(self, choice: Any, obj: Any, settings: dict[str, Any]) -> None:
+    def gather_node_mesh_hook(
+        self, choice: MeshChoice, obj: bpy.types.Object, settings: GltfExportSettings
+    ) -> None:
         if self.sets and uses_set_group(obj):
             choice.export_mesh = False
         elif hasattr(obj, "modifiers") and our_modifier(obj):
-            self.users_choice, settings["gltf_apply"] = settings["gltf_apply"], True
+            self.apply_modifiers, settings["gltf_apply"] = settings["gltf_apply"], True
 
-    def gather_node_hook(self, _node: Any, _obj: Any, settings: dict[str, Any]) -> None:
-        if self.users_choice is not None:
-            settings["gltf_apply"], self.users_choice = self.users_choice, None
+    def gather_node_hook(self, _node: object, _obj: object, settings: GltfExportSettings) -> None:
+        if self.apply_modifiers is not None:
+            settings["gltf_apply"], self.apply_modifiers = self.apply_modifiers, None
 
-    def gather_scene_hook(self, _scene: Any, _source: Any, _settings: dict[str, Any]) -> None:
+    def gather_scene_hook(
+        self, _scene: object, _source: object, _settings: GltfExportSettings
+    ) -> None:
         if self.colliders:
-            self.colliders.note_scene()
+            self.colliders.collect_scene()
         if self.sets:
             self.sets.fill_scene(has_colliders=bool(self.colliders))
 
-    def gather_gltf_extensions_hook(self, document: Any, _settings: dict[str, Any]) -> None:
+    def gather_gltf_extensions_hook(
+        self, document: GltfDocument, _settings: GltfExportSettings
+    ) -> None:
         if self.colliders:
             self.colliders.add_to(document)
 
@@ -61,34 +86,36 @@ class glTF2ImportUserExtension:
     is_critical = True
 
     def __init__(self) -> None:
-        self.shapes: Any = None
-        is_wanted = bpy.context.scene.analytic_exchange.gltf_import
+        self.shapes: ColliderImport | None = None
+        is_wanted = options_of(bpy.context.scene).gltf_import
         # The importer refuses a file that requires an extension unless an add-on lists it so.
         names = ("KHR_implicit_shapes", "KHR_physics_rigid_bodies") * is_wanted
         self.extensions = [SimpleNamespace(name=name, required=True) for name in names]
 
-    def gather_import_gltf_before_hook(self, gltf: Any) -> None:
+    def gather_import_gltf_before_hook(self, gltf: glTFImporter) -> None:
         self.shapes = None
         if any(item.name in (gltf.data.extensions_used or ()) for item in self.extensions):
-            from .gltf_import import ColliderImport, import_nothing
+            from .gltf.importing import ColliderImport, import_nothing
 
             try:
                 self.shapes = ColliderImport(gltf)
             except ValueError as error:
                 import_nothing(gltf, f"{error}. To read the rest, turn off Colliders")
 
-    def gather_import_node_before_hook(self, vnode: Any, _node: Any, _gltf: Any) -> None:
+    def gather_import_node_before_hook(self, vnode: VNode, _node: object, _gltf: object) -> None:
         if self.shapes:
             self.shapes.drop_parts(vnode)
 
-    def gather_import_scene_after_nodes_hook(self, _source: Any, _scene: Any, _gltf: Any) -> None:
+    def gather_import_scene_after_nodes_hook(
+        self, _source: object, _scene: object, _gltf: object
+    ) -> None:
         if self.shapes:
             self.shapes.make_primitives()
 
 
 @persistent
-def _list_as_add_on(*_arguments: Any) -> None:
-    addons = bpy.context.preferences.addons
+def _list_as_add_on(*_arguments: object) -> None:
+    addons = present(bpy.context.preferences).addons
     if PACKAGE not in addons:
         addons.new().module = PACKAGE
 
@@ -103,5 +130,5 @@ def register() -> None:
 def unregister() -> None:
     if _list_as_add_on in bpy.app.handlers.load_post:
         bpy.app.handlers.load_post.remove(_list_as_add_on)
-        if entry := bpy.context.preferences.addons.get(PACKAGE):
-            bpy.context.preferences.addons.remove(entry)
+        if entry := present(bpy.context.preferences).addons.get(PACKAGE):
+            present(bpy.context.preferences).addons.remove(entry)

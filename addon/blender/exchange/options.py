@@ -1,14 +1,12 @@
 """The scene's choices for Blender's own USD and glTF operators, which take no new arguments."""
 
-from typing import Any
-
 import bpy
 from bpy.props import BoolProperty
 
 from . import usd_hook
 
 
-def _start_hook(_options: Any, _context: Any) -> None:
+def _start_hook(_options: bpy.types.bpy_struct, _context: bpy.types.Context) -> None:
     usd_hook.start_if_wanted()
 
 
@@ -42,11 +40,12 @@ class AnalyticExchange(bpy.types.PropertyGroup):
 
 def register() -> None:
     bpy.utils.register_class(AnalyticExchange)
-    bpy.types.Scene.analytic_exchange = bpy.props.PointerProperty(type=AnalyticExchange)
+    pointer = bpy.props.PointerProperty(type=AnalyticExchange)
+    bpy.types.Scene.analytic_exchange = pointer  # type: ignore[attr-defined]
     usd_hook.register()
 
 
 def unregister() -> None:
     usd_hook.unregister()
-    del bpy.types.Scene.analytic_exchange
+    del bpy.types.Scene.analytic_exchange  # type: ignore[attr-defined]
     bpy.utils.unregister_class(AnalyticExchange)

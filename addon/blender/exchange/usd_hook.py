@@ -7,12 +7,16 @@ export and import, and aborts if it cannot.
 import logging
 from contextlib import suppress
 from queue import SimpleQueue
-from typing import Any
+from typing import TYPE_CHECKING, Protocol
 
 import bpy
 from bpy.app.handlers import persistent
 
 from ..compat import expose_usd
+from .option_values import options_of
+
+if TYPE_CHECKING:
+    from pxr import Usd
 
 # The export may run on another thread, and a hook has no way to report. The dialog reads these.
 notes: SimpleQueue[list[str]] = SimpleQueue()
@@ -20,11 +24,16 @@ notes: SimpleQueue[list[str]] = SimpleQueue()
 _hooks: list[type] = []
 
 
-def on_export(context: Any) -> bool:
+class UsdExportContext(Protocol):
+    def get_depsgraph(self) -> bpy.types.Depsgraph: ...
+    def get_stage(self) -> "Usd.Stage": ...
+
+
+def on_export(context: UsdExportContext) -> bool:
     depsgraph = context.get_depsgraph()
-    options = depsgraph.scene.analytic_exchange
+    options = options_of(depsgraph.scene)
     if options.usd_shapes:
-        from .usd_replacing import replace_meshes
+        from .usd.stand_ins import replace_meshes
 
         lines = replace_meshes(context.get_stage(), depsgraph, options.usd_colliders)
         for line in lines:
@@ -35,10 +44,11 @@ def on_export(context: Any) -> bool:
 
 
 @persistent
-def start_if_wanted(*_arguments: Any) -> None:
+def start_if_wanted(*_arguments: object) -> None:
     # At start-up there are no scenes yet, and this is called again once there are.
-    is_wanted = any(scene.analytic_exchange.usd_shapes for scene in getattr(bpy.data, "scenes", ()))
-    if is_wanted and bpy.app.build_options.usd and not _hooks:
+    is_wanted = any(options_of(scene).usd_shapes for scene in getattr(bpy.data, "scenes", ()))
+    has_usd = bpy.app.build_options.usd  # type: ignore[attr-defined]
+    if is_wanted and has_usd and not _hooks:
         with suppress(ValueError):
             expose_usd()
             members = {

@@ -4,41 +4,51 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...geometry.arguments import Array, coordinates, rows
-from ...kernels.shape import BOX, CONE, CYLINDER
-from ...kinds.table import KIND_NAMES
-from ..scene_graph import IDENTITY, WHITE, Form
-from .shapes import BODIES, OURS, SHAPES, Json, as_form, member, three_sizes
+from ...geometry.arguments import coordinates, rows
+from ...geometry.arrays import Float64Array
+from ...kinds.table import kind_named
+from ..scene_graph import IDENTITY, WHITE, LocalShape
+from .document import (
+    BODIES,
+    OURS,
+    SHAPES,
+    GltfDocument,
+    GltfNode,
+    Json,
+    JsonObject,
+    member,
+    mesh_bounds,
+)
+from .shapes import read_implicit_shape, three_sizes
 
 
-class Found(NamedTuple):
-    """What one node has."""
-
-    forms: dict[int, Form]  # by the node that places each: this one, or one of `parts`
+class NodeShapes(NamedTuple):
+    shapes: dict[int, LocalShape]  # by the node that places each: this one, or one of `parts`
     parts: list[int]  # nodes that only served to hold its colliders
-    is_the_mesh: bool = False  # whether the node's mesh only stood in for the forms
-    colors: Array | None = None  # if it was a set
+    replaces_mesh: bool = False  # whether the node's mesh only stood in for the shapes
+    colors: Float64Array | None = None  # if it was a set
 
 
-def find_shapes(document: Any) -> tuple[dict[int, Found], list[str]]:
+def find_shapes(document: GltfDocument) -> tuple[dict[int, NodeShapes], list[str]]:
     """By the index of the node. Also a line for each collider that is no primitive."""
-    shapes = member(member(document.extensions or {}, SHAPES, dict, {}), "shapes", list, [])
-    found: dict[int, Found] = {}
+    listed = member(member(document.extensions or {}, SHAPES, dict, {}), "shapes", list, [])
+    found: dict[int, NodeShapes] = {}
     notes: list[str] = []
     for index, node in enumerate(document.nodes or ()):
         name = node.name or f"Node_{index}"
         try:
-            if (shape := _shape_of(node, shapes)) is None:
+            if (given := _implicit_shape_of(node, listed)) is None:
                 continue
-            if (form := as_form(shape)) is None:
-                notes.append(f"{name!r} has a {shape['type']} collider, which is no primitive")
+            if (shape := read_implicit_shape(given)) is None:
+                type_name = member(given, "type", str)
+                notes.append(f"{name!r} has a {type_name} collider, which is no primitive")
             else:
-                found[index] = Found({index: _upright(form, node)}, [])
+                found[index] = NodeShapes({index: _upright(shape, node)}, [])
         except ValueError as error:
             raise ValueError(f"The collider of {name!r} is damaged: {error}") from None
     for index, node in enumerate(document.nodes or ()):
         try:
-            if own := _our_own(document, index, found):
+            if own := _exported_by_us(document, index, found):
                 found[index] = own
                 for part in own.parts:
                     found.pop(part, None)
@@ -47,80 +57,75 @@ def find_shapes(document: Any) -> tuple[dict[int, Found], list[str]]:
     return found, notes
 
 
-def share_stand_ins(document: Any, found: dict[int, Found]) -> None:
+def share_stand_ins(document: GltfDocument, found: dict[int, NodeShapes]) -> None:
     """Only the materials of these meshes are wanted, so nodes with the same ones share a mesh."""
     joints = {joint for skin in document.skins or () for joint in skin.joints}
     shared: dict[str, int] = {}
     for index, item in found.items():
         node = document.nodes[index]
-        if item.is_the_mesh and index not in joints and node.camera is None:
+        is_plain = index not in joints and node.camera is None
+        if item.replaces_mesh and is_plain and node.mesh is not None:
             parts = document.meshes[node.mesh].primitives
-            looks = [(part.material, "COLOR_0" in part.attributes) for part in parts]
-            node.mesh = shared.setdefault(repr(looks), node.mesh)
+            materials = [(part.material, "COLOR_0" in part.attributes) for part in parts]
+            node.mesh = shared.setdefault(repr(materials), node.mesh)
 
 
-def mesh_bounds(document: Any, node: Any) -> list[float]:
-    """The corners of a node's mesh. They tell whether it has been changed since it left."""
-    primitives = document.meshes[node.mesh].primitives
-    accessors = [document.accessors[item.attributes["POSITION"]] for item in primitives]
-    return [float(number) for item in accessors for number in (*item.min, *item.max)]
-
-
-def _body(node: Any) -> Json:
+def _body(node: GltfNode) -> JsonObject:
     return member(node.extensions or {}, BODIES, dict, {})
 
 
-def _shape_of(node: Any, shapes: list[Any]) -> Any:
+def _our_extras(node: GltfNode) -> JsonObject:
+    extras = _body(node).get("extras")
+    return member(extras, OURS, dict, {}) if isinstance(extras, dict) else {}
+
+
+def _implicit_shape_of(node: GltfNode, listed: list[Json]) -> Json:
     body = _body(node)
     user = member(body, "collider" if "collider" in body else "trigger", dict, {})
     geometry = member(user, "geometry", dict, user)  # Earlier drafts had no `geometry`.
     if "shape" not in geometry:
         return None
     number = member(geometry, "shape", int)
-    if not 0 <= number < len(shapes):
-        raise ValueError(f"shape {number} is not among the {len(shapes)} of {SHAPES}")
-    return shapes[number]
+    if not 0 <= number < len(listed):
+        raise ValueError(f"shape {number} is not among the {len(listed)} of {SHAPES}")
+    return listed[number]
 
 
-def _upright(form: Form, node: Any) -> Form:
+def _upright(shape: LocalShape, node: GltfNode) -> LocalShape:
     """A collider takes its node's scale without the signs, so a mirror does not swap its ends."""
-    bottom, top, half = form.extent
-    is_swapped = form.code != BOX and node.scale and node.scale[1] < 0
-    return form._replace(extent=(top, bottom, half)) if is_swapped else form
+    bottom, top, half = shape.extent
+    is_swapped = shape.kind.is_round and node.scale and node.scale[1] < 0
+    return shape._replace(extent=(top, bottom, half)) if is_swapped else shape
 
 
-def _our_own(document: Any, index: int, found: dict[int, Found]) -> Found | None:
-    node = document.nodes[index]
-    note = _note(_body(node))
-    if node.mesh is None or "bounds" not in note or note["bounds"] != mesh_bounds(document, node):
+def _exported_by_us(
+    document: GltfDocument, index: int, found: dict[int, NodeShapes]
+) -> NodeShapes | None:
+    """The primitive or the set that a node was, unless its mesh has been changed since."""
+    nodes, node = document.nodes, document.nodes[index]
+    extras = _our_extras(node)
+    if node.mesh is None or "bounds" not in extras:
         return None
-    parts = [part for part in node.children or () if _note(_body(document.nodes[part])).get("part")]
-    if "kind" in note:
+    if extras["bounds"] != mesh_bounds(document, node.mesh):
+        return None
+    parts = [part for part in node.children or () if _our_extras(nodes[part]).get("part")]
+    if "kind" in extras:
         geometry = member(member(_body(node), "collider", dict, {}), "geometry", dict, {})
         holder = member(geometry, "node", int, index)
-        is_apart = holder != index and 0 <= holder < len(document.nodes)
-        return Found({index: _described(note)}, [holder] * is_apart, True)
-    forms = {part: found[part].forms[part] for part in (index, *parts) if part in found}
-    if not note.get("set"):
-        return Found(forms, parts, True) if len(forms) == 1 else None
-    colors = [_note(_body(document.nodes[part])).get("color", WHITE) for part in forms]
-    return (
-        Found(forms, parts, True, coordinates("color", rows("color", colors, (4,))))
-        if forms
-        else None
-    )
+        is_apart = holder != index and 0 <= holder < len(nodes)
+        return NodeShapes({index: _described_shape(extras)}, [holder] * is_apart, True)
+    shapes = {part: found[part].shapes[part] for part in (index, *parts) if part in found}
+    if not extras.get("set"):
+        return NodeShapes(shapes, parts, True) if len(shapes) == 1 else None
+    if not shapes:
+        return None
+    colors: Any = [_our_extras(nodes[part]).get("color", WHITE) for part in shapes]
+    return NodeShapes(shapes, parts, True, coordinates("color", rows("color", colors, (4,))))
 
 
-def _note(body: Json) -> Json:
-    extras = body.get("extras")
-    return member(extras, OURS, dict, {}) if isinstance(extras, dict) else {}
-
-
-def _described(note: Json) -> Form:
-    if (kind := member(note, "kind", str)) not in KIND_NAMES:
-        raise ValueError(f"kind must be one of {', '.join(KIND_NAMES)}, not {kind!r}")
-    code = KIND_NAMES.index(kind)
-    frame = coordinates("frame", rows("frame", member(note, "frame", list), (12,)))
-    caps = member(note, "caps", bool) or code not in (CYLINDER, CONE)
-    frame = np.vstack([frame.reshape(3, 4), IDENTITY[3]])
-    return Form(code, three_sizes(note, "extent"), caps, frame)
+def _described_shape(extras: JsonObject) -> LocalShape:
+    kind = kind_named(member(extras, "kind", str))
+    numbers = coordinates("frame", rows("frame", member(extras, "frame", list), (12,)))
+    caps = member(extras, "caps", bool) or not kind.can_open
+    transform = np.vstack([numbers.reshape(3, 4), IDENTITY[3]])
+    return LocalShape(kind.code, three_sizes(extras, "extent"), caps, transform)

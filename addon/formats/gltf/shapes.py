@@ -1,56 +1,88 @@
-"""Shapes as KHR_implicit_shapes spells them. Their axis is Y, which is Blender's Z."""
+"""Each kind of shape in KHR_implicit_shapes, and back. A new kind needs a row in `GLTF_KINDS`.
 
-from typing import Any
+Their axis is Y, which is Blender's Z.
+"""
 
-from ...kernels.shape import BOX, CAPSULE, CONE, CYLINDER, SPHERE
-from ..scene_graph import Form, size
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-SHAPES, BODIES = "KHR_implicit_shapes", "KHR_physics_rigid_bodies"
-# Our key in `extras`, which says how to make a primitive again of a node's mesh.
-OURS = "analytic_primitives"
-
-Json = dict[str, Any]
-
-
-def as_json(form: Form) -> Json:
-    """The form must be closed, finite and not flat. A capsule must have a length."""
-    bottom, top, half = form.extent
-    if form.code == BOX:
-        return {"type": "box", "box": {"size": [2 * bottom, 2 * half, 2 * top]}}
-    if form.code == SPHERE:
-        return {"type": "sphere", "sphere": {"radius": bottom}}
-    kind = "capsule" if form.code == CAPSULE else "cylinder"
-    return {"type": kind, kind: {"height": 2 * half, "radiusBottom": bottom, "radiusTop": top}}
+from ...kinds.box import BOX
+from ...kinds.capsule import CAPSULE
+from ...kinds.cone import CONE
+from ...kinds.cylinder import CYLINDER
+from ...kinds.infinite_cylinder import INFINITE_CYLINDER
+from ...kinds.kind import Kind
+from ...kinds.sphere import SPHERE
+from ..fallback import UNBOUNDED
+from ..scene_graph import LocalShape, checked_size
+from .document import JsonObject, member
 
 
-def as_form(shape: Any) -> Form | None:
-    """None for a type that is no primitive of ours, such as a plane."""
-    kind = member(shape, "type", str)
-    if kind not in ("sphere", "box", "capsule", "cylinder"):
-        return None
-    given = member(shape, kind, dict, {})
-    if kind == "sphere":
-        radius = size("radius", given.get("radius", 0.5))
-        return Form(SPHERE, (radius, radius, 0.0))
-    if kind == "box":
-        x, z, y = three_sizes(given, "size", [1, 1, 1])
-        return Form(BOX, (x / 2, y / 2, z / 2))
-    bottom, top = (size(name, given.get(name, 0.25)) for name in ("radiusBottom", "radiusTop"))
-    code = CAPSULE if kind == "capsule" else CYLINDER if bottom == top else CONE
-    return Form(code, (bottom, top, size("height", given.get("height", 0.5)) / 2))
+class ImplicitType(NamedTuple):
+    name: str
+    write: Callable[[Sequence[float]], JsonObject]  # its parameters, from a shape's extent
+    read: Callable[[JsonObject], LocalShape]
 
 
-def three_sizes(owner: Any, name: str, default: Any = None) -> tuple[float, ...]:
+def three_sizes(owner: object, name: str, default: list[float] | None = None) -> tuple[float, ...]:
     values = member(owner, name, list, default)
     if len(values) != 3:
         raise ValueError(f"{name} must be three numbers, not {values!r}")
-    return tuple(size(name, value) for value in values)
+    return tuple(checked_size(name, value) for value in values)
 
 
-def member(owner: Any, name: str, kind: type, default: Any = None) -> Any:
-    """A member of a JSON object, which must be of a type. With no default, it must be there."""
-    value = owner.get(name, default) if isinstance(owner, dict) else None
-    if not isinstance(value, kind):
-        wanted = {dict: "an object", list: "an array", str: "text", bool: "true or false"}
-        raise ValueError(f"{name} must be {wanted.get(kind, 'a whole number')}, not {value!r}")
-    return value
+def _write_radii_and_height(extent: Sequence[float]) -> JsonObject:
+    bottom, top, half = extent
+    return {"height": 2 * half, "radiusBottom": bottom, "radiusTop": top}
+
+
+def _read_radii_and_height(parameters: JsonObject) -> tuple[float, float, float]:
+    defaults = (("radiusBottom", 0.25), ("radiusTop", 0.25), ("height", 0.5))
+    bottom, top, height = (checked_size(name, parameters.get(name, d)) for name, d in defaults)
+    return bottom, top, height / 2
+
+
+def _read_capsule(parameters: JsonObject) -> LocalShape:
+    return LocalShape(CAPSULE.code, _read_radii_and_height(parameters))
+
+
+def _read_cylinder(parameters: JsonObject) -> LocalShape:
+    extent = _read_radii_and_height(parameters)
+    return LocalShape((CYLINDER if extent[0] == extent[1] else CONE).code, extent)
+
+
+def _write_box(extent: Sequence[float]) -> JsonObject:
+    x, y, z = extent
+    return {"size": [2 * x, 2 * z, 2 * y]}
+
+
+def _read_box(parameters: JsonObject) -> LocalShape:
+    x, z, y = three_sizes(parameters, "size", [1, 1, 1])
+    return LocalShape(BOX.code, (x / 2, y / 2, z / 2))
+
+
+def _write_sphere(extent: Sequence[float]) -> JsonObject:
+    return {"radius": extent[0]}
+
+
+def _read_sphere(parameters: JsonObject) -> LocalShape:
+    radius = checked_size("radius", parameters.get("radius", 0.5))
+    return LocalShape(SPHERE.code, (radius, radius, 0.0))
+
+
+# Each kind's type, or why it leaves as a mesh.
+GLTF_KINDS: dict[Kind, ImplicitType | str] = {
+    CAPSULE: ImplicitType("capsule", _write_radii_and_height, _read_capsule),
+    CYLINDER: ImplicitType("cylinder", _write_radii_and_height, _read_cylinder),
+    INFINITE_CYLINDER: UNBOUNDED,
+    CONE: ImplicitType("cylinder", _write_radii_and_height, _read_cylinder),
+    BOX: ImplicitType("box", _write_box, _read_box),
+    SPHERE: ImplicitType("sphere", _write_sphere, _read_sphere),
+}
+_READERS = {row.name: row.read for row in GLTF_KINDS.values() if isinstance(row, ImplicitType)}
+
+
+def read_implicit_shape(given: object) -> LocalShape | None:
+    """None for a type that is no kind of ours."""
+    name = member(given, "type", str)
+    return _READERS[name](member(given, name, dict, {})) if name in _READERS else None

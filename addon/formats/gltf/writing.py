@@ -4,65 +4,66 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...geometry.arguments import Array
 from ...geometry.shapes import Shapes
-from ...geometry.transforms import quaternions, with_scale_as_size
-from ...kernels.shape import BOX, CAPSULE
-from ...kinds.table import KIND_NAMES
-from ..fallback import FLAT, STRETCHED, is_flat, why_not_closed
-from ..scene_graph import IDENTITY, Z_TO_Y, Form, as_forms
-from .shapes import Json, as_json
+from ...geometry.transforms import can_absorb_scale, quaternions, with_scale_as_size
+from ..fallback import FLAT, OPEN, STRETCHED, is_flat
+from ..scene_graph import IDENTITY, Z_TO_Y, LocalShape, Matrix, local_shapes
+from .document import JsonObject
+from .shapes import GLTF_KINDS
 
-MOST_COLLIDERS = 1_000_000
-
-
-class Collider(NamedTuple):
-    shape: Json
-    placing: Json  # the translation and rotation of a child node. Empty if it needs none
+MAX_COLLIDERS = 1_000_000
 
 
-def colliders_of(shapes: Shapes, world: Array, is_y_up: bool) -> tuple[list[Collider], str]:
+class GltfCollider(NamedTuple):
+    shape: JsonObject
+    transform: JsonObject  # the translation and rotation of a child node. Empty if it needs none
+
+
+def colliders_of(shapes: Shapes, world: Matrix, is_y_up: bool) -> tuple[list[GltfCollider], str]:
     """A collider for each shape in a node's space, or none and the reason."""
-    if len(shapes) > MOST_COLLIDERS:
-        return [], f"it has over {MOST_COLLIDERS:,} shapes"
-    rigid, fits = with_scale_as_size(shapes)
-    fits &= with_scale_as_size(rigid.transformed(world))[1]
-    forms = list(as_forms(rigid))
+    if len(shapes) > MAX_COLLIDERS:
+        return [], f"it has over {MAX_COLLIDERS:,} shapes"
+    rigid, absorbs = with_scale_as_size(shapes)
+    absorbs &= can_absorb_scale(rigid.transformed(world))
     is_mirrored = bool(np.linalg.det(world) < 0)
-    for form, fit in zip(forms, fits.tolist(), strict=True):
-        if why := _why_mesh(form, fit, is_mirrored):
+    written: list[JsonObject] = []
+    for shape, absorbs_scale in zip(local_shapes(rigid), absorbs.tolist(), strict=True):
+        row = GLTF_KINDS[shape.kind]
+        if isinstance(row, str):
+            return [], row
+        if why := _why_mesh(shape, absorbs_scale, is_mirrored):
             return [], why
-    turn = Z_TO_Y[:3, :3] if is_y_up else IDENTITY[:3, :3]
-    rotations = np.roll(quaternions(turn @ rigid.axes @ Z_TO_Y[:3, :3].T), -1, axis=1)
-    colliders = []
-    for form, center, rotation in zip(
-        forms, (rigid.center @ turn.T).tolist(), rotations.tolist(), strict=True
-    ):
-        is_placed = any(center) or any(rotation[:3])
-        placing = {"translation": center, "rotation": rotation} if is_placed else {}
-        colliders.append(Collider(as_json(form), placing))
-    return colliders, ""
+        written.append({"type": row.name, row.name: row.write(shape.extent)})
+    to_file = Z_TO_Y[:3, :3] if is_y_up else IDENTITY[:3, :3]
+    rotations = np.roll(quaternions(to_file @ rigid.axes @ Z_TO_Y[:3, :3].T), -1, axis=1)
+    transforms = map(_transform, (rigid.center @ to_file.T).tolist(), rotations.tolist())
+    return list(map(GltfCollider, written, transforms)), ""
 
 
-def description_of(form: Form) -> Json:
+def description_of(shape: LocalShape) -> JsonObject:
     """What makes a primitive again of a mesh that left in place of a shape."""
-    frame = form.frame[:3].ravel().tolist()
     return {
-        "kind": KIND_NAMES[form.code],
-        "extent": [*form.extent],
-        "caps": form.caps,
-        "frame": frame,
+        "kind": shape.kind.name,
+        "extent": [*shape.extent],
+        "caps": shape.caps,
+        "frame": shape.transform[:3].ravel().tolist(),
     }
 
 
-def _why_mesh(form: Form, fits: bool, is_mirrored: bool) -> str:
-    if why := why_not_closed(form):
-        return why
-    if is_flat(form) or (form.code == CAPSULE and form.extent[2] == 0):
+def _transform(translation: list[float], rotation: list[float]) -> JsonObject:
+    is_identity = not (any(translation) or any(rotation[:3]))
+    return {} if is_identity else {"translation": translation, "rotation": rotation}
+
+
+def _why_mesh(shape: LocalShape, absorbs_scale: bool, is_mirrored: bool) -> str:
+    bottom, top, half_length = shape.extent
+    if not shape.caps:
+        return OPEN
+    if is_flat(shape) or (half_length == 0 and shape.kind.has_ends):  # A height must be positive.
         return FLAT
-    if not fits:
+    if not absorbs_scale:
         return STRETCHED
     # Readers drop the signs of a collider's scale, which could swap its ends.
-    if is_mirrored and form.code != BOX and form.extent[0] != form.extent[1]:
+    if is_mirrored and shape.kind.is_round and bottom != top:
         return "a collider that tapers cannot be mirrored"
     return ""

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from pxr import Sdf, Tf, Usd, UsdUtils
 
@@ -30,7 +29,7 @@ def failing_as(what: str) -> Iterator[None]:
         raise ValueError(f"{what}: it has text that is not UTF-8") from None
 
 
-def open_stage(path: Path) -> Any:
+def open_stage(path: Path) -> Usd.Stage:
     require_suffix(path)
     with path.open("rb") as file:  # USD would not say why it cannot.
         if not file.read(1):
@@ -41,7 +40,7 @@ def open_stage(path: Path) -> Any:
     return Usd.Stage.Open(str(path))
 
 
-def save_layer(layer: Any, path: Path) -> None:
+def save_layer(layer: Sdf.Layer, path: Path) -> None:
     """The file is replaced only once the new one is whole."""
     target = path.resolve()
     with TemporaryDirectory(dir=target.parent, prefix=".") as folder:

@@ -1,38 +1,41 @@
 """Reads the instances of a point instancer."""
 
-from typing import Any
-
 import numpy as np
 from pxr import UsdGeom
 
-from ...geometry.arguments import Array, require_within_limit
+from ...geometry.arguments import require_within_limit
+from ...geometry.arrays import IntArray
 from ...geometry.shapes import ColoredShapes
 from ...geometry.transforms import with_scale_as_size
-from . import values
+from .attributes import TimeCode, checked_matrices
 
 # Nested instances let a small file stand for more shapes than any machine can hold.
-MOST_SHAPES = 20_000_000
+MAX_INSTANCED_SHAPES = 20_000_000
 
 
-def read_crowd(
-    instancer: Any, time: Any, parts: ColoredShapes, owners: Array, prototype_count: int
+def read_instances(
+    instancer: UsdGeom.PointInstancer,
+    time: TimeCode,
+    parts: ColoredShapes,
+    owners: IntArray,
+    prototype_count: int,
 ) -> ColoredShapes:
     """Every instance of the prototypes' shapes. `owners` has the prototype of each of those."""
-    choices = np.array(instancer.GetProtoIndicesAttr().Get(time) or (), int)
-    if ((choices < 0) | (choices >= prototype_count)).any():
+    proto_indices = np.array(instancer.GetProtoIndicesAttr().Get(time) or (), int)
+    if ((proto_indices < 0) | (proto_indices >= prototype_count)).any():
         raise ValueError(f"protoIndices must be below its {prototype_count} prototypes")
     given = instancer.ComputeInstanceTransformsAtTime(
         time, time, instancer.ExcludeProtoXform, instancer.IgnoreMask
     )
-    if len(given) != len(choices):
+    if len(given) != len(proto_indices):
         raise ValueError("positions, orientations and scales must be as long as protoIndices")
-    matrices = values.checked_matrices(np.reshape(given, (-1, 4, 4)))
+    matrices = checked_matrices(np.reshape(given, (-1, 4, 4)))
     order, sizes = np.argsort(owners, kind="stable"), np.bincount(owners, minlength=prototype_count)
-    counts = sizes[choices] * np.array(instancer.ComputeMaskAtTime(time) or True)
-    require_within_limit(int(counts.sum()), MOST_SHAPES, "shapes")
-    instance = np.repeat(np.arange(len(choices)), counts)
+    counts = sizes[proto_indices] * np.array(instancer.ComputeMaskAtTime(time) or True)
+    require_within_limit(int(counts.sum()), MAX_INSTANCED_SHAPES, "shapes")
+    instance = np.repeat(np.arange(len(proto_indices)), counts)
     within = np.arange(len(instance)) - (np.cumsum(counts) - counts)[instance]
-    part = order[(np.cumsum(sizes) - sizes)[choices[instance]] + within]
+    part = order[(np.cumsum(sizes) - sizes)[proto_indices[instance]] + within]
 
     colors = parts.colors[part].astype(float)
     primvars = UsdGeom.PrimvarsAPI(instancer)
@@ -40,7 +43,7 @@ def read_crowd(
         primvar = primvars.GetPrimvar(name)
         if primvar and primvar.GetInterpolation() != "constant":
             own = np.array(primvar.ComputeFlattened(time) or ())
-            if own.size != len(choices) * columns.shape[1]:
+            if own.size != len(proto_indices) * columns.shape[1]:
                 raise ValueError(f"{name} must be as long as protoIndices")
             columns[:] = own.reshape(-1, columns.shape[1])[instance]
     shapes = parts.shapes[part].transformed(matrices[instance])

@@ -1,28 +1,38 @@
 """Turns the stand-ins of a stage that Blender's own exporter wrote into shapes."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pxr import Sdf, Usd, UsdGeom
 
-from ...geometry.arguments import Array
-from ..animation import Track, sampled
-from ..fallback import CHANGED, STRETCHED
-from ..scene_graph import Form
-from . import schema, specs
-from .values import EARLIEST, sample_times
+from ..fallback import CHANGED, STRETCHED, is_convex_solid
+from ..scene_graph import LocalShape, Matrix
+from ..time_samples import TimeSamples, sampled
+from . import schema
+from .attributes import EARLIEST, sample_times
+from .authoring import author_matrix, author_transforms
+from .writing_shapes import (
+    as_gprim_holds,
+    author_description,
+    author_mesh_collider,
+    author_shape,
+    suits_collider,
+)
 
 # What a mesh has and a shape has not. Its transform, material and custom properties stay.
 MESH_ONLY = ("points", "normals", "extent", "velocities", "face", "subdivision", "primvars:")
 
+MeshKey = tuple[int, int, int]  # the checksum of the points, their count, and the count of faces
 
-class Known(NamedTuple):
-    forms: dict[tuple[int, int, int], Form]  # by checksum, count of points and count of faces
+
+class KnownObjects(NamedTuple):
+    shapes: dict[MeshKey, LocalShape]  # by their stand-ins
     primitives: set[str]  # the names of objects
     meshes: set[str]  # of those that are surely no stand-in, though they may have the same points
 
 
-def replace_stand_ins(stage: Any, known: Known, colliders: bool) -> list[str]:
+def replace_stand_ins(stage: Usd.Stage, known: KnownObjects, colliders: bool) -> list[str]:
     """Returns a line for each primitive that stays a mesh."""
     layer, notes, found = stage.GetRootLayer(), {}, []
     worlds = _instance_worlds(stage) if colliders else {}
@@ -36,37 +46,36 @@ def replace_stand_ins(stage: Any, known: Known, colliders: bool) -> list[str]:
         first, faces = points.Get(EARLIEST), prim.GetAttribute("faceVertexCounts").Get(EARLIEST)
         key = schema.checksum(first), len(first), len(faces or ())
         is_animated = any(points.Get(time) != first for time in sample_times([points]))
-        if key in known.forms and name not in known.meshes and not is_animated:
-            world = world_of(prim) if colliders else None
-            found.append((spec, name, known.forms[key], Track(first), world))
+        if key in known.shapes and name not in known.meshes and not is_animated:
+            world = world_matrix_of(prim) if colliders else None
+            found.append((spec, name, known.shapes[key], TimeSamples(first), world))
         elif name in known.primitives:
             notes[name] = "its size is animated" if is_animated else CHANGED
             if colliders:
-                specs.mark_collider(spec, [None])
+                author_mesh_collider(spec, is_convex=False)
     with Sdf.ChangeBlock():
-        for spec, name, form, points, world in found:
-            if why := _replace(spec, Track(form), points, world, worlds.get(spec.path, [])):
+        for spec, name, shape, points, world in found:
+            if why := _replace(spec, TimeSamples(shape), points, world, worlds.get(spec.path, [])):
                 notes[name] = why
     return [f"{name!r} left as a mesh: {why}" for name, why in notes.items()]
 
 
 def _replace(
-    spec: Any,
-    shape: Track[Form],
-    points: Track[Any],
-    world: Track[Array] | None,
-    others: list[Array],
+    spec: Sdf.PrimSpec,
+    shape: TimeSamples[LocalShape],
+    points: TimeSamples[ArrayLike],
+    world: TimeSamples[Matrix] | None,
+    others: list[Matrix],
 ) -> str:
     """`others` are the world matrices of its instances, which must suit the same collider."""
-    held, why = specs.as_held(shape, world)
-    if not why and not all(specs.suits_collider(held.first, other) for other in others):
+    held, why = as_gprim_holds(shape, world)
+    if held and not all(suits_collider(held.first, other) for other in others):
         why = STRETCHED
     if why:
-        specs.put_description(spec, shape, points)
-        frame = Track(shape.first.frame)
-        specs.put(spec, schema.FRAME, specs.TYPES.Matrix4d, frame, specs.as_matrix)
+        author_description(spec, shape, points)
+        author_matrix(spec, schema.SHAPE_TRANSFORM, TimeSamples(shape.first.transform))
         if world:
-            specs.mark_collider(spec, shape.values)
+            author_mesh_collider(spec, is_convex_solid(shape.first))
         return why
     for attribute in list(spec.attributes):
         is_constant = attribute.GetInfo("interpolation") in ("constant", "", None)
@@ -78,11 +87,11 @@ def _replace(
     before = list(order.default) if order else []
     if order:
         spec.RemoveProperty(order)
-    specs.put_transforms(spec, {schema.SHAPE_OP: specs.put_shape(spec, shape, world)[0]}, before)
+    author_transforms(spec, {schema.SHAPE_OP: author_shape(spec, shape, world)[0]}, before)
     return ""
 
 
-def world_of(prim: Any) -> Track[Array]:
+def world_matrix_of(prim: Usd.Prim) -> TimeSamples[Matrix]:
     times: set[float] = set()
     above = prim
     while above:
@@ -97,13 +106,13 @@ def world_of(prim: Any) -> Track[Array]:
     )
 
 
-def _instance_worlds(stage: Any) -> dict[Any, list[Array]]:
+def _instance_worlds(stage: Usd.Stage) -> dict[Sdf.Path, list[Matrix]]:
     """For the path of each mesh that others refer to, their world matrices."""
-    worlds: dict[Any, list[Array]] = {}
+    worlds: dict[Sdf.Path, list[Matrix]] = {}
     for prim in stage.Traverse(Usd.TraverseInstanceProxies()):
         if (
             prim.GetTypeName() == "Mesh"
             and (source := prim.GetPrimStack()[-1].path) != prim.GetPath()
         ):
-            worlds.setdefault(source, []).extend(world_of(prim).values)
+            worlds.setdefault(source, []).extend(world_matrix_of(prim).values)
     return worlds

@@ -1,29 +1,27 @@
 """Gives sets their shapes in a stage of Blender's own exporter, which writes them no geometry."""
 
-from typing import Any
-
 import numpy as np
 from pxr import Sdf, Usd, UsdGeom
 
 from ...geometry.arguments import require_within_limit
 from ...geometry.shapes import ColoredShapes
-from ..animation import Track
 from ..scene_graph import IDENTITY, Node
+from ..time_samples import TimeSamples
 from . import schema
-from .replacing import world_of
-from .values import EARLIEST, sample_times
-from .writing import Writer, expanded
-from .writing_instancers import MOST_PRIMS
+from .attributes import EARLIEST, sample_times
+from .replacing import world_matrix_of
+from .writing import LayerWriter, expanded
+from .writing_instancers import MAX_PRIMS
 
 # Blender divides each instance's world matrix by the set's, which leaves this much if that moves.
-STILL = 1e-4
+MOTION_TOLERANCE = 1e-4
 
 
-def replace_sets(stage: Any, sets: dict[str, ColoredShapes], colliders: bool) -> list[str]:
+def replace_sets(stage: Usd.Stage, sets: dict[str, ColoredShapes], colliders: bool) -> list[str]:
     """`sets` are by name. Returns a line for each that does not leave whole."""
-    places: dict[tuple[str, Any], list[Any]] = {}
+    places: dict[tuple[str, Sdf.Path], list[Usd.Prim]] = {}
     for prim in stage.Traverse() if sets else ():
-        if (name := _name(prim)) in sets and _name(prim.GetParent()) != name:
+        if (name := _name(prim)) and name in sets and _name(prim.GetParent()) != name:
             places.setdefault((name, prim.GetPath().GetParentPath()), []).append(prim)
     # With Instancing on, Blender 5 drops an object whose nodes instance bare geometry.
     notes = [
@@ -39,13 +37,16 @@ def replace_sets(stage: Any, sets: dict[str, ColoredShapes], colliders: bool) ->
         parts = [child for child in prim.GetChildren() if _is_part(child, name)]
         if any(map(_is_animated, parts)):
             notes.append(f"{name!r} keeps one frame of its elements")
-        found.append((prim.GetPath(), [part.GetName() for part in parts], name, world_of(prim)))
-    layer, writer = stage.GetRootLayer(), Writer(colliders)
+        found.append(
+            (prim.GetPath(), [part.GetName() for part in parts], name, world_matrix_of(prim))
+        )
+    layer, writer = stage.GetRootLayer(), LayerWriter(colliders)
     with Sdf.ChangeBlock():
         for path, part_names, name, world in found:
-            nodes = [Node(f"{name} Elements", None, Track(IDENTITY), crowd=Track(sets[name]))]
+            elements = TimeSamples(sets[name])
+            nodes = [Node(f"{name} Elements", None, TimeSamples(IDENTITY), point_set=elements)]
             if colliders:
-                require_within_limit(len(sets[name].shapes), MOST_PRIMS, "colliders")
+                require_within_limit(len(sets[name].shapes), MAX_PRIMS, "colliders")
                 nodes = expanded(nodes)
             spec = layer.GetPrimAtPath(path)
             for part_name in part_names:
@@ -54,24 +55,25 @@ def replace_sets(stage: Any, sets: dict[str, ColoredShapes], colliders: bool) ->
     return list(dict.fromkeys([*writer.notes, *notes]))
 
 
-def _is_part(child: Any, name: str) -> bool:
+def _is_part(child: Usd.Prim, name: str) -> bool:
     """Whether a child of a set's prim is one of its instances, or its own mesh with no face."""
     if _name(child):
-        return bool(_name(child) == name)
+        return _name(child) == name
     faces = child.GetAttribute("faceVertexCounts").Get(EARLIEST)
     return child.GetTypeName() == "Mesh" and not faces
 
 
-def _name(prim: Any) -> Any:
-    return prim.GetAttribute(schema.OBJECT_NAME).Get()
+def _name(prim: Usd.Prim) -> str | None:
+    name: str | None = prim.GetAttribute(schema.OBJECT_NAME).Get()
+    return name
 
 
-def _is_animated(top: Any) -> bool:
+def _is_animated(top: Usd.Prim) -> bool:
     for prim in Usd.PrimRange(top):
         xformable = UsdGeom.Xformable(prim)
         for time in xformable.GetTimeSamples() if xformable else ():
             first, later = (np.array(xformable.GetLocalTransformation(t)) for t in (EARLIEST, time))
-            if np.abs(later - first).max() > STILL * max(np.abs(first).max(), 1):
+            if np.abs(later - first).max() > MOTION_TOLERANCE * max(np.abs(first).max(), 1):
                 return True
         for item in prim.GetAuthoredAttributes():
             times = () if item.GetNamespace() == "xformOp" else sample_times([item])

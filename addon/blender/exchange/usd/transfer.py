@@ -1,18 +1,18 @@
 """Exports the scene's primitives to USD, and imports a file's shapes as primitives."""
 
 from pathlib import Path
-from typing import Any
 
 import bpy
 
-from ...formats.flattening import as_one_crowd
-from ..compat import expose_usd
-from .building import build
-from .gathering import gather
+from ....formats.flattening import as_one_point_set
+from ...compat import expose_usd
+from ...typed import present
+from ..building import build
+from ..sampling import sample_scene
 
 
 def export_usd(
-    context: Any,
+    context: bpy.types.Context,
     filepath: str,
     selected_only: bool,
     animation: bool,
@@ -22,18 +22,18 @@ def export_usd(
 ) -> list[str]:
     """Returns a line for each object that could not leave as a shape."""
     expose_usd()
-    from ...formats.usd import files, writing
+    from ....formats.usd import files, writing
 
-    path, scene = _path(filepath), context.scene
+    path, scene = _path(filepath), present(context.scene)
     files.require_suffix(path)
     if not 0 < meters_per_unit < float("inf"):
         raise ValueError(f"meters_per_unit must be greater than zero, not {meters_per_unit!r}")
     frames = range(scene.frame_start, scene.frame_end + 1) if animation else range(0)
-    nodes = gather(context, selected_only, frames)
+    nodes = sample_scene(context, selected_only, frames)
     if not nodes:
         which = "selected" if selected_only else "visible"
         raise ValueError(f"There is no {which} primitive to export")
-    settings = writing.Settings(
+    settings = writing.StageSettings(
         up_axis,
         _as_typed(meters_per_unit),
         colliders,
@@ -43,23 +43,23 @@ def export_usd(
     return writing.write(path, nodes, _as_typed(scene.unit_settings.scale_length), settings)
 
 
-def import_usd(context: Any, filepath: str, as_set: bool) -> list[str]:
+def import_usd(context: bpy.types.Context, filepath: str, as_set: bool) -> list[str]:
     """Selects what it adds. Returns a line for each thing that it could not take in whole."""
     expose_usd()
-    from ...formats.usd.reading import read
+    from ....formats.usd.reading import read
 
-    scene = context.scene
+    scene = present(context.scene)
     unit = _as_typed(scene.unit_settings.scale_length)
     nodes, notes = read(_path(filepath), unit, _frame_rate(scene), scene.frame_current)
     if as_set:
-        nodes = [as_one_crowd(nodes, Path(filepath).stem, scene.frame_current)]
-    selected = context.selected_objects
+        nodes = [as_one_point_set(nodes, Path(filepath).stem, scene.frame_current)]
+    selected = present(context.selected_objects)
     objects = build(nodes)
     for obj in selected:
         obj.select_set(False)
     for obj in objects:
         obj.select_set(True)
-    context.view_layer.objects.active = objects[0]
+    present(context.view_layer).objects.active = objects[0]
     return notes
 
 
@@ -67,7 +67,7 @@ def _path(filepath: str) -> Path:
     return Path(bpy.path.abspath(filepath)).absolute()
 
 
-def _frame_rate(scene: Any) -> float:
+def _frame_rate(scene: bpy.types.Scene) -> float:
     return scene.render.fps / _as_typed(scene.render.fps_base)
 
 

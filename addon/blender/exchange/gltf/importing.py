@@ -1,50 +1,50 @@
 """Makes primitives of the colliders in what Blender's glTF importer reads."""
 
-from typing import Any
-
 import bpy
 import numpy as np
 from io_scene_gltf2.blender.imp.vnode import VNode
+from io_scene_gltf2.io.imp.gltf2_io_gltf import glTFImporter
 from mathutils import Matrix
 
-from ...formats.animation import Track
-from ...formats.gltf.reading import Found, find_shapes, share_stand_ins
-from ...formats.scene_graph import IDENTITY, Form, Node, as_shapes, rescaled
-from ...geometry.shapes import ColoredShapes
-from .building import Builder
+from ....formats.gltf.reading import NodeShapes, find_shapes, share_stand_ins
+from ....formats.scene_graph import IDENTITY, LocalShape, Node, stacked_shapes
+from ....formats.time_samples import TimeSamples
+from ....geometry.shapes import ColoredShapes
+from ...typed import mesh_data, present
+from ..building import ObjectBuilder
 
 
 class ColliderImport:
     """`gltf` is the importer. Its virtual nodes are to become objects and bones."""
 
-    def __init__(self, gltf: Any) -> None:
+    def __init__(self, gltf: glTFImporter) -> None:
         self._gltf = gltf
         self._found, notes = find_shapes(gltf.data)
         for note in notes:
             gltf.log.warning(note, popup=True)
         share_stand_ins(gltf.data, self._found)
-        self._placings: dict[int, Any] = {}
+        self._part_matrices: dict[int, Matrix] = {}
         self._parts = {part for found in self._found.values() for part in found.parts}
         for index, found in self._found.items():
             node = gltf.data.nodes[index]
             if found.parts:  # One that is in no scene would get a collection of its own.
                 node.children = list(dict.fromkeys([*(node.children or ()), *found.parts]))
 
-    def drop_parts(self, vnode: Any) -> None:
+    def drop_parts(self, vnode: VNode) -> None:
         """Call before each object is made. Its children that only held colliders get none."""
         for part in self._parts.intersection(vnode.children):
-            self._placings[part] = Matrix.LocRotScale(*self._gltf.vnodes.pop(part).trs())
+            self._part_matrices[part] = Matrix.LocRotScale(*self._gltf.vnodes.pop(part).trs())
         vnode.children = [child for child in vnode.children if child not in self._parts]
 
     def make_primitives(self) -> None:
         """Call once the objects are made, and before they are animated."""
-        replaced, homes = [], _collections_by_object()
-        with Builder() as builder:
+        replaced, collections = [], _collections_by_object()
+        with ObjectBuilder() as builder:
             made = builder.new_objects([self._node(*pair) for pair in self._found.items()])
         for (index, found), new in zip(self._found.items(), made, strict=True):
             vnode = self._gltf.vnodes[index]
             old = vnode.blender_object if vnode.type == VNode.Object else None
-            if old and (found.is_the_mesh or old.type == "EMPTY"):
+            if old and (found.replaces_mesh or old.type == "EMPTY"):
                 replaced.append((old, old.name, new))
                 self._replace(vnode, new)
                 beside = old
@@ -52,32 +52,32 @@ class ColliderImport:
                 new.display_type = "WIRE"  # It must not hide what it belongs to.
                 self._attach(vnode, new)
                 beside = new.parent
-            for collection in homes.get(beside, ()):
+            for collection in collections.get(beside, ()):
                 collection.objects.link(new)
-            new.hide_render = not found.is_the_mesh
+            new.hide_render = not found.replaces_mesh
         meshes = {old.data for old, _, _ in replaced if old.data}
         bpy.data.batch_remove([old for old, _, _ in replaced])
         bpy.data.batch_remove([mesh for mesh in meshes if not mesh.users])
         for _, name, new in replaced:
-            new.name = new.data.name = name
+            new.name = mesh_data(new).name = name
 
-    def _placed(self, part: int, form: Form, vnode: Any) -> Form:
-        """In the space of the object, which the importer turns for cameras, lights and bones."""
-        form = rescaled(form, 1 / bpy.context.scene.unit_settings.scale_length)
+    def _placed(self, part: int, shape: LocalShape, vnode: VNode) -> LocalShape:
+        """In the space of the object, which the importer rotates for cameras, lights and bones."""
+        shape = shape.rescaled(1 / present(bpy.context.scene).unit_settings.scale_length)
         matrix = vnode.rotation_before.inverted().to_matrix().to_4x4()
-        return form._replace(frame=np.array(self._placings.get(part, matrix)) @ form.frame)
+        return shape.transformed(np.array(self._part_matrices.get(part, matrix)))
 
-    def _node(self, index: int, found: Found) -> Node:
+    def _node(self, index: int, found: NodeShapes) -> Node:
         vnode = self._gltf.vnodes[index]
-        node = Node(f"{vnode.name or vnode.default_name} Collider", None, Track(IDENTITY))
-        forms = [self._placed(part, form, vnode) for part, form in found.forms.items()]
+        node = Node(f"{vnode.name or vnode.default_name} Collider", None, TimeSamples(IDENTITY))
+        shapes = [self._placed(part, shape, vnode) for part, shape in found.shapes.items()]
         if found.colors is None:
-            node.shape = Track(forms[0])
+            node.shape = TimeSamples(shapes[0])
         else:
-            node.crowd = Track(ColoredShapes(as_shapes(forms), found.colors))
+            node.point_set = TimeSamples(ColoredShapes(stacked_shapes(shapes), found.colors))
         return node
 
-    def _replace(self, vnode: Any, new: Any) -> None:
+    def _replace(self, vnode: VNode, new: bpy.types.Object) -> None:
         old, vnode.blender_object = vnode.blender_object, new
         names = "parent parent_type parent_bone location rotation_mode rotation_quaternion scale"
         for name in names.split():
@@ -85,28 +85,32 @@ class ColliderImport:
         for name, value in old.items():
             new[name] = value
         for slot in () if new.material_slots else old.material_slots:  # A set may have its own.
-            new.data.materials.append(slot.material)
+            mesh_data(new).materials.append(slot.material)
         for child in map(self._gltf.vnodes.get, vnode.children):
             child.blender_object.parent = new
 
-    def _attach(self, vnode: Any, new: Any) -> None:
+    def _attach(self, vnode: VNode, new: bpy.types.Object) -> None:
         is_bone = vnode.type == VNode.Bone
-        new.parent = (self._gltf.vnodes[vnode.bone_arma] if is_bone else vnode).blender_object
+        parent = (self._gltf.vnodes[vnode.bone_arma] if is_bone else vnode).blender_object
+        new.parent = parent
         if is_bone:
             new.parent_type, new.parent_bone = "BONE", vnode.blender_bone_name
-            new.location.y = -new.parent.data.bones[new.parent_bone].length  # from its tail
+            new.location.y = -parent.data.bones[new.parent_bone].length  # from its tail
 
 
-def _collections_by_object() -> dict[Any, list[Any]]:
+def _collections_by_object() -> dict[bpy.types.Object, list[bpy.types.Collection]]:
     """`users_collection` would search the whole file for each object."""
-    homes: dict[Any, list[Any]] = {}
-    for collection in (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)):
+    collections: dict[bpy.types.Object, list[bpy.types.Collection]] = {}
+    for collection in (
+        *bpy.data.collections,
+        *(present(scene.collection) for scene in bpy.data.scenes),
+    ):
         for obj in collection.objects:
-            homes.setdefault(obj, []).append(collection)
-    return homes
+            collections.setdefault(obj, []).append(collection)
+    return collections
 
 
-def import_nothing(gltf: Any, message: str) -> None:
+def import_nothing(gltf: glTFImporter, message: str) -> None:
     """The importer carries on after a hook fails, so it is left an empty document."""
     gltf.log.error(message, popup=True)
     document = gltf.data

@@ -1,27 +1,26 @@
 """Tells which meshes of Blender's own USD export are stand-ins."""
 
-from typing import Any
-
 import bpy
+from pxr import Usd
 
-from ...formats.usd.replacing import Known, replace_stand_ins
-from ...formats.usd.replacing_sets import replace_sets
-from ...formats.usd.schema import checksum
-from ..cache.content import has_other_nodes
-from ..cache.set_store import is_set
-from ..objects.description import describe_object
-from ..objects.stored_format import DESCRIPTION_ATTRIBUTE, our_modifier
-from ..sets.columns import read_elements
-from ..sets.layout import uses_set_group
-from .contents import form_of, of_mesh
+from ....formats.usd.replacing import KnownObjects, replace_stand_ins
+from ....formats.usd.replacing_sets import replace_sets
+from ....formats.usd.schema import checksum
+from ...cache.content import has_other_nodes
+from ...cache.set_store import is_set
+from ...objects.description import describe_object
+from ...objects.stored_format import DESCRIPTION_ATTRIBUTE, our_modifier
+from ...sets.columns import read_elements
+from ...sets.layout import uses_set_group
+from ..node_data import local_shape_of, object_color, of_mesh
 
 
-def replace_meshes(stage: Any, depsgraph: Any, colliders: bool) -> list[str]:
+def replace_meshes(stage: Usd.Stage, depsgraph: bpy.types.Depsgraph, colliders: bool) -> list[str]:
     """Returns a line for each object that does not leave as its shapes.
 
     A stand-in is known by its points, which finds it in instances and prototypes too.
     """
-    known = Known({}, set(), set())
+    known = KnownObjects({}, set(), set())
     sets, notes = {}, []
     for obj in depsgraph.ids:
         if not isinstance(obj, bpy.types.Object):
@@ -33,7 +32,7 @@ def replace_meshes(stage: Any, depsgraph: Any, colliders: bool) -> list[str]:
             # For a render, a set's elements are one more of its instances.
             elements = next(filter(is_set, [geometry.mesh, *bare]), None)
             if elements and uses_set_group(obj.original):
-                sets[obj.name] = read_elements(elements).or_color(obj.color[:])
+                sets[obj.name] = read_elements(elements).or_color(object_color(obj))
             elif elements or any(
                 mesh and DESCRIPTION_ATTRIBUTE in mesh.attributes for mesh in bare
             ):
@@ -47,6 +46,6 @@ def replace_meshes(stage: Any, depsgraph: Any, colliders: bool) -> list[str]:
         if (description := describe_object(obj)) is not None:
             mesh = of_mesh(obj)
             key = checksum(mesh.points), len(mesh.points), len(mesh.face_sizes)
-            known.forms[key] = form_of(description.tolist())
+            known.shapes[key] = local_shape_of(description.tolist())
     notes += replace_stand_ins(stage, known, colliders)
     return notes + replace_sets(stage, sets, colliders)

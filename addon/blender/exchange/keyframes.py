@@ -1,20 +1,24 @@
 """Keys many frames of a property at once."""
 
 from collections.abc import Sequence
-from typing import Any
 
+import bpy
 import numpy as np
+from numpy.typing import NDArray
 
-from ...geometry.arguments import Array
+from ..typed import present
 
 CONSTANT, LINEAR = 0, 1  # of Keyframe.interpolation
 
 
-def insert_keys(obj: Any, path: str, times: Sequence[float], values: Array) -> None:
+def insert_keys(
+    obj: bpy.types.Object, path: str, times: Sequence[float], values: NDArray[np.generic]
+) -> None:
     """The object must have an action. Numbers change linearly, and flags and choices at once."""
     interpolation = LINEAR if values.dtype.kind == "f" else CONSTANT
+    action = present(present(obj.animation_data).action)
     for index, column in enumerate(values.reshape(len(times), -1).T):
-        curve = obj.animation_data.action.fcurve_ensure_for_datablock(obj, path, index=index)
+        curve = action.fcurve_ensure_for_datablock(obj, path, index=index)
         keys = curve.keyframe_points
         keys.add(len(times))
         keys.foreach_set("co", np.column_stack([times, column]).astype("f4").ravel())

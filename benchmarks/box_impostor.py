@@ -1,10 +1,13 @@
 """The baseline of molecular viewers: a box's three near faces for each capsule, traced inside."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import moderngl
 import numpy as np
 from set_scenes import Rods
+
+if TYPE_CHECKING:
+    from analytic_primitives.addon.blender.queries.view import View
 
 VERTEX = """#version 430
 uniform mat4 to_clip;
@@ -63,7 +66,7 @@ FAN = (
 
 
 class BoxImpostor:
-    def __init__(self, context: Any, rods: Rods) -> None:
+    def __init__(self, context: moderngl.Context, rods: Rods) -> None:
         self.context, self.count = context, len(rods.a)
         self.program = context.program(VERTEX, FRAGMENT)
         rows = np.column_stack([rods.a, rods.b, rods.color, rods.radius]).astype("f4")
@@ -73,7 +76,7 @@ class BoxImpostor:
         ]
         self.array = context.vertex_array(self.program, content)
 
-    def draw(self, view: Any) -> None:
+    def draw(self, view: "View") -> None:
         to_clip = view.projection @ np.linalg.inv(view.to_world)
         self.program["to_clip"].write(np.ascontiguousarray(to_clip.T, "f4"))
         self.program["eye"].value = tuple(view.to_world[:3, 3])

@@ -17,8 +17,10 @@ from sets_gpu import view_from
 
 import analytic_primitives as ap
 from analytic_primitives.addon.bvh.workspace import Rays
-from analytic_primitives.addon.drawing import cast_packing, casts, device
-from analytic_primitives.addon.drawing.packing import blank_lines
+from analytic_primitives.addon.drawing.gpu import device
+from analytic_primitives.addon.drawing.gpu.texels import blank_image
+from analytic_primitives.addon.drawing.ray_cast import cast, packing
+from analytic_primitives.addon.geometry.arrays import Float64Array
 
 TARGET = 1e9
 TOLERANCE = 1e-4  # of the distance
@@ -27,19 +29,22 @@ MOST_WRONG = 2e-3
 DISPATCHES = 10
 
 
-def shader_rate(world: ap.World, origins: np.ndarray, directions: np.ndarray, runs: int) -> float:
-    """Rays a second, with the rays already on the GPU and the answers left there."""
-    count, textures = len(origins), casts._worlds[world]
+def shader_rate(
+    world: ap.World, origins: Float64Array, directions: Float64Array, runs: int
+) -> float:
+    """Rays a second, with the rays already on the GPU and the hits left there."""
+    count, textures = len(origins), cast._worlds[world]
     rays = Rays(origins.ravel(), directions.ravel(), np.zeros(count), np.full(count, np.inf))
-    width = cast_packing.row_length(rays)
-    image, texels = blank_lines(count, cast_packing.RAY_TEXELS, width)
-    cast_packing.pack_rays(rays, textures.middle, texels)
-    given, answers, times = device.upload(image), Texture((2 * width, len(image)), "RGBA32F"), []
+    width = packing.scanline_length(rays)
+    image, texels = blank_image(count, packing.RAY_TEXELS, width)
+    packing.pack_rays(rays, textures.origin, texels)
+    given, times = device.upload(image), []
+    hits = Texture((packing.HIT_TEXELS * width, len(image)), "RGBA32F")
     for _ in range(2 * runs):
         context.finish()
         start = perf_counter()
         for _ in range(DISPATCHES):
-            textures.trace(given, answers, None)
+            textures.trace(given, hits, None)
         context.finish()
         times.append(perf_counter() - start)
     return DISPATCHES * count / median(times[runs:])
@@ -51,13 +56,13 @@ def measure(name: str, count: int, runs: int) -> bool:
     pixels = np.stack(np.meshgrid(*map(np.arange, SIZE)), axis=-1).reshape(-1, 2) + 0.5
     origins, directions = view_from(rods.distance, 0.3).lines(pixels)
     rates, hits = {}, {}
-    for kind in ("CPU", "GPU"):
+    for processor in ("CPU", "GPU"):
         times = []
         for _ in range(4):
             start = perf_counter()
-            hits[kind] = world.cast(origins, directions, device=kind)
+            hits[processor] = world.cast(origins, directions, device=processor)
             times.append(perf_counter() - start)
-        rates[kind] = len(origins) / median(times[1:])
+        rates[processor] = len(origins) / median(times[1:])
     rate, (cpu, gpu) = shader_rate(world, origins, directions, runs), hits.values()
     wrong = (cpu.index != gpu.index) | ~np.isclose(gpu.distance, cpu.distance, TOLERANCE, 0)
     figures = [f"{value / 1e6:.0f}" for value in (rate, rates["GPU"], rates["CPU"])]

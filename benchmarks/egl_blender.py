@@ -5,14 +5,14 @@ machines with a GPU and no room for Blender.
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import SimpleNamespace
-from typing import Any
 from unittest.mock import MagicMock
 
 import moderngl
 import numpy as np
+from numpy.typing import ArrayLike
 
 context = moderngl.create_context(standalone=True, backend="egl", require=430)
 context.gc_mode = "auto"
@@ -39,7 +39,7 @@ class ShaderInfo:
         self.slots[name] = slot
         self.shared += f"layout(binding={slot}) uniform {SAMPLERS[kind]} {name};\n"
 
-    def image(self, slot: int, layout: str, kind: str, name: str, **_options: Any) -> None:
+    def image(self, slot: int, layout: str, kind: str, name: str, **_options: object) -> None:
         self.slots[name] = slot
         self.shared += f"layout(binding={slot}, {layout.lower()}) uniform {IMAGES[kind]} {name};\n"
 
@@ -62,7 +62,7 @@ class ShaderInfo:
     def depth_write(self, _mode: str) -> None:
         """OpenGL needs no declaration."""
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> Callable[[str], None]:
         """`vertex_source` and the like."""
         return lambda text: self.bodies.update({name.removesuffix("_source"): text})
 
@@ -89,8 +89,8 @@ class Shader:
     def bind(self) -> None:
         """moderngl binds a program when it runs."""
 
-    def uniform_block(self, _name: str, block: Any) -> None:
-        block.bind_to_uniform_block(0)
+    def uniform_block(self, _name: str, block: "UniformBuffer") -> None:
+        block.own.bind_to_uniform_block(0)
 
     def uniform_sampler(self, name: str, texture: "Texture") -> None:
         texture.own.use(self.slots[name])
@@ -98,28 +98,28 @@ class Shader:
     def image(self, name: str, texture: "Texture") -> None:
         texture.own.bind_to_image(self.slots[name])
 
-    def uniform_int(self, name: str, value: Any) -> None:
+    def uniform_int(self, name: str, value: ArrayLike) -> None:
         self.program[name].write(np.array(value, "i4"))
 
-    def uniform_float(self, name: str, value: Any) -> None:
+    def uniform_float(self, name: str, value: ArrayLike) -> None:
         self.program[name].write(np.array(value, "f4"))
 
 
 class Readback(bytearray):
-    dimensions = 0
+    dimensions: list[int]
 
 
 class Texture:
-    def __init__(self, size: tuple[int, int], format: str, data: Any = None) -> None:
+    def __init__(self, size: tuple[int, int], format: str, data: ArrayLike | None = None) -> None:
         self.width, self.height = size
-        self.target: Any = None
+        self.target: moderngl.Framebuffer | None = None
         if format.startswith("DEPTH"):
             self.own = context.depth_texture(size)
         else:
             self.own = context.texture(size, FORMATS[format][0], data, dtype=FORMATS[format][1])
             self.own.filter = moderngl.NEAREST, moderngl.NEAREST
 
-    def clear(self, **_zeros: Any) -> None:
+    def clear(self, **_zeros: object) -> None:
         self.target = self.target or context.framebuffer(self.own)
         self.target.clear()
 
@@ -130,7 +130,7 @@ class Texture:
 
 
 class FrameBuffer:
-    def __init__(self, depth_slot: Any = None, color_slots: Any = None) -> None:
+    def __init__(self, *, color_slots: Texture, depth_slot: Texture | None = None) -> None:
         self.depth = depth_slot and depth_slot.own
         self.own = context.framebuffer(color_slots.own, self.depth)
 
@@ -143,16 +143,21 @@ class FrameBuffer:
         context.framebuffer(depth_attachment=self.depth).clear(depth=depth)
 
 
+class UniformBuffer:
+    def __init__(self, data: bytes) -> None:
+        self.own = context.buffer(data)
+
+
 class VertexBuffer:
-    def __init__(self, _layout: Any, _count: int) -> None:
+    def __init__(self, _layout: object, _count: int) -> None:
         self.own = None
 
-    def attr_fill(self, _name: str, values: Any) -> None:
+    def attr_fill(self, _name: str, values: ArrayLike) -> None:
         self.own = context.buffer(np.array(values, "f4"))
 
 
 class Batch:
-    def __init__(self, type: str, buf: VertexBuffer, elem: Any) -> None:
+    def __init__(self, type: str, buf: VertexBuffer, elem: moderngl.Buffer) -> None:
         self.corners, self.indices, self.arrays = buf.own, elem, {}
 
     def draw_instanced(self, shader: Shader, instance_count: int = 1) -> None:
@@ -185,10 +190,11 @@ gpu.types = SimpleNamespace(
     GPUBatch=Batch,
     GPUFrameBuffer=FrameBuffer,
     GPUIndexBuf=lambda type, seq: context.buffer(np.array(seq, "i4")),
+    GPUShader=Shader,
     GPUShaderCreateInfo=ShaderInfo,
     GPUStageInterfaceInfo=Varyings,
     GPUTexture=Texture,
-    GPUUniformBuf=context.buffer,
+    GPUUniformBuf=UniformBuffer,
     GPUVertBuf=VertexBuffer,
     GPUVertFormat=MagicMock,
 )
@@ -202,4 +208,5 @@ gpu.state = SimpleNamespace(
     depth_mask_set=lambda _writes: None,
 )
 bpy = MagicMock(**{"app.version": (5, 2, 0)})
-sys.modules.update({"bpy.app.handlers": bpy}, bpy=bpy, gpu=gpu, mathutils=MagicMock())
+submodules = {"bpy.app.handlers": bpy, "bpy.types": bpy.types, "gpu.types": gpu.types}
+sys.modules.update(submodules, bpy=bpy, gpu=gpu, mathutils=MagicMock())

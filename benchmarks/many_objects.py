@@ -6,9 +6,10 @@ python dev.py benchmark many_objects --blender BLENDER [--count 5000]
 import argparse
 import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from statistics import median
 from time import perf_counter
-from typing import Any
+from types import FrameType
 
 import bpy
 import numpy as np
@@ -19,14 +20,16 @@ on_main_thread(enable_extension())
 
 import analytic_primitives as ap
 from analytic_primitives.addon.blender.cache import tracking
-from analytic_primitives.addon.drawing import viewport
+from analytic_primitives.addon.drawing.appearance import ViewportStyle
+from analytic_primitives.addon.drawing.layer_cache import layers_for
+from analytic_primitives.addon.kinds.table import KINDS as ALL_KINDS
 
-KINDS = ("CAPSULE", "CYLINDER", "CONE", "BOX", "SPHERE")
+KINDS = [kind.name for kind in ALL_KINDS if kind.is_bounded]
 ROUNDS = 6
 FRAMES = 3
 
 
-def make_scenes(count: int) -> dict[str, Any]:
+def make_scenes(count: int) -> dict[str, bpy.types.Scene]:
     """The same random cloud as primitives, as coarser primitives, and as plain meshes."""
     random, side = np.random.default_rng(0), (14 * count) ** (1 / 3)
     places = random.uniform(-side / 2, side / 2, (count, 3)), random.uniform(0, 6.3, (count, 3))
@@ -55,7 +58,7 @@ class Bench:
         self.view = self.area.spaces[0].region_3d
         self.view.view_distance, self.turn = 1.6 * (14 * count) ** (1 / 3), 0.0
 
-    def context(self) -> Any:
+    def context(self) -> AbstractContextManager[object]:
         return bpy.context.temp_override(
             window=self.window, area=self.area, region=self.area.regions[-1]
         )
@@ -86,7 +89,8 @@ class Bench:
 def catch_up() -> None:
     scene_cache = tracking.scene_cache_of(bpy.context.view_layer.depsgraph)
     if len(scene_cache.table):
-        viewport.layers_for(bpy.context, scene_cache, viewport.Style.of_viewport(bpy.context))
+        space = bpy.context.space_data
+        layers_for(scene_cache, space, bpy.context.view_layer, ViewportStyle.of_space(space))
 
 
 def seconds(job: Callable[[], None]) -> float:
@@ -99,7 +103,7 @@ def add_on_share(job: Callable[[], None]) -> tuple[int, float]:
     """The Python calls made from the add-on's code during a job, and the seconds spent in it."""
     calls, spent, entered = 0, 0.0, None
 
-    def watch(frame: Any, event: str, _result: Any) -> None:
+    def watch(frame: FrameType, event: str, _result: object) -> None:
         nonlocal calls, spent, entered
         calls += entered is not None and event in ("call", "c_call")
         if (

@@ -1,21 +1,22 @@
 """Capsules by the hundred thousand, and where to look at them from."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 SIZE = (1920, 1080)
 
 
 class Rods(NamedTuple):
-    a: Any
-    b: Any
-    radius: Any
-    color: Any
+    a: NDArray[np.float64]
+    b: NDArray[np.float64]
+    radius: NDArray[np.float64]
+    color: NDArray[np.float64]
     distance: float  # from the origin to a camera with a 50 mm lens on a 72 mm sensor
 
 
-def _about(centers: Any, random: Any, distance: float) -> Rods:
+def _about(centers: NDArray[np.float64], random: np.random.Generator, distance: float) -> Rods:
     count = len(centers)
     half = _unit(random.normal(size=(count, 3))) * random.uniform(0.3, 0.8, (count, 1))
     radius, color = random.uniform(0.15, 0.35, count), random.uniform(0.1, 1, (count, 3))
@@ -41,20 +42,20 @@ def chains(count: int, length: int = 128) -> Rods:
     bends = np.cumsum(random.normal(0, 0.12, (chain_count, length, 3)), axis=1)
     steps = _unit(_unit(random.normal(size=(chain_count, 1, 3))) + bends)
     ends = np.cumsum(steps, axis=1)
-    trees, side = max(chain_count // 32, 1), 4.0 * count ** (1 / 3)
-    ends[:trees] += random.uniform(-side / 2, side / 2, (trees, 1, 3))
+    roots, side = max(chain_count // 32, 1), 4.0 * count ** (1 / 3)
+    ends[:roots] += random.uniform(-side / 2, side / 2, (roots, 1, 3))
     family = np.arange(chain_count)
-    for chain in range(trees, chain_count):
+    for chain in range(roots, chain_count):
         parent = random.integers(chain)
         ends[chain] += ends[parent, random.integers(length)]
         family[chain] = family[parent]
     radius = np.tile(np.linspace(0.3, 0.1, length), chain_count)
-    color = random.uniform(0.1, 1, (trees, 3))[family].repeat(length, axis=0)
+    color = random.uniform(0.1, 1, (roots, 3))[family].repeat(length, axis=0)
     columns = (ends - steps).reshape(-1, 3), ends.reshape(-1, 3), radius, color
     return Rods(*(column[:count] for column in columns), 4.0 * float(ends.std()))
 
 
-def _unit(vectors: Any) -> Any:
+def _unit(vectors: NDArray[np.float64]) -> NDArray[np.float64]:
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 

@@ -8,13 +8,14 @@ import gc
 import sys
 import tracemalloc
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from math import log
 from pathlib import Path
 from statistics import median
 from time import perf_counter
-from typing import Any
 
 import bpy
+import gpu
 import numpy as np
 from mathutils import Euler, Vector
 from window_driver import Steps, enable_extension, on_main_thread
@@ -32,7 +33,9 @@ from analytic_primitives.addon.blender.nodes.builder import NodeBuilder
 from analytic_primitives.addon.blender.nodes.stand_ins import sphere_mesh
 from analytic_primitives.addon.blender.objects.node_group import declare_sockets
 from analytic_primitives.addon.blender.sets import attributes
-from analytic_primitives.addon.drawing import viewport
+from analytic_primitives.addon.drawing.appearance import ViewportStyle
+from analytic_primitives.addon.drawing.layer_cache import layers_for
+from analytic_primitives.addon.drawing.sets.textures import PartitionTextures
 
 FRAME_COUNT, MILLION = 2**17, 2**20
 missed: list[str] = []
@@ -45,7 +48,7 @@ def report(job: str, measured: float, unit: str, under: float | None = None) -> 
         missed.append(job)
 
 
-def seconds(job: Callable[[], Any]) -> float:
+def seconds(job: Callable[[], object]) -> float:
     start = perf_counter()
     job()
     return perf_counter() - start
@@ -72,7 +75,7 @@ class Viewport:
         self.area = next(area for area in self.window.screen.areas if area.type == "VIEW_3D")
         self.region, self.space, self.turn = self.area.regions[-1], self.area.spaces[0], 0.2
 
-    def context(self) -> Any:
+    def context(self) -> AbstractContextManager[object]:
         return bpy.context.temp_override(window=self.window, area=self.area, region=self.region)
 
     def orbit(self) -> None:
@@ -81,30 +84,29 @@ class Viewport:
         with self.context():
             bpy.ops.wm.redraw_timer(type="DRAW_SWAP", iterations=1)
 
-    def prepare(self) -> Any:
+    def prepare(self) -> list[PartitionTextures]:
         """All that comes before a frame's draw calls: evaluation, reading, packing, uploading."""
         with self.context():
             scene_cache = tracking.scene_cache_of(bpy.context.evaluated_depsgraph_get())
-            layers = viewport.layers_for(
-                bpy.context, scene_cache, viewport.Style.of_viewport(bpy.context)
-            )
-        return layers.sets[False][0].blocks
+            style = ViewportStyle.of_space(self.space)
+            layers = layers_for(scene_cache, self.space, bpy.context.view_layer, style)
+        return layers.sets[False][0].partitions
 
-    def finish_trees(self) -> None:
+    def finish_bvhs(self) -> None:
         for textures in self.prepare():
-            textures.tree.is_ready(waits=True)
+            textures.bvh.poll(waits=True)
 
-    def pick(self, random: Any) -> float:
+    def pick(self, random: np.random.Generator) -> float:
         pixel = random.uniform(0.35, 0.65, 2) * (self.region.width, self.region.height)
         with self.context():
             return seconds(lambda: ap.pick(bpy.context, pixel))
 
 
-def add_rods(rods: Rods) -> Any:
+def add_rods(rods: Rods) -> bpy.types.Object:
     return ap.add_set(ap.capsule(rods.a, rods.b, rods.radius), rods.color)
 
 
-def add_instances(rods: Rods) -> Any:
+def add_instances(rods: Rods) -> bpy.types.Object:
     """One mesh of 32 segments and 16 rings, stretched to each capsule."""
     shapes = ap.capsule(rods.a, rods.b, rods.radius)
     mesh = bpy.data.meshes.new("Instances")
@@ -137,7 +139,7 @@ def frames() -> Steps:
         rods = SCENES[name](FRAME_COUNT)
         view = yield from Viewport.fresh(rods.distance)
         empty, obj = median(seconds(view.orbit) for _ in range(3)), add_rods(rods)
-        view.finish_trees()
+        view.finish_bvhs()
         view.orbit()
         ours = median(seconds(view.orbit) for _ in range(7))
         bpy.data.objects.remove(obj)
@@ -155,20 +157,24 @@ def frames() -> Steps:
             )
 
 
-def held_bytes(view: Viewport, obj: Any) -> int:
+def bvh_texture(partition: PartitionTextures) -> gpu.types.GPUTexture:
+    return partition.bvh.poll(waits=True).texture
+
+
+def held_bytes(view: Viewport, obj: bpy.types.Object) -> int:
     """What the add-on keeps of a set once it is drawn and picked: arrays and textures."""
     ap.unregister()
     ap.register()
     gc.collect()
     tracemalloc.start()
-    view.finish_trees()
+    view.finish_bvhs()
     gc.collect()
     arrays = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     textures = [
         texture
-        for block in view.prepare()
-        for texture in (block.centers, block.forms, block.colors, block.tree.texture)
+        for part in view.prepare()
+        for texture in (part.centers, part.axes_extents, part.colors, bvh_texture(part))
     ]
     bpy.data.objects.remove(obj)
     return arrays + sum(16 * texture.width * texture.height for texture in textures)
@@ -184,7 +190,9 @@ def million() -> Steps:
         view.prepare()
         report(f"{name}: add_set and the first frame's preparation", perf_counter() - start, "s", 2)
 
-        def edit(part: str, value: Any, elements: Any = elements, view: Viewport = view) -> float:
+        def edit(
+            part: str, value: object, elements: ap.PrimitiveSet = elements, view: Viewport = view
+        ) -> float:
             return seconds(lambda: (setattr(elements, part, value), view.prepare()))
 
         moves = [edit("center", shapes.center + step) for step in (0.1, 0.2, 0.3, 0.4, 0)]
@@ -192,7 +200,7 @@ def million() -> Steps:
         others = [ap.capsule(rods.a, rods.b + step, rods.radius) for step in (0.1, 0.2, 0)]
         report(f"{name}: new shapes", median(edit("shapes", other) for other in others), "s")
         report(f"{name}: the first pick", view.pick(random), "s", 2)
-        report(f"{name}: its trees, in the background", seconds(view.finish_trees), "s")
+        report(f"{name}: its BVHs, in the background", seconds(view.finish_bvhs), "s")
         ap.World(shapes[:9]).cast(rods.a[:4096], (0, 0, 1))  # This waits for the compiler.
         warm = median(view.pick(random) for _ in range(101))
         report(f"{name}: a warm pick", 1000 * warm, "ms", None if options.no_numba else 1)
@@ -207,10 +215,10 @@ def growth() -> Steps:
         view = yield from Viewport.fresh(rods.distance)
         start = perf_counter()
         obj = add_rods(rods)
-        view.finish_trees()
+        view.finish_bvhs()
         taken = perf_counter() - start
         view.orbit()
-        report(f"{count:,}: made and ready, trees too", taken, "s")
+        report(f"{count:,}: made and ready, BVHs too", taken, "s")
         report(f"{count:,}: a frame", frame := seconds(view.orbit), "s")
         report(f"{count:,}: held", (held := held_bytes(view, obj)) / count, "bytes each")
         rows[count] = np.array([taken, frame, held]) / (count * log(count))

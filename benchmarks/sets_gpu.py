@@ -11,7 +11,6 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 from time import perf_counter
-from typing import Any
 
 import numpy as np
 from box_impostor import BoxImpostor
@@ -26,9 +25,11 @@ import_checkout()
 import analytic_primitives as ap
 from analytic_primitives.addon.blender.cache.set_store import Elements
 from analytic_primitives.addon.blender.queries.view import View
-from analytic_primitives.addon.drawing import device, uniforms
+from analytic_primitives.addon.drawing.gpu import device, uniforms
 from analytic_primitives.addon.drawing.sets import renderer, textures
-from analytic_primitives.addon.drawing.sets.pictures import Picture
+from analytic_primitives.addon.drawing.sets.accumulation import AccumulationBuffer
+from analytic_primitives.addon.drawing.sets.layers import PlacedSet
+from analytic_primitives.addon.geometry.arrays import RecordArray
 from analytic_primitives.addon.geometry.shapes import ColoredShapes
 
 TARGET = 0.5
@@ -51,20 +52,21 @@ def view_from(distance: float, turn: float) -> View:
     return View(to_world, projection, SIZE)
 
 
-def placed_set(rods: Rods) -> renderer.PlacedSet:
+def placed_set(rods: Rods) -> PlacedSet:
     shapes, count = ap.capsule(rods.a, rods.b, rods.radius), len(rods.a)
     codes, extents, caps, center, axes = shapes.columns()
     stored = ap.Shapes(codes, extents.astype("f4"), caps, center.astype("f4"), axes.astype("f4"))
     colored = ColoredShapes(stored, np.column_stack([rods.color, np.ones(count)]).astype("f4"))
-    blocks = textures.set_textures(Elements(colored, np.zeros(count, bool), True, (0, 0), None), [])
-    looks = np.array([[(1, 1, 1, 1), (0.6, 0, 0, 0)]])
-    return renderer.PlacedSet(blocks, np.eye(4)[np.newaxis], looks, np.zeros(1), True)
+    elements = Elements(colored, np.zeros(count, bool), True, (0, 0), None)
+    partitions = textures.set_textures(elements, [])
+    appearance = np.array([[(1, 1, 1, 1), (0.6, 0, 0, 0)]])
+    return PlacedSet(partitions, np.eye(4)[np.newaxis], appearance, np.zeros(1), True)
 
 
-def lit_block(view: View) -> Any:
+def lit_block(view: View) -> RecordArray:
     """Four lights with highlights and an outline, as in Solid mode."""
     block = uniforms.view_block(view)
-    block["counts"][2:], block["line_colors"][0, 3] = (uniforms.STUDIO, 1), 0.33
+    block["settings"][2:], block["line_colors"][0, 3] = (uniforms.STUDIO, 1), 0.33
     block["light_directions"], block["light_diffuse"] = (0.6, 0, 0.8, 0.3), 0.2
     block["light_specular"] = 0.1
     return block
@@ -72,7 +74,7 @@ def lit_block(view: View) -> Any:
 
 def frame_time(draw: Callable[[View, FrameBuffer], None], distance: float, frames: int) -> float:
     """The median of a second orbit, in milliseconds. The first lets clocks and driver settle."""
-    target = FrameBuffer(Texture(SIZE, "DEPTH"), Texture(SIZE, "RGBA8"))
+    target = FrameBuffer(color_slots=Texture(SIZE, "RGBA8"), depth_slot=Texture(SIZE, "DEPTH"))
     times = []
     for frame in range(2 * frames):
         view = view_from(distance, 0.3 + 2 * np.pi * frame / frames)
@@ -85,14 +87,14 @@ def frame_time(draw: Callable[[View, FrameBuffer], None], distance: float, frame
     return 1000 * median(times[frames:])
 
 
-def wrong_share(placed: renderer.PlacedSet, world: Any, view: View) -> tuple[float, float]:
+def wrong_share(placed: PlacedSet, world: ap.World, view: View) -> tuple[float, float]:
     """The shares of some pixels that differ from CPU rays, and that show a capsule."""
     drawing, surface = renderer.SetRenderer(view, lit_block(view)), Texture(SIZE, "RGBA32F")
-    drawing.find([placed])
+    drawing.draw_gbuffer([placed])
     surface.clear()
     target = FrameBuffer(color_slots=surface)
     with target.bind():
-        drawing.write_found(wants_color=False)
+        drawing.resolve(wants_color=False)
     image = device.download(surface)
     rows, columns = np.nonzero(image[..., 3])
     low, high = (columns.min(), rows.min()), (columns.max() + 1, rows.max() + 1)
@@ -107,14 +109,18 @@ def wrong_share(placed: renderer.PlacedSet, world: Any, view: View) -> tuple[flo
 
 def measure(name: str, count: int, frames: int) -> bool:
     rods = SCENES[name](count)
-    placed, impostor, picture = placed_set(rods), BoxImpostor(context, rods), Picture(SIZE)
-    world = ap.World([item.block.shapes for item in placed.blocks])
+    placed, impostor, buffer = (
+        placed_set(rods),
+        BoxImpostor(context, rods),
+        AccumulationBuffer(SIZE),
+    )
+    world = ap.World([item.partition.shapes for item in placed.partitions])
 
     def draw_ours(view: View, target: FrameBuffer) -> None:
         block = lit_block(view)
-        picture.refine(block.tobytes(), [placed], view, block, None, 1)
+        buffer.add_sample(block.tobytes(), [placed], view, block, None, 1)
         with target.bind():
-            renderer.SetRenderer(view, block).paint(picture.texture, 1, tests_depth=True)
+            renderer.SetRenderer(view, block).composite(buffer.texture, 1, tests_depth=True)
 
     def draw_theirs(view: View, target: FrameBuffer) -> None:
         with target.bind():
@@ -126,8 +132,8 @@ def measure(name: str, count: int, frames: int) -> bool:
         frame_time(draw_ours, rods.distance, frames),
         [wrong_share(placed, world, view)],
     )
-    for item in placed.blocks:
-        item.tree.is_ready(waits=True)
+    for item in placed.partitions:
+        item.bvh.poll(waits=True)
     still = frame_time(draw_ours, rods.distance, frames)
     wrong, covered = max([*checks, wrong_share(placed, world, view)])
     print(
@@ -144,7 +150,7 @@ if __name__ == "__main__":
     parser.add_argument("--frames", type=int, default=60)
     options = parser.parse_args()
     print(f"{context.info['GL_RENDERER']}, {options.count:,} capsules, milliseconds a frame\n")
-    print("| Scene | Box impostor | Ours | Share | Ours, no tree | Pixels off | Pixels hit |")
+    print("| Scene | Box impostor | Ours | Share | Ours, no BVH | Pixels off | Pixels hit |")
     print("| --- |" + " ---: |" * 6)
     passed = [measure(name, options.count, options.frames) for name in SCENES]
     sys.exit(not all(passed))

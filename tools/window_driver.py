@@ -2,26 +2,35 @@
 
 import queue
 import sys
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from concurrent.futures import Future
 from importlib import import_module
-from typing import Any
+from typing import TypeVar
 
 import bpy
 
 EXTENSION = "bl_ext.user_default.analytic_primitives"
+# These import the modules that tests and benchmarks use, each of which must be loaded only once.
+PRELOADED = (
+    "drawing.viewport",
+    "drawing.image",
+    "drawing.ray_cast.cast",
+    "world",
+    "blender.sets.primitive_set",
+)
 # Seconds. A step that never ends must not hang the run.
 PATIENCE = 1200
 
-Steps = Generator[None, None, Any]
+Result = TypeVar("Result")
+Steps = Generator[None, None, object]
 
-_jobs: queue.SimpleQueue[tuple[Steps, Future[Any]]] = queue.SimpleQueue()
-_current: tuple[Steps, Future[Any]] | None = None
+_jobs: queue.SimpleQueue[tuple[Steps, Future[object]]] = queue.SimpleQueue()
+_current: tuple[Steps, Future[object]] | None = None
 
 
-def on_main_thread(steps: Steps) -> Any:
+def on_main_thread(steps: Generator[None, None, Result]) -> Result:
     """Runs a generator to its end. At each `yield`, Blender takes a turn of its event loop."""
-    outcome: Future[Any] = Future()
+    outcome: Future[Result] = Future()
     _jobs.put((steps, outcome))
     return outcome.result(PATIENCE)
 
@@ -43,10 +52,10 @@ def serve() -> float:
     return 0.001
 
 
-def enable_extension() -> Iterator[None]:
+def enable_extension() -> Steps:
     """Also makes `import analytic_primitives` give the installed extension."""
     bpy.ops.preferences.addon_enable(module=EXTENSION)
-    for part in ("drawing.viewport", "drawing.image", "world", "blender.sets.primitive_set"):
+    for part in PRELOADED:
         import_module(f"{EXTENSION}.addon.{part}")
     for name, module in list(sys.modules.items()):
         if name.startswith(EXTENSION):

@@ -1,17 +1,14 @@
 """The draw handlers of the 3D viewport."""
 
-from typing import Any
-
 import bpy
 import gpu
 
 from ..blender.objects.stored_format import file_has_primitives
+from . import highlight
 
-_handles: list[Any] = []
-_render_target: Any = None
+_handles: list[object] = []
+_render_target: gpu.types.GPUFrameBuffer | None = None
 _has_drawn = False
-# A tool is showing shapes of its own, so there is something to draw in any file.
-has_highlight = False
 
 
 def _remember_render_target() -> None:
@@ -23,7 +20,7 @@ def _remember_render_target() -> None:
 def _draw() -> None:
     global _render_target, _has_drawn
     render_target, _render_target = _render_target, None
-    if has_highlight or file_has_primitives():
+    if highlight.texels is not None or file_has_primitives():
         from . import viewport
 
         _has_drawn = True
@@ -31,8 +28,9 @@ def _draw() -> None:
 
 
 def register() -> None:
-    for handler, stage in ((_remember_render_target, "PRE_VIEW"), (_draw, "POST_VIEW")):
-        _handles.append(bpy.types.SpaceView3D.draw_handler_add(handler, (), "WINDOW", stage))
+    add = bpy.types.SpaceView3D.draw_handler_add
+    _handles.append(add(_remember_render_target, (), "WINDOW", "PRE_VIEW"))
+    _handles.append(add(_draw, (), "WINDOW", "POST_VIEW"))
 
 
 def unregister() -> None:
@@ -41,4 +39,4 @@ def unregister() -> None:
     if _has_drawn:
         from . import viewport
 
-        viewport.release()
+        viewport.reset()

@@ -1,34 +1,43 @@
-"""Shapes that a tool wants outlined in every viewport, over everything else."""
+"""Shapes that a tool wants outlined in every viewport, over everything else.
 
-import bpy
-import numpy as np
+The draw handler reads `texels` in any file, so this module imports NumPy only to show something.
+"""
 
-from ..geometry.arguments import Array
-from ..geometry.shapes import Shapes
-from . import handlers, packing
+from typing import TYPE_CHECKING
+
+from .settings import viewport_areas
+
+if TYPE_CHECKING:
+    from ..geometry.arrays import Float32Array
+    from ..geometry.shapes import Shapes
 
 COLOR = (1.0, 1.0, 1.0, 0.12)
+MATERIAL = (1.0, 0.0, 0.0, 1.0)  # A rough wire: see `appearance.row_appearance`.
 
-texels: Array | None = None
+texels: "Float32Array | None" = None
 
 
-def show(shapes: Shapes) -> None:
+def show(shapes: "Shapes") -> None:
     """Outlines shapes in world space, in place of any others, until `clear`."""
+    import numpy as np
+
+    from .objects import packing
+
     packed, is_regular = packing.pack_shapes(shapes, np.zeros(len(shapes)))
-    packed[:, packing.COLOR_TEXEL], packed[:, packing.FINISH_TEXEL] = COLOR, (1, 0, 0, 1)
-    _replace(packed[is_regular] if is_regular.any() else None)
+    packed[:, packing.COLOR_TEXEL], packed[:, packing.MATERIAL_TEXEL] = COLOR, MATERIAL
+    if not is_regular.any():
+        clear()
+    elif texels is None or not np.array_equal(packed[is_regular], texels):
+        _replace(packed[is_regular])
 
 
 def clear() -> None:
-    _replace(None)
+    if texels is not None:
+        _replace(None)
 
 
-def _replace(new: Array | None) -> None:
+def _replace(new: "Float32Array | None") -> None:
     global texels
-    if new is texels or (new is not None and texels is not None and np.array_equal(new, texels)):
-        return
-    texels, handlers.has_highlight = new, new is not None
-    for window in bpy.context.window_manager.windows:
-        for area in window.screen.areas:
-            if area.type == "VIEW_3D":
-                area.tag_redraw()
+    texels = new
+    for area in viewport_areas():
+        area.tag_redraw()

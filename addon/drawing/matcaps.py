@@ -1,13 +1,13 @@
 """Reads MatCaps, whose layers Blender's own image API does not give out."""
 
-from functools import cache, lru_cache
+from functools import cache
 from importlib.util import find_spec
-from typing import Any
 
 import bpy
 import numpy as np
+from gpu.types import GPUTexture
 
-from .device import upload
+from .gpu import device, resources
 
 UNREADABLE = (
     "MatCap shading shows stand-in meshes, and sets under a studio light, because this Blender"
@@ -15,12 +15,12 @@ UNREADABLE = (
 )
 
 
-def is_unreadable(shading: Any) -> bool:
+def is_unreadable(shading: bpy.types.View3DShading) -> bool:
     return shading.type == "SOLID" and shading.light == "MATCAP" and not _has_reader()
 
 
-@lru_cache(maxsize=4)
-def matcap_texture(path: str) -> Any:
+@resources.cached(4)
+def matcap_texture(path: str) -> GPUTexture:
     """The diffuse layer in linear colour, with the specular layer above it."""
     import OpenImageIO
 
@@ -30,10 +30,12 @@ def matcap_texture(path: str) -> Any:
     pixels = image.get_pixels(OpenImageIO.FLOAT)[::-1]
     channels = dict(zip(image.spec().channelnames, np.moveaxis(pixels, -1, 0), strict=True))
     layers = np.zeros((2, *pixels.shape[:2], 4), np.float32)
-    for place, name in enumerate("RGB"):
-        layers[0, ..., place] = channels.get(f"diffuse.{name}", channels.get(name, pixels[..., 0]))
-        layers[1, ..., place] = channels.get(f"specular.{name}", 0.0)
-    return upload(np.concatenate(layers))
+    for channel, name in enumerate("RGB"):
+        layers[0, ..., channel] = channels.get(
+            f"diffuse.{name}", channels.get(name, pixels[..., 0])
+        )
+        layers[1, ..., channel] = channels.get(f"specular.{name}", 0.0)
+    return device.upload(np.concatenate(layers))
 
 
 @cache

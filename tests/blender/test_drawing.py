@@ -9,15 +9,12 @@ from checkout import ROOT
 import analytic_primitives as ap
 from analytic_primitives.addon.blender.compat import start_gpu
 from analytic_primitives.addon.blender.queries.view import View
-from analytic_primitives.addon.drawing import device, shaders, sources, viewport
+from analytic_primitives.addon.drawing import viewport
+from analytic_primitives.addon.drawing.gpu import device, resources, shaders, sources
+from analytic_primitives.addon.drawing.objects import programs
 from support import gpu_checks
 from support.processes import run_blender
 from support.scenes import add, add_camera, add_gallery
-
-
-def test_awkward_rays():
-    start_gpu()
-    gpu_checks.assert_battery_passes()
 
 
 @pytest.mark.parametrize("settings", [{"lens": 40}, {"type": "ORTHO", "ortho_scale": 11}])
@@ -25,15 +22,15 @@ def test_depth_and_normals_agree_with_the_cpu(settings):
     gpu_checks.assert_depth_and_normals_agree(**settings)
 
 
-@pytest.mark.parametrize("is_walked", [False, True])
+@pytest.mark.parametrize("is_traversed", [False, True])
 @pytest.mark.parametrize("settings", [{"lens": 40}, {"type": "ORTHO", "ortho_scale": 11}])
-def test_sets_agree_with_the_cpu(settings, is_walked):
-    gpu_checks.assert_sets_agree(is_walked, **settings)
+def test_sets_agree_with_the_cpu(settings, is_traversed):
+    gpu_checks.assert_sets_agree(is_traversed, **settings)
 
 
 def test_draw_calls_do_not_grow_with_the_objects(monkeypatch):
-    camera, calls, rectangle = add_camera((0, -30, 0), (0, 0, 0)), [], device.rectangles
-    monkeypatch.setattr(device, "rectangles", lambda n: calls.append(1) or rectangle(n))
+    camera, calls, quads = add_camera((0, -30, 0), (0, 0, 0)), [], device.quads
+    monkeypatch.setattr(device, "quads", lambda n: calls.append(1) or quads(n))
     counts = []
     for count in (1, 60):
         for place in range(count):
@@ -45,7 +42,7 @@ def test_draw_calls_do_not_grow_with_the_objects(monkeypatch):
     assert counts[1][1] > 40 * counts[0][1] > 0
 
 
-def test_more_shapes_than_a_line_of_the_texture_holds():
+def test_more_shapes_than_a_scanline_of_the_texture_holds():
     grid = np.stack(np.meshgrid(np.arange(50), [0], np.arange(50)), axis=-1).reshape(-1, 3) - 24.5
     holder = bpy.data.objects.new("Points", bpy.data.meshes.new("Points"))
     holder.data.from_pydata(grid.tolist(), [], [])
@@ -73,12 +70,12 @@ def test_bad_arguments():
 def test_a_compile_error_carries_the_compilers_message(monkeypatch):
     start_gpu()
     assemble = sources.assemble
-    monkeypatch.setattr(shaders, "_compiled", {})
+    monkeypatch.setattr(resources, "shaders", {})
     monkeypatch.setattr(
         sources, "assemble", lambda *parts: assemble(*parts) + "float f() { return nonesuch; }"
     )
     with pytest.raises(shaders.ShaderError, match="nonesuch"):
-        shaders.shader(sources.SURFACE)
+        shaders.compiled(programs.NORMAL_DEPTH)
 
 
 @pytest.mark.parametrize("light", ["STUDIO", "MATCAP", "FLAT"])
@@ -110,10 +107,23 @@ def test_the_viewports_code_runs_on_this_version(light):
     assert (over == 1).sum() > 1000
 
 
+def test_a_reset_frees_all_but_the_shaders():
+    add("sphere")
+    camera = add_camera((0, -5, 0), (0, 0, 0))
+    before, quad = ap.draw_image(camera, 8, 8), device.quads(1)
+    compiled = dict(resources.shaders)
+    viewport.reset()
+    assert device.quads(1) is not quad
+    assert np.array_equal(ap.draw_image(camera, 8, 8).depth, before.depth)
+    assert resources.shaders == compiled != {}
+
+
 def test_a_script_that_drew_can_exit():
     script = (
         f"import sys; sys.path.append({str(ROOT / 'tools')!r}); import bpy, checkout;"
         "checkout.import_checkout(); import analytic_primitives as ap; ap.register();"
-        "bpy.ops.analytic.add(); ap.draw_image(bpy.data.objects['Camera'], 8, 8); sys.exit(7)"
+        "bpy.ops.analytic.add(); ap.draw_image(bpy.data.objects['Camera'], 8, 8);"
+        "world = ap.World.from_scene(); world.cast((0, 0, 5), (0, 0, -1), device='GPU');"
+        "sys.exit(7)"
     )
     assert run_blender(script) == 7

@@ -9,7 +9,7 @@ from checkout import ROOT
 import analytic_primitives as ap
 from analytic_primitives.addon.blender.compat import start_gpu
 from analytic_primitives.addon.bvh.workspace import Rays
-from analytic_primitives.addon.drawing import cast_packing, casts
+from analytic_primitives.addon.drawing.ray_cast import cast, packing
 from support import gpu_checks
 from support.processes import run_blender
 from support.scenes import add_camera
@@ -21,6 +21,11 @@ DOWN = (0, 0, -1)
 @pytest.fixture(autouse=True)
 def gpu_context():
     start_gpu()
+
+
+@pytest.mark.parametrize("is_specialized", [True, False])
+def test_awkward_rays(is_specialized):
+    gpu_checks.assert_battery_passes(is_specialized)
 
 
 def test_shapes_meshes_ranges_and_masks_agree_with_the_cpu():
@@ -45,8 +50,8 @@ def test_no_shapes_one_shape_and_no_rays():
 
 
 def test_chunks_report_progress_and_a_bad_ray_is_named(monkeypatch):
-    monkeypatch.setattr(casts, "FIRST_RAYS", 512)
-    monkeypatch.setattr(casts, "MOST_RAYS", 1024)
+    monkeypatch.setattr(cast, "FIRST_RAYS", 512)
+    monkeypatch.setattr(cast, "MOST_RAYS", 1024)
     shapes, seen = mixed_shapes(), []
     world, (origins, directions) = ap.World(shapes), rays_at(shapes, 2000)
     hits = world.cast(origins, directions, device="GPU", progress=lambda *at: seen.append(at))
@@ -57,9 +62,9 @@ def test_chunks_report_progress_and_a_bad_ray_is_named(monkeypatch):
         world.cast(origins, directions, device="GPU")
 
 
-def test_the_rows_of_a_picture_are_recognised():
+def test_the_scanlines_of_an_image_are_recognised():
     origins, directions = ap.camera_rays(add_camera((0, -9, 0), (0, 0, 0)), 100, 20)
-    assert cast_packing.row_length(Rays(origins, directions, None, None)) == 100
+    assert packing.scanline_length(Rays(origins, directions, None, None)) == 100
 
 
 def test_another_thread_and_a_blender_with_no_context_get_a_clear_error():

@@ -11,6 +11,18 @@ import pytest
 from checkout import ROOT
 
 import analytic_primitives as ap
+from analytic_primitives.addon.drawing.gpu import sources, uniforms
+from analytic_primitives.addon.drawing.objects import programs as object_programs
+from analytic_primitives.addon.drawing.ray_cast import programs as cast_programs
+from analytic_primitives.addon.drawing.sets import programs as set_programs
+
+SHADERS = sorted((ROOT / "shaders").rglob("*.glsl"))
+PROGRAMS = [
+    program
+    for module in (object_programs, set_programs, cast_programs)
+    for program in vars(module).values()
+    if isinstance(program, sources.Program)
+]
 
 
 def test_the_generated_glsl_is_fresh():
@@ -55,20 +67,25 @@ def test_the_emitter_refuses_with_file_and_line(tmp_path, body):
         emitted(tmp_path, body)
 
 
-@pytest.mark.parametrize(
-    "path", sorted((ROOT / "shaders").glob("*.glsl")), ids=lambda path: path.name
-)
+@pytest.mark.parametrize("path", SHADERS, ids=lambda path: path.relative_to(ROOT).as_posix())
 def test_shaders_use_nothing_that_metal_refuses(path):
     assert not list(portability.faults(path.read_text()))
 
 
-def test_no_varying_is_a_matrix_or_an_array_and_the_typedefs_have_no_function():
-    from analytic_primitives.addon.drawing.sources import TYPES
-    from analytic_primitives.addon.drawing.uniforms import glsl_declaration
+def test_the_glsl_made_from_the_kinds_uses_nothing_that_metal_refuses():
+    assert not list(portability.faults(sources.kind_functions()))
 
-    varyings = {name: kind for name, kind in TYPES.items() if name.startswith("v_")}
-    assert varyings and not any("MAT" in kind or "[" in name for name, kind in varyings.items())
-    assert "(" not in glsl_declaration()
+
+def test_the_programs_use_every_shader_and_no_other():
+    stages = (stage for p in PROGRAMS for stage in (p.vertex, p.fragment, p.compute))
+    used = {ROOT / "shaders" / f"{name}.glsl" for stage in stages for name in stage.split()}
+    assert used == set(SHADERS)
+
+
+def test_no_varying_is_a_matrix_or_an_array_and_the_typedefs_have_no_function():
+    varyings = [varying for program in PROGRAMS for varying in program.varyings]
+    assert varyings and not any("MAT" in varying or "[" in varying for varying in varyings)
+    assert "(" not in uniforms.glsl_declaration()
 
 
 @pytest.mark.parametrize(

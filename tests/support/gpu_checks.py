@@ -12,7 +12,6 @@ from analytic_primitives.addon.drawing.sets import renderer
 from . import pictures
 from .battery import FAMILIES, FLOAT32, battery, judge, pose
 from .cases import case_of, known_rays
-from .gpu_casts import cast_on_gpu
 from .scenes import (
     EVERY_KIND,
     add,
@@ -29,10 +28,22 @@ DEPTH_TOLERANCE = 1e-4  # of the depth
 NORMAL_TOLERANCE = 1e-3
 
 
-def assert_battery_passes():
+def cast_on_gpu(case, is_specialized):
+    """A Hit or None, from `World.cast`.
+
+    A world of one kind gets a shader specialised for it. For the general shader, the world also
+    has two kinds at the origin that the mask leaves out. The BVH is then measured from there.
+    """
+    if is_specialized:
+        return case.cast(device="GPU")
+    world = ap.World([case.shape(), EVERY_KIND["sphere"], EVERY_KIND["box"]])
+    return world.cast(case.origin, case.direction, mask=[True, False, False], device="GPU")[0]
+
+
+def assert_battery_passes(is_specialized):
     asked = [q for family in FAMILIES for q in battery(family, FLOAT32, RAYS_PER_FAMILY)]
     asked += [pose(case_of(row), FLOAT32) for row in known_rays()]
-    found = cast_on_gpu([question.case for question in asked])
+    found = [cast_on_gpu(question.case, is_specialized) for question in asked]
     faults = [(q.case, judge(q, hit).fault) for q, hit in zip(asked, found, strict=True)]
     assert not [fault for fault in faults if fault[1]]
     assert sum(hit is not None for hit in found) > len(found) / 2
@@ -42,15 +53,17 @@ def assert_depth_and_normals_agree(**camera_settings):
     assert_picture_agrees(len(add_gallery()), 301, 3, **camera_settings)
 
 
-def assert_sets_agree(is_walked, **camera_settings):
-    """Two placements of a set of several blocks, a set of one kind, and a single shape."""
+def assert_sets_agree(is_traversed, **camera_settings):
+    """Two placements of a set of several partitions, a set of one kind, and a single shape."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(set_blocks, "BLOCK_SIZE", 16)
         patch.setattr(renderer, "MOST_RASTERIZED", 0)
-        patch.setattr(renderer, "LEAST_WALKED", 0 if is_walked else 99)
+        patch.setattr(renderer, "LEAST_TRAVERSED", 0 if is_traversed else 99)
         patch.setattr(renderer, "PIXELS_PER_ELEMENT", 10**6)
-        walks, walk = [], renderer.SetRenderer._walk
-        patch.setattr(renderer.SetRenderer, "_walk", lambda *given: walks.append(walk(*given)))
+        calls, traverse = [], renderer.SetRenderer._traverse
+        patch.setattr(
+            renderer.SetRenderer, "_traverse", lambda *given: calls.append(traverse(*given))
+        )
         shapes = ap.concatenate([mixed_shapes(40, side=2), EVERY_KIND["infinite cylinder"]])
         first = instance_collection([ap.add_set(shapes)], (-2.5, 0, 0))
         second = first.copy()
@@ -59,7 +72,7 @@ def assert_sets_agree(is_walked, **camera_settings):
         ap.add_set(ap.sphere([(x, -3, 2) for x in range(-2, 3)], 0.3), color=(1, 0, 0, 0.5))
         add(ap.box((0, 0, -1), (9, 1, 0.5)))
         image = assert_picture_agrees(0, 0, 3, **camera_settings)
-    assert len(walks) == 7 * is_walked
+    assert len(calls) == 7 * is_traversed
     assert (image.color[..., 0] > 4 * image.color[..., 1]).sum() > 500
 
 

@@ -3,15 +3,17 @@
 import bpy
 import pytest
 
-from analytic_primitives.addon.drawing import shaders, sources, viewport
+from analytic_primitives.addon.drawing import viewport
+from analytic_primitives.addon.drawing.gpu import resources, sources
 from analytic_primitives.addon.ui import panels
 from support import gpu_checks
 from support.scenes import add
 
 
-def test_awkward_rays(window):
+@pytest.mark.parametrize("is_specialized", [True, False])
+def test_awkward_rays(window, is_specialized):
     yield
-    gpu_checks.assert_battery_passes()
+    gpu_checks.assert_battery_passes(is_specialized)
 
 
 def test_depth_and_normals_agree_with_the_cpu(window):
@@ -19,10 +21,10 @@ def test_depth_and_normals_agree_with_the_cpu(window):
     gpu_checks.assert_depth_and_normals_agree(lens=40)
 
 
-@pytest.mark.parametrize("is_walked", [False, True])
-def test_sets_agree_with_the_cpu(window, is_walked):
+@pytest.mark.parametrize("is_traversed", [False, True])
+def test_sets_agree_with_the_cpu(window, is_traversed):
     yield
-    gpu_checks.assert_sets_agree(is_walked, lens=40)
+    gpu_checks.assert_sets_agree(is_traversed, lens=40)
 
 
 def test_casts_agree_with_the_cpu(window):
@@ -35,7 +37,7 @@ def test_a_shader_that_fails_leaves_the_stand_ins_and_a_message(window):
     bpy.context.view_layer.objects.active = obj
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(viewport, "failure", "")
-        patch.setattr(shaders, "_compiled", {})
+        patch.setattr(resources, "shaders", {})
         patch.setattr(
             sources, "assemble", lambda *parts: assemble(*parts) + "float f() { return nonesuch; }"
         )

@@ -4,77 +4,87 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from operator import is_
 from time import monotonic
-from typing import Any
+from typing import NamedTuple
+
+import numpy as np
+from gpu.types import GPUTexture
+from numpy.typing import NDArray
 
 from ...blender.cache.set_blocks import Block, in_background
 from ...blender.cache.set_store import Elements
-from ...geometry.arguments import Array
-from ..device import upload
-from ..sources import shared_traits
-from ..trees import PackedTree, pack_tree
+from ...geometry.arrays import Float32Array, Float64Array
+from ..gpu.bvh_packing import PackedBvh, pack_bvh
+from ..gpu.device import upload
+from ..gpu.sources import specialization
 from . import packing
 
-# A tree is built, in the background, for elements that have kept still for this many seconds.
+# A BVH is built, in the background, for elements that have kept still for this many seconds.
 STILL_SECONDS = 0.5
 
 
-class TreeTexture:
-    """A block's tree, which is packed in the background and uploaded when it is ready."""
+class UploadedBvh(NamedTuple):
+    """A `PackedBvh` whose image is on the GPU."""
 
-    def __init__(self, block: Block) -> None:
-        self.block, self.still_since = block, monotonic()
-        self.texture: Any = None
-        self._job: Future[PackedTree | None] | None = None
+    texture: GPUTexture
+    origin: Float64Array
+    bounds: Float64Array
+    stack_size: int
 
-    def is_ready(self, *, waits: bool) -> bool:
-        if self.texture:
-            return True
-        if self._job is None and (waits or monotonic() - self.still_since >= STILL_SECONDS):
-            block = self.block
-            self._job = in_background(lambda: pack_tree(block.built_world().tree()), queues=waits)
+
+class LazyBvh:
+    """A partition's BVH, which is built and packed in the background, and then uploaded."""
+
+    def __init__(self, partition: Block) -> None:
+        self._partition, self._still_since = partition, monotonic()
+        self._uploaded: UploadedBvh | None = None
+        self._job: Future[PackedBvh | None] | None = None
+
+    def poll(self, *, waits: bool) -> UploadedBvh | None:
+        """None until it is ready, and for good if no element can be hit."""
+        if self._uploaded:
+            return self._uploaded
+        if self._job is None and (waits or monotonic() - self._still_since >= STILL_SECONDS):
+            build = self._partition.built_world  # Holding `self` could free a texture off-thread.
+            self._job = in_background(lambda: pack_bvh(build().tree()), queues=waits)
         if self._job and (waits or self._job.done()) and (packed := self._job.result()):
-            self.origin, self.bounds, self.stack_size = packed[1:]
-            self.texture, self._job = upload(packed.image), None
-        return self.texture is not None
+            self._uploaded, self._job = UploadedBvh(upload(packed.image), *packed[1:]), None
+        return self._uploaded
 
 
-class BlockTextures:
-    """One block of a set. A texture is kept while the arrays that it was packed from are."""
+class PartitionTextures:
+    """One partition of a set. A texture is kept while the arrays that it was packed from are."""
 
-    def __init__(self, block: Block, elements: Elements, previous: "BlockTextures | None") -> None:
-        self.block, self.count = block, len(block.shapes)
-        rows, shapes = slice(block.first, block.first + self.count), elements.blocks.shapes
-        self._sources: dict[str, tuple[Array, ...]] = {}
+    def __init__(
+        self, partition: Block, elements: Elements, previous: "PartitionTextures | None"
+    ) -> None:
+        self.partition, self.count = partition, len(partition.shapes)
+        rows, shapes = slice(partition.first, partition.first + self.count), elements.blocks.shapes
+        self._packed: dict[object, tuple[tuple[object, ...], GPUTexture]] = {}
 
-        def texture(name: str, pack: Callable[..., Array], *sources: Array) -> Any:
-            self._sources[name] = sources
-            if previous and all(map(is_, previous._sources.get(name, [None]), sources)):
-                return getattr(previous, name)
-            return upload(pack(*(source[rows] for source in sources)))
+        def texture(pack: Callable[..., Float32Array], *arrays: NDArray[np.generic]) -> GPUTexture:
+            kept = previous._packed.get(pack) if previous else None
+            if not (kept and all(map(is_, kept[0], arrays))):
+                kept = arrays, upload(pack(*(array[rows] for array in arrays)))
+            self._packed[pack] = kept
+            return kept[1]
 
-        self.centers: Any = texture(
-            "centers",
-            packing.pack_centers,
-            shapes.center,
-            shapes.codes,
-            shapes.caps,
-            elements.selected,
+        self.centers = texture(
+            packing.pack_centers, shapes.center, shapes.codes, shapes.caps, elements.selected
         )
-        self.forms: Any = texture("forms", packing.pack_forms, shapes.axes, shapes.extents)
+        self.axes_extents = texture(packing.pack_axes_extents, shapes.axes, shapes.extents)
         has_colors = len(elements.colors) > 0
-        self.colors: Any = (
-            texture("colors", packing.pack_colors, elements.colors) if has_colors else None
-        )
-        self.has_translucent = has_colors and not elements.colors[rows, 3].min() >= 1
-        codes = packing.stored_codes(block.shapes.codes, block.shapes.caps)
-        self.traits = shared_traits(codes, block.shapes.extents)
-        self.tree: TreeTexture = (
-            previous.tree if previous and previous.block is block else TreeTexture(block)
+        self.colors = texture(packing.pack_colors, elements.colors) if has_colors else None
+        self.has_transparency = has_colors and not elements.colors[rows, 3].min() >= 1
+        codes = packing.stored_codes(partition.shapes.codes, partition.shapes.caps)
+        self.specialization = specialization(codes, partition.shapes.extents)
+        self.bvh: LazyBvh = (
+            previous.bvh if previous and previous.partition is partition else LazyBvh(partition)
         )
 
 
-def set_textures(elements: Elements, previous: list[BlockTextures]) -> list[BlockTextures]:
+def set_textures(elements: Elements, previous: list[PartitionTextures]) -> list[PartitionTextures]:
     earlier = dict(enumerate(previous))
     return [
-        BlockTextures(block, elements, earlier.get(n)) for n, block in enumerate(elements.blocks)
+        PartitionTextures(partition, elements, earlier.get(number))
+        for number, partition in enumerate(elements.blocks)
     ]

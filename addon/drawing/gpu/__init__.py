@@ -1,0 +1,1 @@
+"""What all drawing shares: resources, shader assembly, the uniform block and texture layouts."""

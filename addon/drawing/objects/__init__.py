@@ -1,0 +1,1 @@
+"""Draws primitive objects exactly, over the stand-ins that Blender has drawn."""

@@ -4,7 +4,7 @@
  * addon/drawing/gpu/sources.py generates from the table of kinds. */
 
 struct ApShape {
-  ApFrame basis;
+  ApBasis basis;
   vec3 center;
   vec3 extent;
   int kind;
@@ -17,7 +17,7 @@ struct ApShape {
 ApShape ap_shape_of(vec4 x, vec4 y, vec4 z, vec4 form)
 {
   ApShape shape;
-  shape.basis = ap_make_frame(x.xyz, y.xyz, z.xyz);
+  shape.basis = ap_make_basis(x.xyz, y.xyz, z.xyz);
   shape.center = vec3(x.w, y.w, z.w);
 #ifdef AP_UNTAPERED
   shape.extent = form.xxz;

@@ -28,7 +28,7 @@ ApRay ap_ray(ApShape shape, vec2 pixel)
   vec2 range = ap_depth_range(view_ray) + center.z;
   ApRay ray;
   ray.origin = ap_to_local(shape.basis, ap_vector_from_view(vec3(offset, 0.0)));
-  ray.direction = ap_direction_in_frame(shape.kind, shape.basis,
+  ray.direction = ap_to_local_direction(shape.kind, shape.basis,
                                         ap_vector_from_view(vec3(view_ray.slope, -1.0)));
   ray.depth = -center.z;
   ray.start = range.x;

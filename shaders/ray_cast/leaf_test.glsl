@@ -40,7 +40,7 @@ ApLeafHit ap_intersect_leaf(int leaf)
   }
   vec3 offset = (from.xyz - shape.center) + (ap_ray_texel(2).xyz - ap_leaf_texel(leaf, 4).xyz);
   hit.origin = ap_to_local(shape.basis, offset);
-  hit.direction = ap_direction_in_frame(shape.kind, shape.basis, direction);
+  hit.direction = ap_to_local_direction(shape.kind, shape.basis, direction);
   ApSpan span = ap_shape_span(shape.kind, shape.extent, hit.origin, hit.direction);
   hit.crossing = ap_first_crossing(span, shape.caps, from.w);
   return hit;

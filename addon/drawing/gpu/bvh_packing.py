@@ -13,7 +13,7 @@ from ...bvh.ploc import surface_area
 from ...geometry.arrays import Float32Array, Float64Array, IntArray
 from ...geometry.records import BLOCK, ENDLESS
 from ...jit.simd import WIDTH
-from ...queries.leaf_tests import KIND_BITS
+from ...queries.leaf_tests import QUEUE_BITS
 from .texels import blank_image
 
 # For each of two children: the low corner and the child, then the high corner.
@@ -41,7 +41,7 @@ def pack_bvh(bvh: Bvh) -> PackedBvh | None:
     firsts = np.cumsum(counts) - counts
     image, nodes = blank_image(int(counts.sum()), NODE_TEXELS, NODES_PER_SCANLINE)
     is_leaf = bvh.children < 0
-    children = np.where(is_leaf, bvh.children >> KIND_BITS, firsts.take(bvh.children, mode="clip"))
+    children = np.where(is_leaf, bvh.children >> QUEUE_BITS, firsts.take(bvh.children, mode="clip"))
     depths = np.empty(children.shape, np.int32)
     for count in range(1, WIDTH):
         alike = np.flatnonzero(counts == count)

@@ -2,7 +2,6 @@
 
 from functools import cache
 from importlib import import_module
-from typing import Any
 
 NAMES_BY_MODULE = {
     "geometry.constructors": "box capsule cone cone_from_apex cylinder infinite_cylinder sphere",
@@ -24,7 +23,7 @@ MODULE_OF = {name: module for module, names in NAMES_BY_MODULE.items() for name 
 
 
 @cache
-def public_name(name: str) -> Any:
+def public_name(name: str) -> object:
     if name not in MODULE_OF:
         raise AttributeError(f"module 'analytic_primitives' has no attribute {name!r}")
     return getattr(import_module(f".{MODULE_OF[name]}", __package__), name)

@@ -1,27 +1,35 @@
-"""The public `World`: that of the core, with a way to make one from a Blender scene."""
+"""The public `World`: the queries, and what they do through Blender."""
 
-from typing import Any
+from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
+from .bvh.workspace import Results, Tables
+from .jit.threads import Progress
+from .queries.batches import Batch
 from .queries.spatial_queries import SpatialQueries
+
+if TYPE_CHECKING:
+    from bpy.types import Depsgraph
 
 
 class World(SpatialQueries):
-    """A snapshot of shapes with a tree over them. Threads can share one, and it pickles."""
+    """A snapshot of shapes with a BVH over them. Threads can share one, and it pickles."""
 
     @classmethod
     def from_scene(
         cls,
-        depsgraph: Any = None,
+        depsgraph: Depsgraph | None = None,
         *,
-        include: Any = None,
-        exclude: Any = None,
+        include: object = None,
+        exclude: object = None,
         meshes: bool = False,
-        previous: "World | None" = None,
-    ) -> "World":
+        previous: World | None = None,
+    ) -> World:
         """The visible primitives of the evaluated scene, instances too. Hits name their objects.
 
         `include` and `exclude` take objects and collections. `meshes` takes in ordinary meshes.
-        The tree of a `previous` snapshot is refitted, if that has the same bodies.
+        The BVH of a `previous` snapshot is refitted, if that has the same bodies.
         """
         from .blender.queries.snapshots import scene_snapshot
 
@@ -31,11 +39,13 @@ class World(SpatialQueries):
             cls, depsgraph, include=include, exclude=exclude, meshes=meshes, previous=previous
         )
 
-    def _cast_on_gpu(self, *given: Any) -> None:
+    def _cast_on_gpu(
+        self, tables: Tables, batch: Batch, found: Results, progress: Progress
+    ) -> None:
         try:
             import bpy  # noqa: F401  # As a module, Blender has `gpu` only after this.
         except ImportError:
-            return super()._cast_on_gpu(*given)
+            return super()._cast_on_gpu(tables, batch, found, progress)
         from .drawing.casts import cast_on_gpu
 
-        return cast_on_gpu(self, *given)
+        return cast_on_gpu(self, tables, batch, found, progress)

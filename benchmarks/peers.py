@@ -12,19 +12,22 @@ import numpy as np
 import open3d
 from tessellation import Mesh
 
-from analytic_primitives.addon.geometry.arguments import Array
+from analytic_primitives.addon.geometry.arrays import (
+    FloatArray,
+    IntArray,
+)
 
 # Casts prepared rays. Gives the distance of each, infinite for a miss, and its triangle or None.
-Cast = Callable[[], tuple[Array, Array | None]]
+Cast = Callable[[], tuple[FloatArray, IntArray | None]]
 
 RAY_LENGTH = 1e9
 
 
 class Peer(Protocol):
     def __init__(self, mesh: Mesh, threads: int) -> None:
-        """Builds the tree."""
+        """Builds the BVH."""
 
-    def prepare(self, origins: Array, directions: Array, coherent: bool) -> Cast: ...
+    def prepare(self, origins: FloatArray, directions: FloatArray, coherent: bool) -> Cast: ...
 
 
 class Open3D:
@@ -33,15 +36,15 @@ class Open3D:
         self.scene = open3d.t.geometry.RaycastingScene(nthreads=threads)
         tensor = open3d.core.Tensor.from_numpy
         self.scene.add_triangles(tensor(mesh.vertices), tensor(mesh.triangles))
-        self.prepare(np.zeros((1, 3)), np.ones((1, 3)), False)()  # The first cast builds the tree.
+        self.prepare(np.zeros((1, 3)), np.ones((1, 3)), False)()  # The first cast builds the BVH.
 
-    def tensor(self, *columns: Array) -> Any:
+    def tensor(self, *columns: FloatArray) -> Any:
         return open3d.core.Tensor.from_numpy(np.hstack(columns).astype(np.float32))
 
-    def prepare(self, origins: Array, directions: Array, coherent: bool) -> Cast:
+    def prepare(self, origins: FloatArray, directions: FloatArray, coherent: bool) -> Cast:
         rays = self.tensor(origins, directions)
 
-        def cast() -> tuple[Array, Array]:
+        def cast() -> tuple[FloatArray, IntArray]:
             found = self.scene.cast_rays(rays, nthreads=self.threads)
             return found["t_hit"].numpy(), found["primitive_ids"].numpy()
 
@@ -63,13 +66,13 @@ class Mitsuba:
         buffers.update()
         self.scene = mitsuba.load_dict({"type": "scene", "shapes": shape})
 
-    def prepare(self, origins: Array, directions: Array, coherent: bool) -> Cast:
+    def prepare(self, origins: FloatArray, directions: FloatArray, coherent: bool) -> Cast:
         import drjit
         import mitsuba
 
         starts, steps = (np.ascontiguousarray(part.T, np.float32) for part in (origins, directions))
 
-        def cast() -> tuple[Array, Array]:
+        def cast() -> tuple[FloatArray, IntArray]:
             rays = mitsuba.Ray3f(
                 mitsuba.Point3f(*map(mitsuba.Float, starts)),
                 mitsuba.Vector3f(*map(mitsuba.Float, steps)),
@@ -109,18 +112,18 @@ class GeometryNodes:
             (store.outputs[0], end.inputs[0]),
         ):
             self.group.links.new(source, sink)
-        self.prepare(np.zeros((1, 3)), np.ones((1, 3)), False)()  # The first cast builds the tree.
+        self.prepare(np.zeros((1, 3)), np.ones((1, 3)), False)()  # The first cast builds the BVH.
 
     def __del__(self) -> None:
         bpy.ops.wm.read_homefile(use_empty=True)
 
-    def prepare(self, origins: Array, directions: Array, coherent: bool) -> Cast:
+    def prepare(self, origins: FloatArray, directions: FloatArray, coherent: bool) -> Cast:
         points = mesh_object(Mesh(origins.astype(np.float32), np.empty((0, 3)), np.empty(0)))
         headings = points.data.attributes.new("direction", "FLOAT_VECTOR", "POINT")
         headings.data.foreach_set("vector", directions.astype(np.float32).ravel())
         points.modifiers.new("Raycast", "NODES").node_group = self.group
 
-        def cast() -> tuple[Array, None]:
+        def cast() -> tuple[FloatArray, None]:
             points.update_tag(refresh={"DATA"})
             found = points.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
             distance = np.empty(len(origins), np.float32)

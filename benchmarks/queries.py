@@ -13,7 +13,7 @@ from peers import Open3D
 from tessellation import tessellate
 
 import analytic_primitives as ap
-from analytic_primitives.addon.jit import dispatch
+from analytic_primitives.addon.jit import threads
 
 # Each of ours, and the method of Open3D's `RaycastingScene` that it is timed against.
 RAY_QUERIES = {
@@ -39,7 +39,7 @@ def compare(size: int, form: str) -> Iterator[list[str]]:
     shapes = scene.shapes.transformed(STRETCH) if form == "stretched" else scene.shapes
     mesh = tessellate(shapes)
     world = ap.World([], [mesh[:2]]) if form == "triangles" else ap.World(shapes)
-    peer = Open3D(mesh, dispatch.thread_count())
+    peer = Open3D(mesh, threads.thread_count())
     rays = scenes.random_rays(scene, max(BATCHES))
     for ours, theirs in (RAY_QUERIES | POINT_QUERIES).items():
         if form == "stretched" and ours != "closest":

@@ -22,8 +22,11 @@ from peers import Peer, available_peers
 from tessellation import Mesh, tessellate
 
 import analytic_primitives as ap
-from analytic_primitives.addon.geometry.arguments import Array
-from analytic_primitives.addon.jit import dispatch
+from analytic_primitives.addon.geometry.arrays import (
+    FloatArray,
+    IntArray,
+)
+from analytic_primitives.addon.jit.threads import thread_count
 
 OURS = "World"
 SCENES = {"cloud": scenes.cloud, "rods": scenes.rods, "clusters": scenes.clusters}
@@ -70,18 +73,20 @@ class Row(NamedTuple):
         return max(turn.ours for turn in turns) / max(turn.ours_alone for turn in turns)
 
 
-def agreement(hits: ap.Hits, mesh: Mesh, distance: Array, triangle: Array | None) -> float:
+def agreement(hits: ap.Hits, mesh: Mesh, distance: FloatArray, triangle: IntArray | None) -> float:
     """The share of rays on which a peer names our shape, or hits if it names none. Exits if low."""
     index = hits.index.clip(0) if triangle is None else mesh.shape_index.take(triangle, mode="clip")
     is_same = np.where(np.isfinite(distance), index, -1) == hits.index
     share, shared = float(is_same.mean()), hits.hit & is_same
-    gap = np.median(np.abs(distance[shared] / hits.distance[shared] - 1.0))
-    if not (share >= LEAST_AGREEMENT and gap <= DISTANCE_TOLERANCE):
-        sys.exit(f"A peer disagrees: same shape on {share:.1%} of rays, distances off by {gap:.1%}")
+    error = np.median(np.abs(distance[shared] / hits.distance[shared] - 1.0))
+    if not (share >= LEAST_AGREEMENT and error <= DISTANCE_TOLERANCE):
+        sys.exit(
+            f"A peer disagrees: same shape on {share:.1%} of rays, distances off by {error:.1%}"
+        )
     return share
 
 
-def cast_on(threads: int, world: ap.World, rays: tuple[Array, Array]) -> ap.Hits:
+def cast_on(threads: int, world: ap.World, rays: tuple[FloatArray, FloatArray]) -> ap.Hits:
     os.environ["NUMBA_NUM_THREADS"] = str(threads)
     return world.cast(*rays)
 
@@ -159,12 +164,12 @@ def main() -> None:
     parser.add_argument("--all", action="store_true", help="every scene, size and kind of ray")
     parser.add_argument("--scenes", nargs="+", choices=SCENES, default=SCENES, help="with --all")
     parser.add_argument("--sizes", nargs="+", type=int, default=SIZES, help="with --all")
-    parser.add_argument("--threads", type=int, default=dispatch.thread_count(), help="for everyone")
+    parser.add_argument("--threads", type=int, default=thread_count(), help="for everyone")
     options = parser.parse_args()
     if options.threads < 1:
         parser.error("--threads must be at least 1")
 
-    peer_types = available_peers(options.threads == dispatch.thread_count())
+    peer_types = available_peers(options.threads == thread_count())
     cases = product(options.scenes, options.sizes) if options.all else [DEFAULT_ROW[:2]]
     ray_kinds = list(RAYS) if options.all else [DEFAULT_ROW[2]]
     rows = [

@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 import analytic_primitives as ap
-from analytic_primitives.addon.geometry.arguments import Array
+from analytic_primitives.addon.geometry.arrays import (
+    Float64Array,
+)
 
 VOLUME_PER_SHAPE = 14.0
 CLUSTER_SCALES = np.geomspace(1e-2, 1e2, 10)
@@ -16,8 +18,8 @@ class Scene(NamedTuple):
     """Shapes, and the cubes that they were scattered in."""
 
     shapes: ap.Shapes
-    cube_centers: Array
-    cube_sides: Array
+    cube_centers: Float64Array
+    cube_sides: Float64Array
 
 
 def cloud(count: int, seed: int = 0) -> Scene:
@@ -62,7 +64,7 @@ def clusters(count: int) -> Scene:
     return Scene(ap.concatenate(parts), np.array(centers), np.array(sides))
 
 
-def random_rays(scene: Scene, count: int) -> tuple[Array, Array]:
+def random_rays(scene: Scene, count: int) -> tuple[Float64Array, Float64Array]:
     """Rays from anywhere among the shapes, in any direction."""
     random = np.random.default_rng(100)
     cube = random.integers(len(scene.cube_sides), size=count)
@@ -70,7 +72,7 @@ def random_rays(scene: Scene, count: int) -> tuple[Array, Array]:
     return scene.cube_centers[cube] + offsets, _unit(random.normal(size=(count, 3)))
 
 
-def camera_rays(scene: Scene, count: int) -> tuple[Array, Array]:
+def camera_rays(scene: Scene, count: int) -> tuple[Float64Array, Float64Array]:
     """The rows of a square picture that the scene fills, seen from outside."""
     largest = scene.cube_sides.argmax()
     eye = scene.cube_centers[largest] + 1.5 * scene.cube_sides[largest] * CAMERA_DIRECTION
@@ -81,11 +83,11 @@ def camera_rays(scene: Scene, count: int) -> tuple[Array, Array]:
     return np.tile(eye, (len(steps) ** 2, 1)), _unit(directions.reshape(-1, 3))
 
 
-def _scatter(random: np.random.Generator, count: int) -> tuple[float, Array, Array]:
+def _scatter(random: np.random.Generator, count: int) -> tuple[float, Float64Array, Float64Array]:
     """The side of a cube about the origin, points in it, and a unit vector for each."""
     side = (VOLUME_PER_SHAPE * count) ** (1 / 3)
     return side, random.uniform(-0.5, 0.5, (count, 3)) * side, _unit(random.normal(size=(count, 3)))
 
 
-def _unit(vectors: Array) -> Array:
+def _unit(vectors: Float64Array) -> Float64Array:
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)

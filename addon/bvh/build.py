@@ -1,26 +1,33 @@
-"""The eight-wide tree of float32 boxes that rays walk."""
+"""Builds and refits the BVH8: PLOC's binary BVH, collapsed to eight float32 AABBs a node."""
 
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..geometry.arguments import Array
-from ..geometry.records import BLOCK, ENDLESS, aligned_copy, aligned_empty
+from ..geometry.arrays import (
+    BoolArray,
+    Float32Array,
+    Float64Array,
+    Int32Array,
+    Int64Array,
+)
+from ..geometry.records import ENDLESS, ROW_CHUNK, aligned_copy, aligned_empty
 from ..jit.simd import WIDTH
-from .ploc import BinaryTree, cluster, surface_area
+from .ploc import BinaryBvh, cluster, surface_area
 
-# A node's boxes are six rows of eight (192 bytes): low x, y, z, then high x, y, z.
+# A node's AABBs are six rows of eight (192 bytes): low x, y, z, then high x, y, z.
 NODE_SIZE = 6 * WIDTH
-# Boxes and ray origins are padded by this share of their distance from the tree's origin. It
-# covers the roundings of a float32 slab test, so the tree never hides a hit.
+# AABBs and ray origins are padded by this share of their distance from the BVH's origin. It
+# covers the roundings of a float32 slab test, so the BVH never hides a hit.
 PADDING = 2.0**-21
 # The same for the float64 roundings of a shape's bounds, which grow with the world's origin.
 WORLD_PADDING = 2.0**-48
 # Float32 numbers much smaller than this lose digits.
 LEAST_PADDING = 1e-30
-# The most boxes that are looked at to find the middle of a scene.
+# The most AABBs that are looked at to find the middle of a scene.
 MIDDLE_SAMPLE = 1024
 # The ways to share 2 to WIDTH places between two children.
 LEFT_SHARES = np.arange(1, WIDTH, dtype=np.int32)[:, None]
@@ -28,21 +35,25 @@ RIGHT_SHARES = np.maximum(np.arange(2, WIDTH + 1)[:, None] - LEFT_SHARES.T, 0)
 
 
 class Bvh(NamedTuple):
-    """Node 0 is the root. Unused places hold a box that no ray meets."""
+    """Node 0 is the root. Unused places hold an AABB that no ray meets."""
 
-    origin: Array  # (3,) boxes are measured from here, where float32 is finest
-    boxes: Array  # (nodes, 6, WIDTH)
-    children: Array  # (nodes, WIDTH) a node's number, or ~label for a shape
+    origin: Float64Array  # (3,) AABBs are measured from here, where float32 is finest
+    aabbs: Float32Array  # (nodes, 6, WIDTH)
+    children: Int32Array  # (nodes, WIDTH) a node's number, or ~label for a leaf
     depth: int
 
+    @property  # TRANSITIONAL
+    def boxes(self) -> Float32Array:  # TRANSITIONAL
+        return self.aabbs  # TRANSITIONAL
 
-def build_bvh(low: Array, high: Array, labels: Array) -> Bvh:
-    """The tree over boxes with (3, N) corners, and a label below 2**31 for each."""
+
+def build_bvh(low: Float64Array, high: Float64Array, labels: Int64Array) -> Bvh:
+    """The BVH over AABBs with (3, N) corners, and a label below 2**31 for each."""
     if not len(labels):
-        boxes = np.array([ENDLESS, -ENDLESS], np.float32).repeat(3 * WIDTH).reshape(1, 6, WIDTH)
-        return Bvh(np.zeros(3), boxes, np.zeros((1, WIDTH), np.int32), 1)
-    origin, boxes, centers = _leaf_boxes(low, high)
-    binary = cluster(boxes, centers)
+        aabbs = np.array([ENDLESS, -ENDLESS], np.float32).repeat(3 * WIDTH).reshape(1, 6, WIDTH)
+        return Bvh(np.zeros(3), aabbs, np.zeros((1, WIDTH), np.int32), 1)
+    origin, aabbs, centers = _leaf_aabbs(low, high)
+    binary = cluster(aabbs, centers)
 
     levels = _wide_levels(binary, len(labels))
     members = np.concatenate(levels)
@@ -51,19 +62,21 @@ def build_bvh(low: Array, high: Array, labels: Array) -> Bvh:
     inner = np.flatnonzero(members >= len(labels))
     children.put(inner, np.arange(1, len(members)))
     wide = aligned_empty((len(members), 6, WIDTH), np.float32)
-    for row, sides in enumerate(binary.boxes):
+    for row, sides in enumerate(binary.aabbs):
         side = np.append(sides, np.float32(ENDLESS)).take(members)
         wide[:, row] = side if row < 3 else -side
     return Bvh(origin, wide, children, len(levels))
 
 
-def refit_bvh(bvh: Bvh, low: Array, high: Array, labels: Array, leaves: Array) -> Bvh:
-    """The same tree about new boxes. `leaves` is which box each place with a leaf holds."""
-    origin, boxes, _ = _leaf_boxes(low, high)
+def refit_bvh(
+    bvh: Bvh, low: Float64Array, high: Float64Array, labels: Int64Array, leaves: Int32Array
+) -> Bvh:
+    """The same BVH about new AABBs. `leaves` is which AABB each place with a leaf holds."""
+    origin, aabbs, _ = _leaf_aabbs(low, high)
     node_count, is_leaf = len(bvh.children), leaf_places(bvh)
     children = aligned_copy(bvh.children)
     children[is_leaf] = ~labels[leaves]
-    # Places are filled from a row of the nodes' own sides, then the leaves', then that of no box.
+    # Places are filled from a row of the nodes' own sides, then the leaves', then that of no AABB.
     members = np.where(children > 0, children, -1)
     members[is_leaf] = node_count + leaves
     members = np.ascontiguousarray(members.T)
@@ -71,10 +84,10 @@ def refit_bvh(bvh: Bvh, low: Array, high: Array, labels: Array, leaves: Array) -
     ends, last_child = [0, 1], np.maximum.accumulate(children.max(axis=1))
     while ends[-1] < node_count:
         ends.append(int(last_child[ends[-1] - 1]) + 1)
-    wide = aligned_empty(bvh.boxes.shape, np.float32)
+    wide = aligned_empty(bvh.aabbs.shape, np.float32)
     sides = np.full(node_count + len(labels) + 1, ENDLESS, np.float32)
     for row in range(6):
-        sides[node_count:-1] = boxes[row]
+        sides[node_count:-1] = aabbs[row]
         for start, end in reversed(list(pairwise(ends))):
             level = sides.take(members[:, start:end])
             sides[start:end] = level.min(axis=0)
@@ -82,35 +95,37 @@ def refit_bvh(bvh: Bvh, low: Array, high: Array, labels: Array, leaves: Array) -
     return Bvh(origin, wide, children, bvh.depth)
 
 
-def leaf_places(bvh: Bvh) -> Array:
-    return np.asarray((bvh.children < 0) & (bvh.boxes[:, 0] <= bvh.boxes[:, 3]))
+def leaf_places(bvh: Bvh) -> BoolArray:
+    return np.asarray((bvh.children < 0) & (bvh.aabbs[:, 0] <= bvh.aabbs[:, 3]))
 
 
-def _leaf_boxes(low: Array, high: Array) -> tuple[Array, Array, Array]:
-    """The tree's origin, the padded boxes as `clustering` takes them, and their centres."""
-    # A box cut short could hide a hit. One that holds every ray's origin cannot.
+def _leaf_aabbs(
+    low: Float64Array, high: Float64Array
+) -> tuple[Float64Array, Float32Array, Float64Array]:
+    """The BVH's origin, the padded AABBs as `ploc` takes them, and their centres."""
+    # An AABB cut short could hide a hit. One that holds every ray's origin cannot.
     is_endless = (low.min(axis=0) <= -ENDLESS) | (high.max(axis=0) >= ENDLESS)
     if is_endless.any():
         low, high = np.where(is_endless, -ENDLESS, low), np.where(is_endless, ENDLESS, high)
     centers = 0.5 * (low + high)
     origin = np.median(centers[:, :: low.shape[1] // MIDDLE_SAMPLE + 1], axis=1)
-    boxes = np.empty((6, low.shape[1]), np.float32)
-    np.subtract(low, origin[:, None], out=boxes[:3])
-    np.subtract(origin[:, None], high, out=boxes[3:])
+    aabbs = np.empty((6, low.shape[1]), np.float32)
+    np.subtract(low, origin[:, None], out=aabbs[:3])
+    np.subtract(origin[:, None], high, out=aabbs[3:])
     shared_padding = np.float32(np.abs(origin).max() * WORLD_PADDING + LEAST_PADDING)
-    boxes -= np.abs(boxes).max(axis=0) * PADDING + shared_padding
-    return origin, boxes, centers
+    aabbs -= np.abs(aabbs).max(axis=0) * PADDING + shared_padding
+    return origin, aabbs, centers
 
 
-def _wide_levels(binary: BinaryTree, leaf_count: int) -> list[Array]:
+def _wide_levels(binary: BinaryBvh, leaf_count: int) -> list[Int32Array]:
     """For each level, the (nodes, WIDTH) binary nodes that its wide nodes hold; -1 for none.
 
-    The choice minimises the total area of the wide nodes, which is the expected number that a
-    ray visits (Ylitie, Karras and Laine).
+    The choice minimises the surface area heuristic (SAH), the expected number of wide nodes that
+    a ray visits, by dynamic programming (Ylitie, Karras and Laine).
     """
     shares = _best_shares(binary)
     levels = []
-    roots = np.array([binary.boxes.shape[1] - 1])
+    roots = np.array([binary.aabbs.shape[1] - 1])
     while len(roots):
         members = np.full(len(roots) * WIDTH, -1, np.int32)
         # Each pending binary node has a run of `places` in `members` to share out.
@@ -118,6 +133,7 @@ def _wide_levels(binary: BinaryTree, leaf_count: int) -> list[Array]:
         places = np.full(len(roots), WIDTH)
         while len(nodes):
             members[starts] = nodes  # A node that is opened gives way to its left child.
+            # `.nonzero()` stands for np.flatnonzero, at less cost a call.
             (pending,) = ((places > 1) & (nodes >= leaf_count)).nonzero()
             nodes, starts, places = nodes[pending], starts[pending], places[pending]
             share = shares[places, nodes]
@@ -129,16 +145,16 @@ def _wide_levels(binary: BinaryTree, leaf_count: int) -> list[Array]:
     return levels
 
 
-def _best_shares(binary: BinaryTree) -> Array:
+def _best_shares(binary: BinaryBvh) -> NDArray[np.int8]:
     """shares[k, node] is how many of its k places a node should give its left child."""
     # costs[k, node] is the least area of wide nodes that fits a subtree into k places.
-    costs = np.zeros((WIDTH, binary.boxes.shape[1]), np.float32)
+    costs = np.zeros((WIDTH, binary.aabbs.shape[1]), np.float32)
     costs[0] = np.inf  # Rules out a share of none.
-    shares = np.empty((WIDTH + 1, binary.boxes.shape[1]), np.int8)
+    shares = np.empty((WIDTH + 1, binary.aabbs.shape[1]), np.int8)
     leaf_count = binary.rounds[0]
-    # Scaled so that the areas of endless boxes add up within float32.
-    costs[1, leaf_count:] = surface_area(binary.boxes[:, leaf_count:]) * 2.0**-32
-    for start, end in _blocks(binary.rounds):
+    # Scaled so that the areas of endless AABBs add up within float32.
+    costs[1, leaf_count:] = surface_area(binary.aabbs[:, leaf_count:]) * 2.0**-32
+    for start, end in _chunks(binary.rounds):
         sides = costs.take(binary.children[:, start:end], axis=1)
         totals = sides[RIGHT_SHARES, 1]
         totals += sides[1:, 0]
@@ -154,6 +170,6 @@ def _best_shares(binary: BinaryTree) -> Array:
     return shares
 
 
-def _blocks(rounds: list[int]) -> Iterator[tuple[int, int]]:
+def _chunks(rounds: list[int]) -> Iterator[tuple[int, int]]:
     for start, end in pairwise(rounds):
-        yield from pairwise([*range(start, end, BLOCK), end])
+        yield from pairwise([*range(start, end, ROW_CHUNK), end])

@@ -1,4 +1,4 @@
-"""Tells when a narrow beam crosses a shape's box but passes the shape. Runs compiled and not."""
+"""Culls a shape that a packet frustum misses though it hits its AABB. Runs compiled or not."""
 
 from math import sqrt
 from typing import NamedTuple
@@ -11,8 +11,8 @@ from ..kinds.table import BOUNDED_CODES, ROUND_CODES
 SLACK = 1e-6
 
 
-class Axis(NamedTuple):
-    """At parameter t, each ray of a beam is within radius + t * spread of this one."""
+class BoundingCone(NamedTuple):
+    """At parameter t, each ray of a packet is within radius + t * spread of this one."""
 
     origin: Vec3
     direction: Vec3
@@ -20,12 +20,12 @@ class Axis(NamedTuple):
     spread: float
 
 
-def passes_by(shape: PlacedShape, axis: Axis, radius: float) -> bool:
-    """Whether a tube of this radius about the axis misses the capsule that holds the shape."""
+def misses_shape(shape: PlacedShape, cone: BoundingCone, radius: float) -> bool:
+    """Whether a tube of this radius about the cone's axis misses the shape's bounding capsule."""
     if shape.kind not in BOUNDED_CODES:
         return False
     x, y, z = shape.basis
-    # No length grows by more than this in the shape's frame (Gershgorin).
+    # No length grows by more than this in the shape's local space (Gershgorin).
     longest = max(dot_product(x, x), dot_product(y, y), dot_product(z, z))
     stretch = sqrt(
         longest + abs(dot_product(x, y)) + abs(dot_product(x, z)) + abs(dot_product(y, z))
@@ -34,8 +34,8 @@ def passes_by(shape: PlacedShape, axis: Axis, radius: float) -> bool:
     width = max(a, b) if shape.kind in ROUND_CODES else sqrt(a * a + b * b)
     reach = width + stretch * radius + SLACK * (width + half_length)
 
-    # Seen along the beam, the capsule's axis is a short line and the beam's is a point.
-    origin, heading = local_point(shape, axis.origin), to_local(shape.basis, axis.direction)
+    # Seen along the cone, the capsule's axis is a short line and the cone's is a point.
+    origin, heading = local_point(shape, cone.origin), to_local(shape.basis, cone.direction)
     sideways, square = heading.x * heading.x + heading.y * heading.y, dot_product(heading, heading)
     if sideways <= SLACK * square:
         return False

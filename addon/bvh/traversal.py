@@ -1,7 +1,7 @@
-"""Walks a wave of rays or points through the tree. The same source runs compiled and uncompiled.
+"""Wavefront traversal of the BVH, for rays or points. Runs compiled or not.
 
 Each ray takes one step in turn. Steps of different rays do not depend on each other, so the
-processor overlaps them, fetches their nodes ahead of time, and has almost no branch to guess.
+processor overlaps them, prefetches their nodes, and has almost no branch to predict.
 """
 
 from collections.abc import Callable
@@ -9,32 +9,32 @@ from collections.abc import Callable
 from ..geometry.records import ENDLESS
 from ..jit.simd import (
     WIDTH,
-    add_squared_gaps,
-    greatest,
-    lanes_at,
-    leading_lanes,
-    least,
     prefetch,
     push_descending,
-    scaled_lanes,
+    simd_add_squared_excess,
+    simd_fill,
+    simd_load,
+    simd_max,
+    simd_min,
+    simd_multiply_add,
 )
 from ..kernels.vector import Vec3, largest_part, subtract
 from .build import NODE_SIZE, PADDING, WORLD_PADDING
-from .workspace import ROW, Tables, Walk
+from .workspace import ROW, Tables, Traversal
 
 # Lies under each ray's stack. No node has the root as a child, so the number is free.
 DONE = 0
 ROOT = 0
 # Smaller parts of a direction are raised to this, so that the slab test needs no infinity.
 LEAST_PART = 1e-18
-# The largest distance that the float32 box test is given.
-BOX_REACH = 1e38
-# No ray has left an endless box by this distance.
+# The largest distance that the float32 AABB test is given.
+AABB_REACH = 1e38
+# No ray has left an endless AABB by this distance.
 LATEST_START = 0.5 * ENDLESS
-# How many places down the queue nodes are fetched.
+# How many places down the queue nodes are prefetched.
 LOOK_AHEAD = 8
 
-# The rows of Walk.slabs: for each axis 1 / direction, and the offsets to the near and the far
+# The rows of Traversal.slabs: for each axis 1 / direction, and the offsets to the near and the far
 # planes; then the range of distances still wanted.
 NEAR_OFFSET = 3 * ROW
 FAR_OFFSET = 6 * ROW
@@ -42,49 +42,51 @@ FROM = 9 * ROW
 TO = 10 * ROW
 
 
-def aim(walk: Walk, slot: int, middle: Vec3, origin: Vec3, direction: Vec3, start: float) -> None:
-    """Readies a ray with a unit direction for the boxes, which are measured from `middle`."""
-    relative, padding = from_middle(origin, middle)
-    _aim_axis(walk, slot, 0, relative.x, direction.x, padding)
-    _aim_axis(walk, slot, 1, relative.y, direction.y, padding)
-    _aim_axis(walk, slot, 2, relative.z, direction.z, padding)
-    walk.slabs[FROM + slot] = min(start, LATEST_START) * (1.0 - PADDING)
+def init_ray(
+    state: Traversal, slot: int, bvh_origin: Vec3, origin: Vec3, direction: Vec3, start: float
+) -> None:
+    """Readies a ray with a unit direction for slab tests against the AABBs."""
+    relative, padding = to_bvh_space(origin, bvh_origin)
+    _init_slab(state, slot, 0, relative.x, direction.x, padding)
+    _init_slab(state, slot, 1, relative.y, direction.y, padding)
+    _init_slab(state, slot, 2, relative.z, direction.z, padding)
+    state.slabs[FROM + slot] = min(start, LATEST_START) * (1.0 - PADDING)
 
 
-def stand(walk: Walk, slot: int, middle: Vec3, point: Vec3) -> None:
-    """Readies a point for the boxes. Its distances in `walk` are squared."""
-    relative, padding = from_middle(point, middle)
+def init_point(state: Traversal, slot: int, bvh_origin: Vec3, point: Vec3) -> None:
+    """Readies a point for the AABBs. Its distances in `state` are squared."""
+    relative, padding = to_bvh_space(point, bvh_origin)
     for axis in range(3):
-        walk.slabs[NEAR_OFFSET + axis * ROW + slot] = -relative[axis] - padding
-        walk.slabs[FAR_OFFSET + axis * ROW + slot] = relative[axis] - padding
+        state.slabs[NEAR_OFFSET + axis * ROW + slot] = -relative[axis] - padding
+        state.slabs[FAR_OFFSET + axis * ROW + slot] = relative[axis] - padding
 
 
-def from_middle(point: Vec3, middle: Vec3) -> tuple[Vec3, float]:
-    """The point as the boxes see it, and how far float32 may move it."""
-    relative = subtract(point, middle)
+def to_bvh_space(point: Vec3, bvh_origin: Vec3) -> tuple[Vec3, float]:
+    """The point as the AABBs see it, and how far float32 may move it."""
+    relative = subtract(point, bvh_origin)
     return relative, PADDING * largest_part(relative) + WORLD_PADDING * largest_part(point)
 
 
-def _aim_axis(
-    walk: Walk, slot: int, axis: int, origin: float, direction: float, padding: float
+def _init_slab(
+    state: Traversal, slot: int, axis: int, origin: float, direction: float, padding: float
 ) -> None:
     falling = direction < 0.0
     steepness = 1.0 / max(abs(direction), LEAST_PART)
     factor = -steepness if falling else steepness
     place = axis * ROW + slot
-    walk.slabs[place] = factor
-    walk.slabs[NEAR_OFFSET + place] = -origin * factor - padding * steepness
-    walk.slabs[FAR_OFFSET + place] = -origin * factor + padding * steepness
-    walk.near_rows[place] = WIDTH * (axis + 3 * falling)
+    state.slabs[place] = factor
+    state.slabs[NEAR_OFFSET + place] = -origin * factor - padding * steepness
+    state.slabs[FAR_OFFSET + place] = -origin * factor + padding * steepness
+    state.near_rows[place] = WIDTH * (axis + 3 * falling)
 
 
-def look_no_further(walk: Walk, slot: int, distance: float) -> None:
-    walk.slabs[TO + slot] = min(distance, BOX_REACH) * (1.0 + PADDING)
+def set_max_distance(state: Traversal, slot: int, distance: float) -> None:
+    state.slabs[TO + slot] = min(distance, AABB_REACH) * (1.0 + PADDING)
 
 
-def enter(
+def start_traversal(
     tables: Tables,
-    walk: Walk,
+    state: Traversal,
     slots: tuple[int, int],
     queued: int,
     node_count: int,
@@ -94,63 +96,63 @@ def enter(
     """Queues a range of slots, which visit the first `node_count` nodes. Returns the new length."""
     shift = queued - slots[0]
     for slot in range(slots[0], slots[1]):
-        walk.node_slots[slot + shift], walk.node_tops[slot + shift] = slot, slot * stack_size
+        state.node_slots[slot + shift], state.node_tops[slot + shift] = slot, slot * stack_size
     for node in range(node_count - 1, -1, -1):
         for slot in range(slots[0], slots[1]):
-            top = walk.node_tops[slot + shift]
-            walk.node_tops[slot + shift] = visit(tables, walk, slot, node, top + 1)
+            top = state.node_tops[slot + shift]
+            state.node_tops[slot + shift] = visit(tables, state, slot, node, top + 1)
     return slots[1] + shift
 
 
-def walk_to_shapes(
-    tables: Tables, walk: Walk, node_count: int, shape_count: int, visit: Callable[..., int]
+def traverse_to_leaves(
+    tables: Tables, state: Traversal, node_count: int, leaf_count: int, visit: Callable[..., int]
 ) -> int:
-    """Steps the rays at nodes until each is done or at a shape. Returns how many are at shapes.
+    """Steps the rays at nodes until each is done or at a leaf. Returns how many are at leaves.
 
     `visit` replaces the node at stack[top] with the children worth a look, and returns the top.
     """
     while node_count > 0:
         for place in range(node_count):
-            coming = walk.nodes[place + LOOK_AHEAD]
-            prefetch(tables.boxes, NODE_SIZE * coming)
-            prefetch(tables.boxes, NODE_SIZE * coming + 2 * WIDTH)
-            prefetch(tables.boxes, NODE_SIZE * coming + 4 * WIDTH)
+            coming = state.nodes[place + LOOK_AHEAD]
+            prefetch(tables.aabbs, NODE_SIZE * coming)
+            prefetch(tables.aabbs, NODE_SIZE * coming + 2 * WIDTH)
+            prefetch(tables.aabbs, NODE_SIZE * coming + 4 * WIDTH)
             prefetch(tables.children, WIDTH * coming)
-            walk.node_tops[place] = visit(
-                tables, walk, walk.node_slots[place], walk.nodes[place], walk.node_tops[place]
+            state.node_tops[place] = visit(
+                tables, state, state.node_slots[place], state.nodes[place], state.node_tops[place]
             )
-        node_count, shape_count = requeue(walk, node_count, shape_count)
-    return shape_count
+        node_count, leaf_count = requeue(state, node_count, leaf_count)
+    return leaf_count
 
 
-def leave_shapes(walk: Walk, count: int) -> tuple[int, int]:
-    """Moves the rays at shapes on. Returns how many then wait at nodes and at shapes."""
+def resume_from_leaves(state: Traversal, count: int) -> tuple[int, int]:
+    """Moves the rays at leaves on. Returns how many then wait at nodes and at leaves."""
     for place in range(count):
-        slot = walk.shape_slots[place]
-        walk.node_slots[place], walk.node_tops[place] = slot, walk.tops[slot]
-    return requeue(walk, count, 0)
+        slot = state.leaf_slots[place]
+        state.node_slots[place], state.node_tops[place] = slot, state.tops[slot]
+    return requeue(state, count, 0)
 
 
-def drop_beyond(walk: Walk, slot: int, distance: float, stack_size: int) -> None:
+def cull_stack(state: Traversal, slot: int, distance: float, stack_size: int) -> None:
     """Clears what lies beyond a hit from the ray's stack, so that no step has to check."""
-    look_no_further(walk, slot, distance)
+    set_max_distance(state, slot, distance)
     start = kept = slot * stack_size + 1
-    end = walk.tops[slot] + 1
+    end = state.tops[slot] + 1
     while start < end:
-        keys = lanes_at(walk.stack_distances, start)
-        limits = leading_lanes(end - start, walk.slabs[TO + slot])
+        keys = simd_load(state.stack_distances, start)
+        limits = simd_fill(end - start, state.slabs[TO + slot])
         kept = push_descending(
-            keys, limits, walk.stack, start, walk.stack_distances, walk.stack, kept
+            keys, limits, state.stack, start, state.stack_distances, state.stack, kept
         )
         start += WIDTH
-    walk.tops[slot] = kept - 1
+    state.tops[slot] = kept - 1
 
 
-def give_up(walk: Walk, slot: int, stack_size: int) -> None:
-    walk.tops[slot] = slot * stack_size
+def terminate_ray(state: Traversal, slot: int, stack_size: int) -> None:
+    state.tops[slot] = slot * stack_size
 
 
-def requeue(walk: Walk, length: int, shape_count: int) -> tuple[int, int]:
+def requeue(state: Traversal, length: int, leaf_count: int) -> tuple[int, int]:
     """Sorts the node queue by what each ray meets next. Returns the two queues' lengths.
 
     This is a loop of its own because loads can be held up by an earlier store whose address is
@@ -158,48 +160,49 @@ def requeue(walk: Walk, length: int, shape_count: int) -> tuple[int, int]:
     """
     node_count = 0
     for place in range(length):
-        slot, top = walk.node_slots[place], walk.node_tops[place]
-        child = walk.stack[top]
-        walk.node_slots[node_count], walk.node_tops[node_count] = slot, top
-        walk.nodes[node_count] = child
-        walk.shape_slots[shape_count], walk.shape_tops[shape_count] = slot, top
+        slot, top = state.node_slots[place], state.node_tops[place]
+        child = state.stack[top]
+        state.node_slots[node_count], state.node_tops[node_count] = slot, top
+        state.nodes[node_count] = child
+        state.leaf_slots[leaf_count], state.leaf_tops[leaf_count] = slot, top
         node_count += child > DONE
-        shape_count += child < DONE
-    return node_count, shape_count
+        leaf_count += child < DONE
+    return node_count, leaf_count
 
 
-def visit_with_ray(tables: Tables, walk: Walk, slot: int, node: int, top: int) -> int:
-    boxes, slabs, start = tables.boxes, walk.slabs, NODE_SIZE * node
+def visit_with_ray(tables: Tables, state: Traversal, slot: int, node: int, top: int) -> int:
+    """The slab test, on a node's eight AABBs at once."""
+    aabbs, slabs, start = tables.aabbs, state.slabs, NODE_SIZE * node
     x, y, z = slot, ROW + slot, 2 * ROW + slot
-    row_x, row_y, row_z = walk.near_rows[x], walk.near_rows[y], walk.near_rows[z]
-    entries = greatest(
-        scaled_lanes(boxes, start + row_x, slabs[x], slabs[NEAR_OFFSET + x]),
-        scaled_lanes(boxes, start + row_y, slabs[y], slabs[NEAR_OFFSET + y]),
-        scaled_lanes(boxes, start + row_z, slabs[z], slabs[NEAR_OFFSET + z]),
+    row_x, row_y, row_z = state.near_rows[x], state.near_rows[y], state.near_rows[z]
+    entries = simd_max(
+        simd_multiply_add(aabbs, start + row_x, slabs[x], slabs[NEAR_OFFSET + x]),
+        simd_multiply_add(aabbs, start + row_y, slabs[y], slabs[NEAR_OFFSET + y]),
+        simd_multiply_add(aabbs, start + row_z, slabs[z], slabs[NEAR_OFFSET + z]),
         slabs[FROM + slot],
     )
-    exits = least(
-        scaled_lanes(boxes, start + 3 * WIDTH - row_x, slabs[x], slabs[FAR_OFFSET + x]),
-        scaled_lanes(boxes, start + 5 * WIDTH - row_y, slabs[y], slabs[FAR_OFFSET + y]),
-        scaled_lanes(boxes, start + 7 * WIDTH - row_z, slabs[z], slabs[FAR_OFFSET + z]),
+    exits = simd_min(
+        simd_multiply_add(aabbs, start + 3 * WIDTH - row_x, slabs[x], slabs[FAR_OFFSET + x]),
+        simd_multiply_add(aabbs, start + 5 * WIDTH - row_y, slabs[y], slabs[FAR_OFFSET + y]),
+        simd_multiply_add(aabbs, start + 7 * WIDTH - row_z, slabs[z], slabs[FAR_OFFSET + z]),
         slabs[TO + slot],
     )
     end = push_descending(
-        entries, exits, tables.children, WIDTH * node, walk.stack_distances, walk.stack, top
+        entries, exits, tables.children, WIDTH * node, state.stack_distances, state.stack, top
     )
     return end - 1
 
 
-def visit_with_point(tables: Tables, walk: Walk, slot: int, node: int, top: int) -> int:
-    boxes, slabs = tables.boxes, walk.slabs
-    squares = leading_lanes(WIDTH, 0.0)
+def visit_with_point(tables: Tables, state: Traversal, slot: int, node: int, top: int) -> int:
+    aabbs, slabs = tables.aabbs, state.slabs
+    squares = simd_fill(WIDTH, 0.0)
     for axis in range(3):
         row, place = NODE_SIZE * node + WIDTH * axis, ROW * axis + slot
-        below = scaled_lanes(boxes, row, 1.0, slabs[NEAR_OFFSET + place])
-        above = scaled_lanes(boxes, row + 3 * WIDTH, -1.0, slabs[FAR_OFFSET + place])
-        squares = add_squared_gaps(squares, below, above)
-    limits = leading_lanes(WIDTH, slabs[TO + slot])
+        below = simd_multiply_add(aabbs, row, 1.0, slabs[NEAR_OFFSET + place])
+        above = simd_multiply_add(aabbs, row + 3 * WIDTH, -1.0, slabs[FAR_OFFSET + place])
+        squares = simd_add_squared_excess(squares, below, above)
+    limits = simd_fill(WIDTH, slabs[TO + slot])
     end = push_descending(
-        squares, limits, tables.children, WIDTH * node, walk.stack_distances, walk.stack, top
+        squares, limits, tables.children, WIDTH * node, state.stack_distances, state.stack, top
     )
     return end - 1

@@ -1,194 +1,215 @@
 """The arrays that the traversal reads and writes. All are flat.
 
-A wave is a run of rays that advance together. A ray's place in its wave is its slot.
+A wavefront is a run of rays that advance together. A ray's place in its wavefront is its slot.
 """
 
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..geometry.arguments import Array
+from ..geometry.arrays import (
+    BoolArray,
+    Float32Array,
+    Float64Array,
+    Int32Array,
+    Int64Array,
+    Scalar,
+)
 from ..geometry.records import HUGE_PAGE, aligned_empty
 from ..jit.simd import WIDTH
 from .leaves import QUEUE_COUNT
 
-WAVE = 256
+WAVEFRONT = 256
 # A row has an entry for each slot, or for each place in a queue. The extra entries take what
 # spills over a queue's end, and keep the rows out of each other's cache sets.
-ROW = WAVE + 16
-# The most shapes and branches that a packet's beam hands to its rays.
-CUT_SIZE = 4 * WIDTH
+ROW = WAVEFRONT + 16
+# The most leaves and inner nodes that a packet's frustum hands to its rays.
+MAX_ENTRY_NODES = 4 * WIDTH
 
-# What a cast asks of each ray.
-FIRST = 0  # the first crossing
-ANY = 1  # whether there is one
-INSIDE = 2  # whether the ray starts in a closed shape
-EVERY = 3  # every crossing
-THROUGH = 4  # also those past `max_distance` of the shapes that the ray gets to
+# Query modes.
+CLOSEST_HIT = 0  # the first crossing of a surface
+ANY_HIT = 1  # whether there is one
+STARTS_INSIDE = 2  # whether the ray starts in a closed shape
+ALL_HITS = 3  # every crossing
+ALL_HITS_THROUGH = 4  # also those past `max_distance` of the shapes that the ray gets to
 
 
 class Tables(NamedTuple):
-    origin: Array
-    boxes: Array
-    children: Array
-    records: Array
-    enabled: Array  # a flag for each shape, or empty for all
+    """The BVH, and the records that its leaves index."""
+
+    origin: Float64Array
+    aabbs: Float32Array
+    children: Int32Array
+    records: Float64Array
+    enabled: BoolArray  # a flag for each shape, or empty for all
 
 
 class Rays(NamedTuple):
-    origins: Array
-    directions: Array
-    min_distance: Array
-    max_distance: Array
+    origins: Float64Array
+    directions: Float64Array
+    min_distance: Float64Array
+    max_distance: Float64Array
 
 
 class Points(NamedTuple):
-    points: Array
-    max_distance: Array
+    points: Float64Array
+    max_distance: Float64Array
     # The first index that is looked at, and one past the last.
-    starts: Array
-    stops: Array
+    starts: Int64Array
+    stops: Int64Array
 
 
 class Results(NamedTuple):
-    """A row for each ray or point, or for each crossing. ANY and INSIDE fill in only `hit`."""
+    """A row for each ray or point, or for each crossing. Some modes fill in only `hit`."""
 
-    hit: Array
-    distance: Array
-    position: Array
-    normal: Array
-    backface: Array
-    shape: Array
+    hit: BoolArray
+    distance: Float64Array
+    position: Float64Array
+    normal: Float64Array
+    backface: BoolArray
+    shape: Int64Array
 
-
-class Job(NamedTuple):
-    """The question, and what EVERY and THROUGH need. Those fill as many rows as `keys` has."""
-
-    question: Array  # one number
-    counts: Array  # of each ray's crossings
-    # A wave's crossings in the order that they are found.
-    distances: Array
-    keys: Array
+    def rows(self, part: slice) -> "Results":
+        hit, distance, position, normal, backface, shape = self
+        vectors = position[part], normal[part]
+        return Results(hit[part], distance[part], *vectors, backface[part], shape[part])
 
 
-class Walk(NamedTuple):
-    """Where the rays of a wave are in the tree."""
+class RayQuery(NamedTuple):
+    """The query mode, and what the two all-hits modes need. They fill as many rows as `keys`."""
 
-    slabs: Array  # by slot: the rows that `traversal` names
-    near_rows: Array  # by slot, a row an axis: where a node keeps the planes that are met first
-    stack: Array  # a run for each slot: the children still to visit, nearest last
-    stack_distances: Array
-    tops: Array  # by slot, for a ray that waits at a shape: its place in `stack`
+    mode: Int64Array  # one number
+    counts: Int64Array  # of each ray's crossings
+    # A wavefront's crossings in the order that they are found.
+    distances: Float64Array
+    keys: Int64Array
+
+
+class Traversal(NamedTuple):
+    """Where the rays of a wavefront are in the BVH."""
+
+    slabs: Float32Array  # by slot: the rows that `traversal` names
+    near_rows: NDArray[
+        np.int8
+    ]  # by slot, a row an axis: where a node keeps the planes that are met first
+    stack: Int32Array  # a run for each slot: the children still to visit, nearest last
+    stack_distances: Float32Array
+    tops: Int32Array  # by slot, for a ray that waits at a leaf: its place in `stack`
     # The queue of rays at nodes.
-    node_slots: Array
-    node_tops: Array
-    nodes: Array
-    # The queue of rays at shapes.
-    shape_slots: Array
-    shape_tops: Array
+    node_slots: Int32Array
+    node_tops: Int32Array
+    nodes: Int32Array
+    # The queue of rays at leaves.
+    leaf_slots: Int32Array
+    leaf_tops: Int32Array
 
 
-class Trials(NamedTuple):
-    """The rays of a wave against the shapes that they have reached."""
+class LeafTests(NamedTuple):
+    """The rays of a wavefront against the shapes that they have reached."""
 
-    directions: Array  # by slot, a row an axis, at unit length
-    shapes: Array  # by slot: the shape to try
-    # By slot, the nearest crossing yet. Later, by row, the crossings to describe.
-    best_distances: Array
-    best_shapes: Array
-    best_sides: Array
-    # A queue for each kind of shape, in a row of its own.
-    counts: Array
-    slots: Array
-    distances: Array
-    sides: Array  # as `trials.side_of` packs them
-    exits: Array  # the crossing after the first
-    exit_sides: Array
-    winners: Array
-    surfaces: Array  # for each kind's queue, three rows of positions and three of normals
-
-
-class Beam(NamedTuple):
-    """One packet's walk, and the cut that it leaves."""
-
-    planes: Array
-    places: Array  # in the tree's `children`: those of the node at hand
-    stack: Array
-    stack_distances: Array
-    cut: Array
-    # The cut as nodes.
-    boxes: Array
-    children: Array
+    directions: Float64Array  # by slot, a row an axis, at unit length
+    shapes: Int32Array  # by slot: the shape to test
+    # By slot, the closest hit yet. Later, by row, the hits whose attributes are wanted.
+    best_distances: Float64Array
+    best_shapes: Int32Array
+    best_sides: Int32Array
+    # The queues that `leaves` numbers, each in a row of its own.
+    counts: Int64Array
+    slots: Int32Array
+    distances: Float64Array
+    sides: Int32Array  # as `leaf_tests.side_of` packs them
+    exits: Float64Array  # the crossing after the first
+    exit_sides: Int32Array
+    winners: Int32Array
+    surfaces: Float64Array  # for each queue, three rows of positions and three of normals
 
 
-class Wave(NamedTuple):
+class Frustum(NamedTuple):
+    """One packet frustum's traversal, and the entry nodes that it finds."""
+
+    planes: Float32Array
+    places: Int32Array  # in the BVH's `children`: those of the node at hand
+    stack: Int32Array
+    stack_distances: Float32Array
+    entry_nodes: Int32Array
+    # The entry nodes, packed into wide nodes.
+    aabbs: Float32Array
+    children: Int32Array
+
+
+class Workspace(NamedTuple):
     """Working memory, for one thread at a time."""
 
-    walk: Walk
-    trials: Trials
-    beam: Beam
+    traversal: Traversal
+    tests: LeafTests
+    frustum: Frustum
 
 
-_spare_waves: list[Wave] = []
+_spare_workspaces: list[Workspace] = []
 
 
-def borrow_wave(tree_depth: int) -> Wave:
+def borrow_workspace(bvh_depth: int) -> Workspace:
     # An odd number of cache lines a stack keeps the stacks out of each other's cache sets.
-    stack_size = (((WIDTH - 1) * tree_depth + CUT_SIZE + 2) // 16 + 1 | 1) * 16
+    stack_size = (((WIDTH - 1) * bvh_depth + MAX_ENTRY_NODES + 2) // 16 + 1 | 1) * 16
     try:
-        wave = _spare_waves.pop()
+        workspace = _spare_workspaces.pop()
     except IndexError:
-        return _new_wave(stack_size)
-    return wave if len(wave.walk.stack) >= stack_size * ROW else _new_wave(stack_size)
+        return _new_workspace(stack_size)
+    return (
+        workspace
+        if len(workspace.traversal.stack) >= stack_size * ROW
+        else _new_workspace(stack_size)
+    )
 
 
-def return_wave(wave: Wave) -> None:
-    _spare_waves.append(wave)
+def return_workspace(workspace: Workspace) -> None:
+    _spare_workspaces.append(workspace)
 
 
-def _new_wave(stack_size: int) -> Wave:
-    def rows(count: int, dtype: type = np.int32) -> Array:
+def _new_workspace(stack_size: int) -> Workspace:
+    def rows(count: int, dtype: type[Scalar]) -> NDArray[Scalar]:
         array = aligned_empty((count * ROW,), dtype)
         array.fill(0)
         return array
 
-    walk = Walk(
+    traversal = Traversal(
         slabs=rows(11, np.float32),
         near_rows=rows(3, np.int8),
-        stack=rows(stack_size),
+        stack=rows(stack_size, np.int32),
         stack_distances=rows(stack_size, np.float32),
-        tops=rows(1),
-        node_slots=rows(1),
-        node_tops=rows(1),
-        nodes=rows(1),
-        shape_slots=rows(1),
-        shape_tops=rows(1),
+        tops=rows(1, np.int32),
+        node_slots=rows(1, np.int32),
+        node_tops=rows(1, np.int32),
+        nodes=rows(1, np.int32),
+        leaf_slots=rows(1, np.int32),
+        leaf_tops=rows(1, np.int32),
     )
-    trials = Trials(
+    tests = LeafTests(
         directions=rows(3, np.float64),
-        shapes=rows(1),
+        shapes=rows(1, np.int32),
         best_distances=rows(1, np.float64),
-        best_shapes=rows(1),
-        best_sides=rows(1),
+        best_shapes=rows(1, np.int32),
+        best_sides=rows(1, np.int32),
         counts=np.zeros(QUEUE_COUNT, np.int64),
-        slots=rows(QUEUE_COUNT),
+        slots=rows(QUEUE_COUNT, np.int32),
         distances=rows(QUEUE_COUNT, np.float64),
-        sides=rows(QUEUE_COUNT),
+        sides=rows(QUEUE_COUNT, np.int32),
         exits=rows(QUEUE_COUNT, np.float64),
-        exit_sides=rows(QUEUE_COUNT),
-        winners=rows(1),
+        exit_sides=rows(QUEUE_COUNT, np.int32),
+        winners=rows(1, np.int32),
         surfaces=rows(6 * QUEUE_COUNT, np.float64),
     )
-    beam = Beam(
+    frustum = Frustum(
         planes=rows(1, np.float32),
-        places=rows(1),
-        stack=rows(1),
+        places=rows(1, np.int32),
+        stack=rows(1, np.int32),
         stack_distances=rows(1, np.float32),
-        cut=rows(1),
-        boxes=rows(6, np.float32),
-        children=rows(1),
+        entry_nodes=rows(1, np.int32),
+        aabbs=rows(6, np.float32),
+        children=rows(1, np.int32),
     )
-    return Wave(walk, trials, beam)
+    return Workspace(traversal, tests, frustum)
 
 
 def new_results(count: int) -> Results:

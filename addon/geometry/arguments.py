@@ -6,14 +6,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .arrays import (
+    BoolArray,
+    Float64Array,
+    NumberArray,
+)
 from .limits import MAX_MAGNITUDE
 
-Array = NDArray[Any]
+Array = NDArray[Any]  # TRANSITIONAL
 
 BE_IN_RANGE = f"be finite and within {MAX_MAGNITUDE:g} of zero"
 
 
-def rows(name: str, value: ArrayLike, row_shape: tuple[int, ...] = ()) -> Array:
+def rows(name: str, value: ArrayLike, row_shape: tuple[int, ...] = ()) -> NumberArray:
     """A view of `value` as N rows of `row_shape`. A lone row gives N = 1."""
     try:
         array = np.asarray(value)
@@ -34,7 +39,7 @@ def rows(name: str, value: ArrayLike, row_shape: tuple[int, ...] = ()) -> Array:
     return array
 
 
-def common_count(limit: int, noun: str, **arguments: Array) -> int:
+def common_count(limit: int, noun: str, **arguments: NDArray[np.generic]) -> int:
     """The row count that the arguments broadcast to, if it is within the limit."""
     counts = set(map(len, arguments.values())) - {1}
     if len(counts) > 1:
@@ -50,7 +55,9 @@ def require_within_limit(count: int, limit: int, noun: str) -> None:
         raise ValueError(f"{count:,} {noun} is over the limit of {limit:,}")
 
 
-def require(name: str, array: Array, good: Array, demand: str, first_row: int = 0) -> None:
+def require(
+    name: str, array: NDArray[np.generic], good: BoolArray, demand: str, first_row: int = 0
+) -> None:
     """Raises for the first row in which anything is not `good`."""
     if not good.all():
         row = int(np.argmin(good.reshape(len(good), -1).all(axis=1)))
@@ -59,26 +66,26 @@ def require(name: str, array: Array, good: Array, demand: str, first_row: int = 
         )
 
 
-def coordinates(name: str, array: Array, first_row: int = 0) -> Array:
+def coordinates(name: str, array: NumberArray, first_row: int = 0) -> Float64Array:
     """A float64 copy of finite numbers of a size that can be worked with."""
-    array = array.astype(np.float64)
-    require(name, array, np.abs(array) <= MAX_MAGNITUDE, BE_IN_RANGE, first_row)
-    return array
+    numbers = array.astype(np.float64)
+    require(name, numbers, np.abs(numbers) <= MAX_MAGNITUDE, BE_IN_RANGE, first_row)
+    return numbers
 
 
-def sizes(name: str, array: Array) -> Array:
-    array = array.astype(np.float64)
-    good = (array >= 0) & (array <= MAX_MAGNITUDE)
-    require(name, array, good, f"be finite, not negative and at most {MAX_MAGNITUDE:g}")
-    return array
+def sizes(name: str, array: NumberArray) -> Float64Array:
+    numbers = array.astype(np.float64)
+    good = (numbers >= 0) & (numbers <= MAX_MAGNITUDE)
+    require(name, numbers, good, f"be finite, not negative and at most {MAX_MAGNITUDE:g}")
+    return numbers
 
 
-def require_directions(name: str, array: Array, first_row: int = 0) -> None:
+def require_directions(name: str, array: NumberArray, first_row: int = 0) -> None:
     x, y, z = np.abs(array, dtype=np.float64).T
     longest = np.maximum(np.maximum(x, y), z)
     require(name, array, (longest > 0) & (longest < np.inf), "be finite and not zero", first_row)
 
 
-def flags(name: str, array: Array) -> Array:
+def flags(name: str, array: NumberArray) -> BoolArray:
     require(name, array, (array == 0) | (array == 1), "be True or False")
     return array.astype(bool)

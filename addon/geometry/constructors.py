@@ -13,7 +13,12 @@ from ..kinds.infinite_cylinder import INFINITE_CYLINDER
 from ..kinds.kind import Kind
 from ..kinds.sphere import SPHERE
 from . import arguments
-from .arguments import Array, coordinates, flags, rows, sizes
+from .arguments import coordinates, flags, rows, sizes
+from .arrays import (
+    Float64Array,
+    FloatArray,
+    NumberArray,
+)
 from .limits import MAX_SHAPES
 from .shapes import Shapes, broadcast_shapes
 
@@ -102,7 +107,7 @@ def sphere(center: ArrayLike, radius: ArrayLike) -> Shapes:
     )
 
 
-def axes_about(axis: Array) -> Array:
+def axes_about(axis: FloatArray) -> Float64Array:
     """Rotations that turn Z onto each unit axis, by the shortest way from the nearer pole."""
     x, y, z = axis.T
     pole = np.where(z < 0, -1.0, 1.0)
@@ -128,21 +133,21 @@ def _between(
     )
 
 
-def _count(**given: Array) -> int:
+def _count(**given: NumberArray) -> int:
     return arguments.common_count(MAX_SHAPES, "shapes", **given)
 
 
-def _extents(radius: Array, radius_top: ArrayLike, half_length: ArrayLike) -> Array:
+def _extents(radius: Float64Array, radius_top: ArrayLike, half_length: ArrayLike) -> Float64Array:
     return np.stack(np.broadcast_arrays(radius, radius_top, half_length), axis=1)
 
 
-def _unit_axis(axis: Array) -> Array:
+def _unit_axis(axis: NumberArray) -> Float64Array:
     arguments.require_directions("axis", axis)
     axis = axis.astype(np.float64)
     return _unit_and_length(axis / np.abs(axis).max(axis=1, keepdims=True))[0]
 
 
-def _unit_and_length(vectors: Array) -> tuple[Array, Array]:
+def _unit_and_length(vectors: Float64Array) -> tuple[Float64Array, Float64Array]:
     """A zero vector gives Z."""
     length = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
     is_tiny = length < SQUARES_UNDERFLOW

@@ -4,11 +4,17 @@ from collections.abc import Iterator
 from math import prod
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..kernels.shape import OPEN_ENDS, PlacedShape
 from ..kernels.vector import Basis, Vec3
 from ..kinds.kind import BALL, RECTANGLE
-from .arguments import Array
+from .arrays import (
+    BoolArray,
+    Float64Array,
+    FloatArray,
+    Scalar,
+)
 from .limits import MAX_MAGNITUDE
 from .shapes import Shapes
 from .traits import sections_of, where_kind
@@ -22,26 +28,27 @@ RECORD_SIZE = 16
 WELL_SPREAD = 1e-2
 # An axis shorter than this has an inverse whose square overflows, so it counts as zero.
 SHORTEST_AXIS = 1e-30
-# How far the box about an infinite cylinder reaches.
+# How far the AABB of an unbounded shape reaches.
 ENDLESS = 1e3 * MAX_MAGNITUDE
 # Shapes are worked on this many at a time, which keeps NumPy's temporaries in the cache.
-BLOCK = 8192
+ROW_CHUNK = 8192
+BLOCK = ROW_CHUNK  # TRANSITIONAL
 HUGE_PAGE = 2**21
 
 
-def pack_records(shapes: Shapes, spare: int = 0) -> tuple[Array, Array]:
+def pack_records(shapes: Shapes, spare: int = 0) -> tuple[Float64Array, BoolArray]:
     """(N + spare, 4, 4) records, and a mask of the shapes that can be hit, not being singular."""
     records = aligned_empty((len(shapes) + spare, 4, 4), np.float64)
     is_regular = np.empty(len(shapes), bool)
-    for block, part in _in_blocks(shapes):
-        records[block, :3, :3], is_regular[block] = inverse_axes(part.axes)
-        records[block, :3, 3] = part.center
-        records[block, 3, :3] = part.extents
-        records[block, 3, 3] = np.where(part.caps, part.codes, part.codes + OPEN_ENDS)
+    for chunk, part in _in_chunks(shapes):
+        records[chunk, :3, :3], is_regular[chunk] = inverse_axes(part.axes)
+        records[chunk, :3, 3] = part.center
+        records[chunk, 3, :3] = part.extents
+        records[chunk, 3, 3] = np.where(part.caps, part.codes, part.codes + OPEN_ENDS)
     return records, is_regular
 
 
-def read_record(records: Array, index: int) -> PlacedShape:
+def read_record(records: Float64Array, index: int) -> PlacedShape:
     start = index * RECORD_SIZE
     code = int(records[start + 15])
     return PlacedShape(
@@ -55,15 +62,15 @@ def read_record(records: Array, index: int) -> PlacedShape:
     )
 
 
-def vector_at(table: Array, start: int) -> Vec3:
+def vector_at(table: Float64Array, start: int) -> Vec3:
     return Vec3(table[start], table[start + 1], table[start + 2])
 
 
-def put_vector(table: Array, start: int, v: Vec3) -> None:
+def put_vector(table: Float64Array, start: int, v: Vec3) -> None:
     table[start], table[start + 1], table[start + 2] = v.x, v.y, v.z
 
 
-def inverse_axes(axes: Array) -> tuple[Array, Array]:
+def inverse_axes(axes: FloatArray) -> tuple[FloatArray, BoolArray]:
     """The inverse of each 3x3 matrix, and a mask of those that have one."""
     columns = np.ascontiguousarray(axes.transpose(2, 1, 0))
     lengths = np.sqrt(np.einsum("ijn,ijn->in", columns, columns))
@@ -85,26 +92,26 @@ def inverse_axes(axes: Array) -> tuple[Array, Array]:
     return inverse, is_regular
 
 
-def bounds(shapes: Shapes) -> tuple[Array, Array]:
-    """The low and high corners, each (3, N), of the tightest boxes along the world's axes."""
+def bounds(shapes: Shapes) -> tuple[Float64Array, Float64Array]:
+    """The low and high corners, each (3, N), of the tightest AABBs."""
     low, high = np.empty((2, 3, len(shapes)))
-    for block, part in _in_blocks(shapes):
-        low[:, block], high[:, block] = _corners(part)
+    for chunk, part in _in_chunks(shapes):
+        low[:, chunk], high[:, chunk] = _corners(part)
     return low, high
 
 
-def _in_blocks(shapes: Shapes) -> Iterator[tuple[slice, Shapes]]:
-    for start in range(0, len(shapes), BLOCK):
-        block = slice(start, min(start + BLOCK, len(shapes)))
-        part = shapes[block]
+def _in_chunks(shapes: Shapes) -> Iterator[tuple[slice, Shapes]]:
+    for start in range(0, len(shapes), ROW_CHUNK):
+        chunk = slice(start, min(start + ROW_CHUNK, len(shapes)))
+        part = shapes[chunk]
         # A set's shapes stay in Blender's float32, to save memory.
         extents, center, axes = (
             np.asarray(c, float) for c in (part.extents, part.center, part.axes)
         )
-        yield block, Shapes(part.codes, extents, part.caps, center, axes)
+        yield chunk, Shapes(part.codes, extents, part.caps, center, axes)
 
 
-def _corners(shapes: Shapes) -> tuple[Array, Array]:
+def _corners(shapes: Shapes) -> tuple[Float64Array, Float64Array]:
     x, y, z = np.ascontiguousarray(shapes.axes.transpose(2, 1, 0))
     radius, radius_top, half_length = np.ascontiguousarray(shapes.extents.T)
     sections = sections_of(shapes.codes)
@@ -127,7 +134,7 @@ def _corners(shapes: Shapes) -> tuple[Array, Array]:
     return low, high
 
 
-def aligned_empty(shape: tuple[int, ...], dtype: type) -> Array:
+def aligned_empty(shape: tuple[int, ...], dtype: type[Scalar]) -> NDArray[Scalar]:
     """An array that starts on a cache line, so that no record or node straddles an extra one.
 
     A large one covers whole huge pages, which NumPy asks the system for.
@@ -139,7 +146,7 @@ def aligned_empty(shape: tuple[int, ...], dtype: type) -> Array:
     return raw[start : start + size].view(dtype).reshape(shape)
 
 
-def aligned_copy(array: Array) -> Array:
+def aligned_copy(array: NDArray[Scalar]) -> NDArray[Scalar]:
     copy = aligned_empty(array.shape, array.dtype.type)
     copy[...] = array
     return copy

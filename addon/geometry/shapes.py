@@ -4,14 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ..kinds.table import DEFAULT_KIND, KIND_NAMES
 from . import arguments
-from .arguments import Array
+from .arrays import (
+    BoolArray,
+    Float64Array,
+    FloatArray,
+    IntArray,
+    UInt8Array,
+)
 from .limits import MAX_MAGNITUDE, MAX_SHAPES
 from .traits import require_known, where_kind
 
@@ -26,29 +32,30 @@ class Shapes:
     Each is centred on its own origin with its axis along Z, and placed by `axes` and `center`.
     """
 
-    codes: Array  # (N,) indices into KINDS
-    extents: Array  # (N, 3) radius, top radius and half length, or a box's half size
-    caps: Array  # (N,) False where the ends are open
-    center: Array  # (N, 3)
-    axes: Array  # (N, 3, 3) whose columns are the shape's X, Y and Z in world space
+    codes: UInt8Array  # (N,) indices into KINDS
+    extents: FloatArray  # (N, 3) radius, top radius and half length, or a box's half size
+    caps: BoolArray  # (N,) False where the ends are open
+    center: FloatArray  # (N, 3)
+    axes: FloatArray  # (N, 3, 3) whose columns are the shape's X, Y and Z in world space
 
     def __post_init__(self) -> None:
         for column in self.columns():
             column.flags.writeable = False
 
-    def columns(self) -> tuple[Array, Array, Array, Array, Array]:
+    def columns(self) -> tuple[UInt8Array, FloatArray, BoolArray, FloatArray, FloatArray]:
         return self.codes, self.extents, self.caps, self.center, self.axes
 
     def __len__(self) -> int:
         return len(self.codes)
 
-    def __getitem__(self, index: Any) -> Shapes:
+    def __getitem__(self, index: int | slice | Sequence[int] | IntArray | BoolArray) -> Shapes:
         """The shapes at an integer, a slice, a list of integers or a mask."""
-        if index is None or isinstance(index, tuple) or np.ndim(index) > 1:
+        dimensions = 1 if isinstance(index, slice) else np.ndim(index)
+        if index is None or isinstance(index, tuple) or dimensions > 1:
             raise IndexError("shapes take one index: an integer, a slice, integers or a mask")
-        if not isinstance(index, slice) and np.ndim(index) == 0:
-            index = [index]
-        return Shapes(*(column[index] for column in self.columns()))
+        rows = index if dimensions else np.array([index])
+        codes, extents, caps, center, axes = self.columns()
+        return Shapes(codes[rows], extents[rows], caps[rows], center[rows], axes[rows])
 
     def __iter__(self) -> Iterator[Shapes]:
         return (self[row] for row in range(len(self)))
@@ -58,28 +65,28 @@ class Shapes:
         return f"<Shapes: {', '.join(f'{n} {kind}' for n, kind in counts if n) or 'none'}>"
 
     @property
-    def kind(self) -> Array:
+    def kind(self) -> NDArray[np.str_]:
         require_known(self.codes)
         return np.array(KIND_NAMES)[self.codes]
 
     @property
-    def radius(self) -> Array:
+    def radius(self) -> FloatArray:
         """The radius at -Z. Zero for a box."""
         return np.where(self._is_round(), self.extents[:, 0], 0.0)
 
     @property
-    def radius_top(self) -> Array:
+    def radius_top(self) -> FloatArray:
         """The radius at +Z. Zero for a box."""
         return np.where(self._is_round(), self.extents[:, 1], 0.0)
 
     @property
-    def length(self) -> Array:
+    def length(self) -> FloatArray:
         """Along Z, from cap to cap or between a capsule's ball centres."""
         is_bounded = where_kind(self.codes, lambda kind: kind.is_bounded)
         return np.where(is_bounded, 2.0 * self.extents[:, 2], np.inf)
 
     @property
-    def size(self) -> Array:
+    def size(self) -> FloatArray:
         """The full extents along the shape's own axes."""
         radius, radius_top, half_length = self.extents.T
         width = 2.0 * np.maximum(radius, radius_top)
@@ -91,7 +98,7 @@ class Shapes:
         return np.where(self._is_round()[:, None], round_size, 2.0 * self.extents)
 
     @property
-    def matrix(self) -> Array:
+    def matrix(self) -> Float64Array:
         """(N, 4, 4), from each shape's local space to world space."""
         matrix = np.zeros((len(self), 4, 4))
         matrix[:, :3, :3], matrix[:, :3, 3], matrix[:, 3, 3] = self.axes, self.center, 1.0
@@ -117,7 +124,7 @@ class Shapes:
             arguments.coordinates("the axes under matrix", linear @ self.axes),
         )
 
-    def _is_round(self) -> Array:
+    def _is_round(self) -> BoolArray:
         return where_kind(self.codes, lambda kind: kind.is_round)
 
 
@@ -125,7 +132,7 @@ class ColoredShapes(NamedTuple):
     """The elements of a set, or of a point instancer."""
 
     shapes: Shapes
-    colors: Array  # (N, 4) linear RGBA, or (0, 4) if they have none of their own
+    colors: FloatArray  # (N, 4) linear RGBA, or (0, 4) if they have none of their own
 
     def or_color(self, color: Sequence[float]) -> ColoredShapes:
         """With this colour for all, if they have none."""
@@ -135,7 +142,12 @@ class ColoredShapes(NamedTuple):
 
 
 def broadcast_shapes(
-    count: int, codes: ArrayLike, extents: Array, caps: ArrayLike, center: Array, axes: Array
+    count: int,
+    codes: ArrayLike,
+    extents: FloatArray,
+    caps: ArrayLike,
+    center: FloatArray,
+    axes: FloatArray,
 ) -> Shapes:
     """Shapes from checked columns that have one row or `count` rows."""
     return Shapes(

@@ -5,18 +5,22 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kinds.scaling import SCALE_TOLERANCE, absorbs_scale
-from .arguments import Array
+from .arrays import (
+    BoolArray,
+    Float64Array,
+    FloatArray,
+)
 from .shapes import Shapes
 from .traits import sections_of, where_kind
 
 
 class Parts(NamedTuple):
-    rotation: Array  # (N, 3, 3)
-    scale: Array  # (N, 3), with X negative for a mirror
-    is_exact: Array  # False where there is shear, which the two cannot hold
+    rotation: FloatArray  # (N, 3, 3)
+    scale: FloatArray  # (N, 3), with X negative for a mirror
+    is_exact: BoolArray  # False where there is shear, which the two cannot hold
 
 
-def decomposed(axes: Array) -> Parts:
+def decomposed(axes: FloatArray) -> Parts:
     axes = np.asarray(axes, float)
     scale = np.linalg.norm(axes, axis=1)
     scale[np.linalg.det(axes) < 0, 0] *= -1
@@ -31,7 +35,7 @@ def decomposed(axes: Array) -> Parts:
     return Parts(rotation, scale, error.max(axis=(1, 2)) <= SCALE_TOLERANCE)
 
 
-def quaternions(rotation: Array) -> Array:
+def quaternions(rotation: FloatArray) -> Float64Array:
     """(N, 4) as W, X, Y, Z. Each is the largest row of its own outer product."""
     trace = np.trace(rotation, axis1=1, axis2=2)
     outer = np.empty((len(rotation), 4, 4))
@@ -39,25 +43,25 @@ def quaternions(rotation: Array) -> Array:
     turn = (rotation - rotation.swapaxes(1, 2))[:, (2, 0, 1), (1, 2, 0)]
     outer[:, 0, 0], outer[:, 0, 1:], outer[:, 1:, 0] = 1 + trace, turn, turn
     rows = outer[np.arange(len(outer)), np.diagonal(outer, axis1=1, axis2=2).argmax(axis=1)]
-    return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
 
 
-def euler_angles(rotation: Array) -> Array:
+def euler_angles(rotation: FloatArray) -> FloatArray:
     """(N, 3) in the order XYZ. X takes up what Z leaves, so nothing is lost near gimbal lock."""
     z = np.arctan2(rotation[:, 1, 0], rotation[:, 0, 0])
     y = np.arctan2(-rotation[:, 2, 0], np.hypot(rotation[:, 0, 0], rotation[:, 1, 0]))
     _, cosine, sine = (np.cos(z)[:, None] * rotation[:, 1] - np.sin(z)[:, None] * rotation[:, 0]).T
-    return np.stack([np.arctan2(-sine, cosine), y, z], axis=1) + 0.0
+    return np.asarray(np.stack([np.arctan2(-sine, cosine), y, z], axis=1) + 0.0)
 
 
-def can_absorb_scale(shapes: Shapes) -> Array:
+def can_absorb_scale(shapes: Shapes) -> BoolArray:
     """For each shape, whether its sizes can hold all that its axes do but turn and mirror."""
     axes = np.asarray(shapes.axes, float)
     (xx, xy, xz), (_, yy, yz), (_, _, zz) = np.einsum("nij,nik->jkn", axes, axes)
     return np.asarray(absorbs_scale(sections_of(shapes.codes), xx, yy, zz, xy, xz, yz))
 
 
-def with_scale_as_size(shapes: Shapes) -> tuple[Shapes, Array]:
+def with_scale_as_size(shapes: Shapes) -> tuple[Shapes, BoolArray]:
     """The same shapes, with axes that only turn wherever the sizes can hold the scale.
 
     Also a mask of where they can. Every kind is its own mirror image in X.
@@ -71,7 +75,7 @@ def with_scale_as_size(shapes: Shapes) -> tuple[Shapes, Array]:
     return Shapes(shapes.codes, extents, shapes.caps, shapes.center, axes), fits
 
 
-def relative(parents: Array, worlds: Array, expected: Array) -> Array:
+def relative(parents: FloatArray, worlds: FloatArray, expected: FloatArray) -> FloatArray:
     """Each world matrix in its parent's space: the `expected` one, unless that is not it.
 
     Dividing would turn the roundings of float32 into shear and into animation.

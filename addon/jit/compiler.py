@@ -5,14 +5,17 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from types import FunctionType
-from typing import Any
+from typing import TypeVar, TypeVarTuple
 
 import numba
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.dispatcher import Dispatcher
 from numba.extending import overload
 from numba.misc.appdirs import user_cache_dir
 
 from ..kernels.crossing import first_crossing
+from ..kernels.distance.ellipsoid import ellipsoid_normal, principal_axes
+from ..kernels.distance.quartic import half_turn_roots
 from ..kinds.switch import SWITCHES
 from . import simd, simd_llvm
 from .switch_llvm import register_switch
@@ -23,14 +26,21 @@ OPTIONS = {"error_model": "numpy", "_nrt": False}
 # Inlining before LLVM sees the function avoids that. Their callers must write to no array: Numba
 # drops stores that it takes for dead after inlining.
 INLINED_EARLY = (first_crossing,)
+# These are long, and several kinds call them. A copy at each call would only slow the compiler.
+NOT_INLINED = (ellipsoid_normal, half_turn_roots, principal_axes)
 # The folders whose functions and constants end up in machine code.
 COMPILED_LAYERS = ("kernels", "kinds", "geometry", "jit", "bvh", "queries")
 
-_registered: set[Callable[..., Any]] = set()
-_dispatchers: list[Any] = []  # They own the machine code.
+Groups = TypeVarTuple("Groups")
+Result = TypeVar("Result")
+
+_registered: set[Callable[..., object]] = set()
+_dispatchers: list[Dispatcher] = []  # They own the machine code.
 
 
-def compile_for(function: FunctionType, example: tuple[Any, ...], cache: Path | None) -> Any:
+def compile_for(
+    function: Callable[[*Groups], Result], example: tuple[*Groups], cache: Path | None
+) -> Callable[[*Groups], Result]:
     """`function` as machine code for arguments like `example`, from the cache if it is there."""
     with global_compiler_lock:
         _register_callees(function)
@@ -38,12 +48,15 @@ def compile_for(function: FunctionType, example: tuple[Any, ...], cache: Path | 
         _dispatchers.append(dispatcher)
         # Numba's dispatch is bypassed: it is slow for tuples, and after a reload of the add-on it
         # takes the new tuple classes for the old ones.
-        return dispatcher.compile(tuple(map(numba.typeof, example)))
+        compiled: Callable[[*Groups], Result] = dispatcher.compile(
+            tuple(map(numba.typeof, example))
+        )
+        return compiled
 
 
-def _caching_dispatcher(function: FunctionType, cache: Path | None) -> Any:
+def _caching_dispatcher(function: Callable[..., object], cache: Path | None) -> Dispatcher:
     root = numba.config.CACHE_DIR or cache or user_cache_dir("analytic_primitives", False)
-    folder = Path(root, _source_key())
+    folder = Path(root, source_key())
     users_choice, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
         jit = numba.njit(cache=_is_writable(folder), nogil=True, no_cfunc_wrapper=True, **OPTIONS)
@@ -74,7 +87,7 @@ def _register(function: Callable[..., object]) -> None:
     twin = FunctionType(function.__code__, {**function.__globals__, "sqrt": simd_llvm.sqrt})
     overload(
         function,
-        jit_options={"forceinline": True, **OPTIONS},
+        jit_options={"forceinline": function not in NOT_INLINED, **OPTIONS},
         strict=False,
         inline="always" if function in INLINED_EARLY else "never",
     )(lambda *_arguments, **_keywords: twin)
@@ -90,7 +103,7 @@ def _is_writable(folder: Path) -> bool:
     return True
 
 
-def _source_key() -> str:
+def source_key() -> str:
     """Numba's own key misses a change in a callee's file, and a second package name."""
     addon = Path(__file__).parent.parent
     digest = hashlib.sha256(__name__.encode())

@@ -1,18 +1,26 @@
-"""What the traversal needs of the processor, each with its meaning in plain Python.
+"""The traversal's SIMD operations, each with its meaning in plain Python.
 
-`vector_lanes` gives Numba the machine form of each.
+`simd_llvm.py` gives Numba the machine form of each.
 """
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from ..geometry.arguments import Array
+import numpy as np
+from numpy.typing import NDArray
+
+from ..geometry.arrays import (
+    Float32Array,
+    Float64Array,
+    Int32Array,
+    Int64Array,
+)
 
 WIDTH = 8
 # How many neighbouring rays are bounded together.
 PACKET = 32
 
-Lanes = Sequence[float]
+SimdFloats = Sequence[float]
 Group = TypeVar("Group")
 
 
@@ -24,14 +32,14 @@ def unchecked(group: Group) -> Group:
     return group
 
 
-def prefetch(table: Array, place: int) -> None:
+def prefetch(table: NDArray[np.generic], place: int) -> None:
     """Says that table[place] will soon be read. The place need not exist."""
 
 
-def each_in(
-    items: Array,
+def simd_for_each(
+    items: Int32Array,
     row: int,
-    counts: Array,
+    counts: Int64Array,
     queues: tuple[int, ...],
     work: Callable[[int, int, int, Group], None],
     shared: Group,
@@ -46,41 +54,47 @@ def each_in(
             work(place, items[place], queue, shared)
 
 
-def vector_bounds(table: Array, start: int) -> tuple[float, ...]:
+def vector_bounds(table: Float64Array, start: int) -> tuple[float, ...]:
     """The least x, y and z of PACKET float64 vectors, and then the greatest."""
     columns = [table[start + axis : start + 3 * PACKET : 3] for axis in range(3)]
     return (*map(min, columns), *map(max, columns))
 
 
-def lanes_at(table: Array, start: int) -> Lanes:
+def simd_load(table: Float32Array, start: int) -> SimdFloats:
     return list(table[start : start + WIDTH])
 
 
-def leading_lanes(count: int, value: float) -> Lanes:
+def simd_fill(count: int, value: float) -> SimdFloats:
     """`value` in the first `count` lanes, and -1 in the rest."""
     return [value if lane < count else -1.0 for lane in range(WIDTH)]
 
 
-def scaled_lanes(table: Array, start: int, factor: float, offset: float) -> Lanes:
+def simd_multiply_add(table: Float32Array, start: int, factor: float, offset: float) -> SimdFloats:
     """table[start : start + WIDTH] * factor + offset."""
     return [value * factor + offset for value in table[start : start + WIDTH]]
 
 
-def greatest(x: Lanes, y: Lanes, z: Lanes, floor: float) -> Lanes:
+def simd_max(x: SimdFloats, y: SimdFloats, z: SimdFloats, floor: float) -> SimdFloats:
     return list(map(max, x, y, z, (floor,) * WIDTH))
 
 
-def least(x: Lanes, y: Lanes, z: Lanes, ceiling: float) -> Lanes:
+def simd_min(x: SimdFloats, y: SimdFloats, z: SimdFloats, ceiling: float) -> SimdFloats:
     return list(map(min, x, y, z, (ceiling,) * WIDTH))
 
 
-def add_squared_gaps(total: Lanes, below: Lanes, above: Lanes) -> Lanes:
+def simd_add_squared_excess(total: SimdFloats, below: SimdFloats, above: SimdFloats) -> SimdFloats:
     """total + max(below, above, 0) ** 2."""
     return [part + max(a, b, 0.0) ** 2 for part, a, b in zip(total, below, above, strict=True)]
 
 
 def push_descending(
-    keys: Lanes, limits: Lanes, items: Array, start: int, key_stack: Array, stack: Array, top: int
+    keys: SimdFloats,
+    limits: SimdFloats,
+    items: Int32Array,
+    start: int,
+    key_stack: Float32Array,
+    stack: Int32Array,
+    top: int,
 ) -> int:
     """Pushes the keys that are within their limits, largest first, beside items[start + lane].
 

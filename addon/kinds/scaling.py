@@ -42,6 +42,7 @@ def absorbs_scale(
     slack = SCALE_TOLERANCE * SCALE_TOLERANCE
     is_square = (xy * xy <= slack * xx * yy) & (xz * xz <= slack * xx * zz)
     is_square &= (yz * yz <= slack * yy * zz) & (xx > 0.0) & (yy > 0.0) & (zz > 0.0)
-    is_round = (section == RECTANGLE) | (abs(xx - yy) <= 2.0 * SCALE_TOLERANCE * xx)
-    is_even = (section != BALL) | (abs(xx - zz) <= 2.0 * SCALE_TOLERANCE * xx)
+    low, high = (1.0 - 2.0 * SCALE_TOLERANCE) * xx, (1.0 + 2.0 * SCALE_TOLERANCE) * xx
+    is_round = (section == RECTANGLE) | ((low <= yy) & (yy <= high))
+    is_even = (section != BALL) | ((low <= zz) & (zz <= high))
     return is_square & is_round & is_even

@@ -3,13 +3,18 @@
 from math import inf
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ..bvh.workspace import Rays
 from ..geometry import arguments
-from ..geometry.arguments import Array, rows
+from ..geometry.arguments import rows
+from ..geometry.arrays import (
+    Float64Array,
+    NumberArray,
+    Scalar,
+)
 from ..geometry.limits import MAX_RAYS
-from ..jit import dispatch
+from ..jit import threads
 
 BATCH_NAMES = ("origins", "directions", "min_distance", "max_distance")
 SINGLE_NAMES = ("origin", "direction", "min_distance", "max_distance")
@@ -19,19 +24,21 @@ ROW_SHAPES = ((3,), (3,), (), ())
 class Batch:
     """Arguments that each have one row, or `count` rows."""
 
-    def __init__(self, noun: str, **columns: Array) -> None:
+    def __init__(self, noun: str, **columns: NumberArray) -> None:
         self.count = arguments.common_count(MAX_RAYS, noun, **columns)
         # A lone row is repeated once, for all the chunks.
-        length = min(self.count, dispatch.CHUNK)
+        length = min(self.count, threads.CHUNK)
         self._columns = [
             (column, _repeated(column, length) if len(column) == 1 else None)
             for column in columns.values()
         ]
 
-    def chunk(self, part: slice) -> list[Array]:
+    def chunk(self, part: slice) -> list[Float64Array]:
         length = part.stop - part.start
         return [
-            as_compiled(column[part]) if repeated is None else repeated[: length * column.size]
+            as_compiled(column[part], np.float64)
+            if repeated is None
+            else repeated[: length * column.size]
             for column, repeated in self._columns
         ]
 
@@ -48,7 +55,7 @@ def point_batch(points: ArrayLike, max_distance: ArrayLike = inf) -> Batch:
     return Batch("points", points=rows("points", points, (3,)), max_distance=reach)
 
 
-def checked_points(batch: Batch, part: slice) -> tuple[Array, Array]:
+def checked_points(batch: Batch, part: slice) -> tuple[Float64Array, Float64Array]:
     """The (N, 3) points of a chunk, and their `max_distance`."""
     points, reach = batch.chunk(part)
     points = arguments.coordinates("points", points.reshape(-1, 3), part.start)
@@ -60,9 +67,9 @@ def single_ray(*given: ArrayLike) -> Rays:
     return Rays(*map(_one_row, SINGLE_NAMES, given, ROW_SHAPES))
 
 
-def as_compiled(array: Array, dtype: type = np.float64) -> Array:
+def as_compiled(array: NDArray[np.generic], dtype: type[Scalar]) -> NDArray[Scalar]:
     """The array, flat, as the one type that the traversal is compiled for."""
-    flat: Array = np.asarray(array, dtype).ravel()
+    flat = np.asarray(array, dtype).ravel()
     return flat if flat.flags.carray else flat.copy()
 
 
@@ -76,7 +83,7 @@ def check_rays(rays: Rays, names: tuple[str, ...], first_row: int) -> None:
     arguments.require(names[3], stop, stop >= start, f"be at least {names[2]}", first_row)
 
 
-def _repeated(row: Array, length: int) -> Array:
+def _repeated(row: NumberArray, length: int) -> Float64Array:
     flat = np.empty(length * row.size)
     if row.size == 1:
         flat.fill(row.item())
@@ -85,13 +92,13 @@ def _repeated(row: Array, length: int) -> Array:
     return flat
 
 
-def _require_reach(reach: Array, first_row: int) -> None:
+def _require_reach(reach: Float64Array, first_row: int) -> None:
     demand = "be a number that is not negative"
     arguments.require("max_distance", reach, reach >= 0, demand, first_row)
 
 
-def _one_row(name: str, value: ArrayLike, row_shape: tuple[int, ...]) -> Array:
+def _one_row(name: str, value: ArrayLike, row_shape: tuple[int, ...]) -> Float64Array:
     array = rows(name, value, row_shape)
     if len(array) != 1:
         raise ValueError(f"{name} must be for one ray, not have shape {np.shape(value)}")
-    return as_compiled(array)
+    return as_compiled(array, np.float64)

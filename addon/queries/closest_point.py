@@ -1,20 +1,20 @@
-"""Finds the surface nearest each point, a wave at a time. Runs compiled and uncompiled."""
+"""Finds closest points and signed distances, a wavefront at a time. Runs compiled or not."""
 
 from collections.abc import Callable
 from math import inf
 
 from ..bvh.leaves import QUEUE_COUNT
 from ..bvh.traversal import (
-    drop_beyond,
-    enter,
-    leave_shapes,
-    look_no_further,
+    cull_stack,
+    init_point,
     requeue,
-    stand,
+    resume_from_leaves,
+    set_max_distance,
+    start_traversal,
+    traverse_to_leaves,
     visit_with_point,
-    walk_to_shapes,
 )
-from ..bvh.workspace import ROW, WAVE, Points, Results, Tables, Trials, Walk
+from ..bvh.workspace import ROW, WAVEFRONT, LeafTests, Points, Results, Tables, Traversal
 from ..geometry.records import ENDLESS, put_vector, read_record, vector_at
 from ..jit.simd import unchecked
 from ..kernels.distance.closed_form import ClosestPoint, closest_on_triangle
@@ -24,22 +24,22 @@ from ..kernels.vector import Vec3, length_of, subtract, unit_or
 from ..kinds.distance import closest_on_affine_shape, closest_on_shape, has_formula
 from .leaf_tests import queue_by_kind
 
-# Squared distances to boxes stay between where float32 loses digits and the tree's unused places.
+# Squared distances to AABBs stay between where float32 loses digits and the BVH's unused places.
 LEAST_SQUARE = 1e-36
 MOST_SQUARE = (0.5 * ENDLESS) ** 2
 
 
-def near_plain_shapes(
-    tables: Tables, points: Points, results: Results, walk: Walk, trials: Trials
+def closest_in_closed_form(
+    tables: Tables, points: Points, results: Results, state: Traversal, tests: LeafTests
 ) -> bool:
     """Stops and returns False at a shape with no formula, which most worlds never compile for."""
-    return _near(tables, points, results, walk, trials, _in_closed_form)
+    return _find_closest(tables, points, results, state, tests, _in_closed_form)
 
 
-def near_any_shapes(
-    tables: Tables, points: Points, results: Results, walk: Walk, trials: Trials
+def closest_by_any_method(
+    tables: Tables, points: Points, results: Results, state: Traversal, tests: LeafTests
 ) -> bool:
-    return _near(tables, points, results, walk, trials, _by_any_method)
+    return _find_closest(tables, points, results, state, tests, _by_any_method)
 
 
 def _in_closed_form(shape: PlacedShape, point: Vec3) -> tuple[ClosestPoint, bool]:
@@ -53,31 +53,31 @@ def _by_any_method(shape: PlacedShape, point: Vec3) -> tuple[ClosestPoint, bool]
     return closest if is_solved else closest_on_affine_shape(shape, point), True
 
 
-def _near(
+def _find_closest(
     all_tables: Tables,
     all_points: Points,
     all_results: Results,
-    all_walk: Walk,
-    all_trials: Trials,
+    all_state: Traversal,
+    all_tests: LeafTests,
     closest_on: Callable[[PlacedShape, Vec3], tuple[ClosestPoint, bool]],
 ) -> bool:
-    total, stack_size = len(all_results.hit), len(all_walk.stack) // ROW
+    total, stack_size = len(all_results.hit), len(all_state.stack) // ROW
     has_mask = len(all_tables.enabled) > 0
     tables, points, results = unchecked(all_tables), unchecked(all_points), unchecked(all_results)
-    walk, trials = unchecked(all_walk), unchecked(all_trials)
+    state, tests = unchecked(all_state), unchecked(all_tests)
 
-    for first in range(0, total, WAVE):
-        count = min(WAVE, total - first)
-        _start(tables, points, results, walk, trials, first, count)
-        enter(tables, walk, (0, count), 0, 1, stack_size, visit_with_point)
-        node_count, shape_count = requeue(walk, count, 0)
-        while node_count + shape_count > 0:
-            shape_count = walk_to_shapes(tables, walk, node_count, shape_count, visit_with_point)
-            queue_by_kind(tables, walk, trials, shape_count, has_mask)
+    for first in range(0, total, WAVEFRONT):
+        count = min(WAVEFRONT, total - first)
+        _start(tables, points, results, state, tests, first, count)
+        start_traversal(tables, state, (0, count), 0, 1, stack_size, visit_with_point)
+        node_count, leaf_count = requeue(state, count, 0)
+        while node_count + leaf_count > 0:
+            leaf_count = traverse_to_leaves(tables, state, node_count, leaf_count, visit_with_point)
+            queue_by_kind(tables, state, tests, leaf_count, has_mask)
             for queue in range(QUEUE_COUNT):
-                for place in range(ROW * queue, ROW * queue + trials.counts[queue]):
-                    slot = trials.slots[place]
-                    row, index = first + slot, trials.shapes[slot]
+                for place in range(ROW * queue, ROW * queue + tests.counts[queue]):
+                    slot = tests.slots[place]
+                    row, index = first + slot, tests.shapes[slot]
                     if not points.starts[row] <= index < points.stops[row]:
                         continue
                     shape = read_record(tables.records, index)
@@ -87,17 +87,17 @@ def _near(
                         return False
                     is_inside = closest.is_behind & shape.caps & (shape.kind != TRIANGLE)
                     distance = length_of(closest.offset) * (-1.0 if is_inside else 1.0)
-                    best, rival = trials.best_distances[slot], results.shape[row]
+                    best, rival = tests.best_distances[slot], results.shape[row]
                     if distance < best or (distance == best and not 0 <= rival < index):
-                        trials.best_distances[slot] = distance
+                        tests.best_distances[slot] = distance
                         _write(results, row, index, distance, point, closest)
-                        drop_beyond(walk, slot, _squared(distance), stack_size)
-            node_count, shape_count = leave_shapes(walk, shape_count)
+                        cull_stack(state, slot, _squared(distance), stack_size)
+            node_count, leaf_count = resume_from_leaves(state, leaf_count)
     return True
 
 
 def _squared(distance: float) -> float:
-    """From inside a shape, the point can be deeper only in one whose box holds it."""
+    """From inside a shape, the point can be deeper only in one whose AABB holds it."""
     reach = max(distance, 0.0)
     return min(reach * reach + LEAST_SQUARE, MOST_SQUARE)
 
@@ -106,17 +106,17 @@ def _start(
     tables: Tables,
     points: Points,
     results: Results,
-    walk: Walk,
-    trials: Trials,
+    state: Traversal,
+    tests: LeafTests,
     first: int,
     count: int,
 ) -> None:
-    middle, zero = vector_at(tables.origin, 0), Vec3(0.0, 0.0, 0.0)
+    bvh_origin, zero = vector_at(tables.origin, 0), Vec3(0.0, 0.0, 0.0)
     for slot in range(count):
         row = first + slot
-        stand(walk, slot, middle, vector_at(points.points, 3 * row))
-        look_no_further(walk, slot, _squared(points.max_distance[row]))
-        trials.best_distances[slot] = points.max_distance[row]
+        init_point(state, slot, bvh_origin, vector_at(points.points, 3 * row))
+        set_max_distance(state, slot, _squared(points.max_distance[row]))
+        tests.best_distances[slot] = points.max_distance[row]
         results.hit[row], results.backface[row] = False, False
         results.distance[row], results.shape[row] = inf, -1
         put_vector(results.position, 3 * row, zero)

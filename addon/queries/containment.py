@@ -1,15 +1,19 @@
-"""What is inside closed bodies. Shapes can say; a mesh is asked by counting along a ray."""
+"""What is inside closed bodies. Shapes can say; a mesh's winding number is counted along a ray."""
 
 from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
-from ..bvh.workspace import INSIDE, THROUGH, Points, Rays, Results, new_results
-from ..geometry.arguments import Array
+from ..bvh.workspace import ALL_HITS_THROUGH, STARTS_INSIDE, Points, Rays, Results, new_results
+from ..geometry.arrays import (
+    BoolArray,
+    Float64Array,
+    Int64Array,
+)
 from ..geometry.triangle_meshes import Bodies
 from ..kernels.precision import FAR, RESOLUTION
-from .search import PLAIN_JOBS, Search, flat_flags, flat_rows, joined
+from .search import QUERY_OF_MODE, Search, flat_flags, flat_rows, joined
 
 # Any direction would do. This one lies in no plane that models favour.
 PROBE = np.array([(0.2236, 0.3317, 0.9165)])
@@ -18,20 +22,20 @@ PROBE = np.array([(0.2236, 0.3317, 0.9165)])
 class Solids(NamedTuple):
     """Flags for each index of a `World`."""
 
-    shapes: Array  # those with caps
-    triangles: Array  # those of closed meshes
+    shapes: BoolArray  # those with caps
+    triangles: BoolArray  # those of closed meshes
 
 
 class Stretches(NamedTuple):
-    ray: Array
-    shape: Array  # the index of the exit
-    entry: Array
-    exit: Array
+    ray: Int64Array
+    shape: Int64Array  # the index of the exit
+    entry: Float64Array
+    exit: Float64Array
 
 
 def stretches(search: Search, bodies: Bodies, rays: Rays, first_row: int) -> Stretches:
     """Where rays are inside the enabled bodies, which must be closed. Exits are not cut short."""
-    counts, found = joined(search.listed(THROUGH, rays, first_row))
+    counts, found = joined(search.all_hits(ALL_HITS_THROUGH, rays, first_row))
     ray, body = np.arange(len(counts)).repeat(counts), bodies.body_of(found.shape)
     # Each ray's crossings of one body are put together, farthest first. Far away is outside.
     keys = ray * int(bodies.starts[-1] + len(bodies.starts)) + body
@@ -43,6 +47,7 @@ def stretches(search: Search, bodies: Bodies, rays: Rays, first_row: int) -> Str
     # A stretch runs back to where the winding is zero again, or else to the ray's start.
     changes = np.flatnonzero((winding == steps) | (winding == 0))
     is_exit = winding[changes] != 0
+    # `.nonzero()` stands for np.flatnonzero, at less cost a call.
     after = np.minimum(is_exit.nonzero()[0] + 1, len(changes) - 1)
     exits, entries = order[changes[is_exit]], order[changes[after]]
     entry = np.where(is_exit[after], -inf, found.distance[entries])
@@ -68,11 +73,13 @@ def passages(
     return Stretches(ray[order] + first_row, index[order], entry[order], exit[order])
 
 
-def in_shapes(search: Search, points: Array, answers: Array) -> None:
-    search.cast(PLAIN_JOBS[INSIDE], _probes(points, 0.0), flat_flags(answers), 0)
+def in_shapes(search: Search, points: Float64Array, answers: BoolArray) -> None:
+    search.cast(QUERY_OF_MODE[STARTS_INSIDE], _probes(points, 0.0), flat_flags(answers), 0)
 
 
-def in_meshes(closed: Search, bodies: Bodies, points: Array) -> tuple[Array, Array]:
+def in_meshes(
+    closed: Search, bodies: Bodies, points: Float64Array
+) -> tuple[Int64Array, Int64Array]:
     """Each pair of a point and a closed mesh about it: the point's row, and the mesh's number."""
     found = stretches(closed, bodies, _probes(points, inf), 0)
     is_about = found.entry <= 0
@@ -80,15 +87,15 @@ def in_meshes(closed: Search, bodies: Bodies, points: Array) -> tuple[Array, Arr
 
 
 def sign_meshes(
-    closed: Search, bodies: Bodies, points: Array, triangles: Array, found: Results
+    closed: Search, bodies: Bodies, points: Float64Array, triangles: Float64Array, found: Results
 ) -> None:
-    """Amends the nearest surfaces, which took closed meshes to have no inside."""
+    """Amends the closest points, which took closed meshes to have no inside."""
     is_closed = found.hit & closed.tables.enabled[found.shape]
     _put_on_side(found, np.flatnonzero(is_closed), False, triangles, bodies)
     row, mesh = in_meshes(closed, bodies, points)
     within = new_results(len(row))
     ranges = bodies.starts[mesh], bodies.starts[mesh + 1]
-    closed.near(
+    closed.closest(
         Points(points[row].ravel(), np.full(len(row), inf), *ranges), flat_rows(within, slice(None))
     )
     _put_on_side(within, np.arange(len(row)), True, triangles, bodies)
@@ -101,22 +108,23 @@ def sign_meshes(
 
 
 def _put_on_side(
-    found: Results, rows: Array, is_inside: bool, triangles: Array, bodies: Bodies
+    found: Results, rows: Int64Array, is_inside: bool, triangles: Float64Array, bodies: Bodies
 ) -> None:
-    """As `gaps.on_side`."""
+    """As the kernels' `on_side`."""
     wrong = rows[found.backface[rows] != is_inside]
     size = np.abs(triangles[found.shape[wrong] - bodies.shape_count]).max(axis=(1, 2), initial=0.0)
     found.normal[wrong[found.distance[wrong] > RESOLUTION * size]] *= -1.0
     found.backface[rows] = is_inside
 
 
-def _starts_run(values: Array) -> Array:
+def _starts_run(values: Int64Array) -> BoolArray:
+    """Where a value differs from the one before. np.diff with `prepend` costs more a call."""
     starts = np.ones(len(values), bool)
     starts[1:] = values[1:] != values[:-1]
     return starts
 
 
-def _probes(points: Array, reach: float) -> Rays:
+def _probes(points: Float64Array, reach: float) -> Rays:
     count = len(points)
     return Rays(
         points.ravel(), PROBE.repeat(count, axis=0).ravel(), np.zeros(count), np.full(count, reach)

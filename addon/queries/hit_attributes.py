@@ -1,9 +1,9 @@
-"""Writes out the positions and the normals of a wave's hits. Runs compiled and uncompiled."""
+"""Hit attributes: the positions and normals of a wavefront's hits. Runs compiled or not."""
 
 from math import inf
 
 from ..bvh.leaves import QUEUE_BITS, QUEUE_COUNT
-from ..bvh.workspace import ROW, Results, Trials
+from ..bvh.workspace import ROW, LeafTests, Results
 from ..geometry.records import put_vector, read_record, vector_at
 from ..kernels.crossing import Crossing
 from ..kernels.shape import PlacedShape
@@ -12,68 +12,68 @@ from .leaf_tests import BACKFACE, QUEUE_SHIFT, SIDE_BITS, Shared, as_queued, col
 from .surface import surface_at, triangle_surface_at
 
 
-def write_misses(results: Results, trials: Trials, first: int, count: int) -> int:
+def write_misses(results: Results, tests: LeafTests, first: int, count: int) -> int:
     """Also lists the hits in `winners`, and returns how many there are."""
     for slot in range(count):
-        ray, is_hit = first + slot, trials.best_shapes[slot] >= 0
+        ray, is_hit = first + slot, tests.best_shapes[slot] >= 0
         results.hit[ray], results.backface[ray] = is_hit, False
-        results.shape[ray] = trials.best_shapes[slot]
+        results.shape[ray] = tests.best_shapes[slot]
         # A plain choice would become a masked store, which is slow on some processors.
-        results.distance[ray] = max(trials.best_distances[slot], -inf if is_hit else inf)
+        results.distance[ray] = max(tests.best_distances[slot], -inf if is_hit else inf)
     for place in range(3 * first, 3 * (first + count)):
         results.position[place], results.normal[place] = 0.0, 0.0
     hit_count = 0
     for slot in range(count):
-        trials.winners[hit_count] = slot
-        hit_count += trials.best_shapes[slot] >= 0
+        tests.winners[hit_count] = slot
+        hit_count += tests.best_shapes[slot] >= 0
     return hit_count
 
 
-def queue_winners(trials: Trials, count: int) -> None:
+def queue_hits(tests: LeafTests, count: int) -> None:
     for queue in range(QUEUE_COUNT):
-        trials.counts[queue] = 0
+        tests.counts[queue] = 0
     for winner in range(count):
-        item = trials.winners[winner]
-        queue = trials.best_sides[item] >> QUEUE_SHIFT & 2**QUEUE_BITS - 1
-        trials.slots[ROW * queue + trials.counts[queue]] = item
-        trials.counts[queue] += 1
+        item = tests.winners[winner]
+        queue = tests.best_sides[item] >> QUEUE_SHIFT & 2**QUEUE_BITS - 1
+        tests.slots[ROW * queue + tests.counts[queue]] = item
+        tests.counts[queue] += 1
 
 
-def write_hits(results: Results, trials: Trials, first_row: int) -> None:
+def write_hits(results: Results, tests: LeafTests, first_row: int) -> None:
     for queue in range(QUEUE_COUNT):
-        for place in range(ROW * queue, ROW * queue + trials.counts[queue]):
-            item, column = trials.slots[place], place + 5 * ROW * queue
+        for place in range(ROW * queue, ROW * queue + tests.counts[queue]):
+            item, column = tests.slots[place], place + 5 * ROW * queue
             row = first_row + item
-            put_vector(results.position, 3 * row, column_at(trials.surfaces, column))
-            put_vector(results.normal, 3 * row, column_at(trials.surfaces, column + 3 * ROW))
-            results.backface[row] = trials.best_sides[item] & BACKFACE != 0
+            put_vector(results.position, 3 * row, column_at(tests.surfaces, column))
+            put_vector(results.normal, 3 * row, column_at(tests.surfaces, column + 3 * ROW))
+            results.backface[row] = tests.best_sides[item] & BACKFACE != 0
 
 
-def describe_shape(place: int, item: int, queue: int, shared: Shared) -> None:
+def shape_attributes(place: int, item: int, queue: int, shared: Shared) -> None:
     shape, origin, direction, crossing = _hit_of(item, shared)
     _stage(
         shared[2], place, queue, surface_at(as_queued(shape, queue), origin, direction, crossing)
     )
 
 
-def describe_triangle(place: int, item: int, queue: int, shared: Shared) -> None:
+def triangle_attributes(place: int, item: int, queue: int, shared: Shared) -> None:
     triangle, origin, direction, crossing = _hit_of(item, shared)
     _stage(shared[2], place, queue, triangle_surface_at(triangle, origin, direction, crossing))
 
 
 def _hit_of(item: int, shared: Shared) -> tuple[PlacedShape, Vec3, Vec3, Crossing]:
-    records, rays, trials, first = shared
-    side, shape = trials.best_sides[item], read_record(records, trials.best_shapes[item])
+    records, rays, tests, first = shared
+    side, shape = tests.best_sides[item], read_record(records, tests.best_shapes[item])
     slot = side >> SIDE_BITS
     return (
         shape,
         vector_at(rays.origins, 3 * (first + slot)),
-        column_at(trials.directions, slot),
-        Crossing(trials.best_distances[item], side & BACKFACE - 1, side & BACKFACE != 0),
+        column_at(tests.directions, slot),
+        Crossing(tests.best_distances[item], side & BACKFACE - 1, side & BACKFACE != 0),
     )
 
 
-def _stage(trials: Trials, place: int, queue: int, surface: tuple[Vec3, Vec3]) -> None:
+def _stage(tests: LeafTests, place: int, queue: int, surface: tuple[Vec3, Vec3]) -> None:
     """Stores that are scattered over the results would keep the loop from being vectorised."""
-    put_column(trials.surfaces, place + 5 * ROW * queue, surface[0])
-    put_column(trials.surfaces, place + 5 * ROW * queue + 3 * ROW, surface[1])
+    put_column(tests.surfaces, place + 5 * ROW * queue, surface[0])
+    put_column(tests.surfaces, place + 5 * ROW * queue + 3 * ROW, surface[1])

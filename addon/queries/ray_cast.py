@@ -1,47 +1,47 @@
-"""Answers every question about rays, a wave at a time. Runs compiled and uncompiled.
+"""Casts rays in every query mode, a wavefront at a time. Runs compiled or not.
 
-The questions differ only in what they keep of a trial, so one compilation serves them all.
+All query modes share one traversal and differ only in which hits they keep, so it compiles once.
 """
 
 from math import inf
 
 from ..bvh.leaves import QUEUE_COUNT
-from ..bvh.packets import NO_CUT, cut_for_packet, scene_width
+from ..bvh.packets import NO_FRUSTUM, find_entry_nodes, scene_width
 from ..bvh.traversal import (
-    aim,
-    drop_beyond,
-    enter,
-    give_up,
-    leave_shapes,
-    look_no_further,
+    cull_stack,
+    init_ray,
     requeue,
+    resume_from_leaves,
+    set_max_distance,
+    start_traversal,
+    terminate_ray,
+    traverse_to_leaves,
     visit_with_ray,
-    walk_to_shapes,
 )
 from ..bvh.workspace import (
-    EVERY,
-    FIRST,
-    INSIDE,
+    ALL_HITS,
+    CLOSEST_HIT,
     ROW,
-    WAVE,
-    Beam,
-    Job,
+    STARTS_INSIDE,
+    WAVEFRONT,
+    Frustum,
+    LeafTests,
+    RayQuery,
     Rays,
     Results,
     Tables,
-    Trials,
-    Walk,
+    Traversal,
 )
 from ..geometry.limits import MAX_MAGNITUDE
 from ..geometry.records import vector_at
 from ..jit.simd import PACKET, prefetch, unchecked
 from ..kernels.precision import FAR
 from ..kernels.vector import unit_or
-from .all_hits import list_crossings, order_crossings, take_rows
+from .all_hits import collect_crossings, order_crossings, take_rows
 from .hit_attributes import (
-    describe_shape,
-    describe_triangle,
-    queue_winners,
+    queue_hits,
+    shape_attributes,
+    triangle_attributes,
     write_hits,
     write_misses,
 )
@@ -49,11 +49,11 @@ from .leaf_tests import (
     SIDE_BITS,
     WITHIN,
     column_at,
-    each_queued,
+    for_each_queued,
+    intersect_shape,
+    intersect_triangle,
     put_column,
     queue_by_kind,
-    try_shape,
-    try_triangle,
 )
 
 BAD_RAY = -1
@@ -65,69 +65,73 @@ def cast_rays(
     all_tables: Tables,
     all_rays: Rays,
     all_results: Results,
-    all_job: Job,
-    all_walk: Walk,
-    all_trials: Trials,
-    all_beam: Beam,
+    all_query: RayQuery,
+    all_state: Traversal,
+    all_tests: LeafTests,
+    all_frustum: Frustum,
 ) -> int:
     """Returns how many rays were done before the rows for crossings ran out, or BAD_RAY."""
-    total, stack_size = len(all_rays.min_distance), len(all_walk.stack) // ROW
-    has_mask, room = len(all_tables.enabled) > 0, len(all_job.keys) - 1
+    total, stack_size = len(all_rays.min_distance), len(all_state.stack) // ROW
+    has_mask, room = len(all_tables.enabled) > 0, len(all_query.keys) - 1
     tables, rays, results = unchecked(all_tables), unchecked(all_rays), unchecked(all_results)
-    job, walk, trials = unchecked(all_job), unchecked(all_walk), unchecked(all_trials)
-    beam, question, row = unchecked(all_beam), job.question[0], 0
-    cut = Tables(tables.origin, beam.boxes, beam.children, tables.records, tables.enabled)
+    query, state, tests = unchecked(all_query), unchecked(all_state), unchecked(all_tests)
+    frustum, mode, row = unchecked(all_frustum), query.mode[0], 0
+    from_frustum = Tables(
+        tables.origin, frustum.aabbs, frustum.children, tables.records, tables.enabled
+    )
     width = scene_width(tables)
 
-    for first in range(0, total, WAVE):
-        count = min(WAVE, total - first)
+    for first in range(0, total, WAVEFRONT):
+        count = min(WAVEFRONT, total - first)
         if not _are_valid(rays, first, count):
             return BAD_RAY
-        queued, listed, shared = 0, 0, (tables.records, rays, trials, first)
+        queued, listed, shared = 0, 0, (tables.records, rays, tests, first)
         for slot in range(count):
-            trials.best_shapes[slot] = -1
+            tests.best_shapes[slot] = -1
         for start in range(0, count, PACKET):
-            slots, nodes = (start, min(start + PACKET, count)), NO_CUT
-            _fetch_ahead(rays, results, first + start, question == FIRST)
+            slots, nodes = (start, min(start + PACKET, count)), NO_FRUSTUM
+            _fetch_ahead(rays, results, first + start, mode == CLOSEST_HIT)
             if start + PACKET <= count:
-                nodes = cut_for_packet(tables, rays, beam, first + start, width)
+                nodes = find_entry_nodes(tables, rays, frustum, first + start, width)
             if nodes != 0:
-                _start(tables, rays, walk, trials, first, slots)
-                tops = tables if nodes == NO_CUT else cut
-                queued = enter(tops, walk, slots, queued, abs(nodes), stack_size, visit_with_ray)
+                _start(tables, rays, state, tests, first, slots)
+                roots = tables if nodes == NO_FRUSTUM else from_frustum
+                queued = start_traversal(
+                    roots, state, slots, queued, abs(nodes), stack_size, visit_with_ray
+                )
 
-        node_count, shape_count = requeue(walk, queued, 0)
-        while node_count + shape_count > 0:
-            shape_count = walk_to_shapes(tables, walk, node_count, shape_count, visit_with_ray)
-            queue_by_kind(tables, walk, trials, shape_count, has_mask)
-            each_queued(shared, try_shape, try_triangle)
-            if question == FIRST:
-                _keep_nearer(walk, trials, stack_size)
-            elif question < EVERY:
-                _stop_at_any(walk, trials, stack_size, question == INSIDE)
+        node_count, leaf_count = requeue(state, queued, 0)
+        while node_count + leaf_count > 0:
+            leaf_count = traverse_to_leaves(tables, state, node_count, leaf_count, visit_with_ray)
+            queue_by_kind(tables, state, tests, leaf_count, has_mask)
+            for_each_queued(shared, intersect_shape, intersect_triangle)
+            if mode == CLOSEST_HIT:
+                _keep_closest_hit(state, tests, stack_size)
+            elif mode < ALL_HITS:
+                _stop_at_any_hit(state, tests, stack_size, mode == STARTS_INSIDE)
             else:
-                listed = list_crossings(job, trials, listed, room)
+                listed = collect_crossings(query, tests, listed, room)
                 if row + listed > room:
                     return first
-            node_count, shape_count = leave_shapes(walk, shape_count)
+            node_count, leaf_count = resume_from_leaves(state, leaf_count)
 
         end = row + listed
-        if question >= EVERY:
-            order_crossings(job, results, trials, (first, count), (row, listed))
-        elif question == FIRST:
+        if mode >= ALL_HITS:
+            order_crossings(query, results, tests, (first, count), (row, listed))
+        elif mode == CLOSEST_HIT:
             row, end = first, first + count
         else:
             for slot in range(count):
-                results.hit[first + slot] = trials.best_shapes[slot] >= 0
+                results.hit[first + slot] = tests.best_shapes[slot] >= 0
         while row < end:
-            hit_count = length = min(WAVE, end - row)
-            if question == FIRST:
-                hit_count = write_misses(results, trials, row, length)
+            hit_count = length = min(WAVEFRONT, end - row)
+            if mode == CLOSEST_HIT:
+                hit_count = write_misses(results, tests, row, length)
             else:
-                take_rows(results, trials, row, length)
-            queue_winners(trials, hit_count)
-            each_queued(shared, describe_shape, describe_triangle)
-            write_hits(results, trials, row)
+                take_rows(results, tests, row, length)
+            queue_hits(tests, hit_count)
+            for_each_queued(shared, shape_attributes, triangle_attributes)
+            write_hits(results, tests, row)
             row += length
     return total
 
@@ -147,58 +151,65 @@ def _are_valid(rays: Rays, first: int, count: int) -> bool:
 
 
 def _fetch_ahead(rays: Rays, results: Results, first: int, has_rows: bool) -> None:
-    """Asks for a packet's rows of results, and for its place in the next wave."""
+    """Prefetches a packet's rows of results, and its place in the next wavefront."""
     for place in range(3 * first, 3 * (first + PACKET), CACHE_LINE):
-        prefetch(rays.origins, place + 3 * WAVE)
-        prefetch(rays.directions, place + 3 * WAVE)
+        prefetch(rays.origins, place + 3 * WAVEFRONT)
+        prefetch(rays.directions, place + 3 * WAVEFRONT)
         if has_rows:
             prefetch(results.position, place)
             prefetch(results.normal, place)
 
 
 def _start(
-    tables: Tables, rays: Rays, walk: Walk, trials: Trials, first: int, slots: tuple[int, int]
+    tables: Tables,
+    rays: Rays,
+    state: Traversal,
+    tests: LeafTests,
+    first: int,
+    slots: tuple[int, int],
 ) -> None:
-    middle = vector_at(tables.origin, 0)
+    bvh_origin = vector_at(tables.origin, 0)
     # Two short loops overlap their divisions better than one long one.
     for slot in range(slots[0], slots[1]):
         given = vector_at(rays.directions, 3 * (first + slot))
-        put_column(trials.directions, slot, unit_or(given, given))
+        put_column(tests.directions, slot, unit_or(given, given))
     for slot in range(slots[0], slots[1]):
         ray = first + slot
-        origin, direction = vector_at(rays.origins, 3 * ray), column_at(trials.directions, slot)
-        aim(walk, slot, middle, origin, direction, rays.min_distance[ray])
-        look_no_further(walk, slot, rays.max_distance[ray])
-        trials.best_distances[slot] = min(rays.max_distance[ray], 0.5 * FAR)
+        origin, direction = vector_at(rays.origins, 3 * ray), column_at(tests.directions, slot)
+        init_ray(state, slot, bvh_origin, origin, direction, rays.min_distance[ray])
+        set_max_distance(state, slot, rays.max_distance[ray])
+        tests.best_distances[slot] = min(rays.max_distance[ray], 0.5 * FAR)
 
 
-def _keep_nearer(walk: Walk, trials: Trials, stack_size: int) -> None:
+def _keep_closest_hit(state: Traversal, tests: LeafTests, stack_size: int) -> None:
     count = 0
     for queue in range(QUEUE_COUNT):
-        for place in range(ROW * queue, ROW * queue + trials.counts[queue]):
-            slot = trials.slots[place]
-            distance, best = trials.distances[place], trials.best_distances[slot]
-            # The lowest index wins a tie, so that the answer does not depend on the tree.
-            rival = trials.best_shapes[slot]
-            wins_tie = (rival < 0) | (trials.shapes[slot] < rival)
-            trials.winners[count] = place
+        for place in range(ROW * queue, ROW * queue + tests.counts[queue]):
+            slot = tests.slots[place]
+            distance, best = tests.distances[place], tests.best_distances[slot]
+            # The lowest index wins a tie, so that the answer does not depend on the BVH.
+            rival = tests.best_shapes[slot]
+            wins_tie = (rival < 0) | (tests.shapes[slot] < rival)
+            tests.winners[count] = place
             count += (distance < best) | ((distance == best) & wins_tie)
     for winner in range(count):
-        place = trials.winners[winner]
-        slot, distance = trials.slots[place], trials.distances[place]
-        trials.best_distances[slot], trials.best_shapes[slot] = distance, trials.shapes[slot]
-        trials.best_sides[slot] = slot << SIDE_BITS | trials.sides[place]
-        drop_beyond(walk, slot, distance, stack_size)
+        place = tests.winners[winner]
+        slot, distance = tests.slots[place], tests.distances[place]
+        tests.best_distances[slot], tests.best_shapes[slot] = distance, tests.shapes[slot]
+        tests.best_sides[slot] = slot << SIDE_BITS | tests.sides[place]
+        cull_stack(state, slot, distance, stack_size)
 
 
-def _stop_at_any(walk: Walk, trials: Trials, stack_size: int, wants_inside: bool) -> None:
+def _stop_at_any_hit(
+    state: Traversal, tests: LeafTests, stack_size: int, wants_inside: bool
+) -> None:
     count = 0
     for queue in range(QUEUE_COUNT):
-        for place in range(ROW * queue, ROW * queue + trials.counts[queue]):
-            slot = trials.winners[count] = trials.slots[place]
-            is_met = trials.distances[place] <= trials.best_distances[slot]
-            count += trials.sides[place] & WITHIN != 0 if wants_inside else is_met
+        for place in range(ROW * queue, ROW * queue + tests.counts[queue]):
+            slot = tests.winners[count] = tests.slots[place]
+            is_met = tests.distances[place] <= tests.best_distances[slot]
+            count += tests.sides[place] & WITHIN != 0 if wants_inside else is_met
     for winner in range(count):
-        slot = trials.winners[winner]
-        trials.best_shapes[slot] = trials.shapes[slot]
-        give_up(walk, slot, stack_size)
+        slot = tests.winners[winner]
+        tests.best_shapes[slot] = tests.shapes[slot]
+        terminate_ray(state, slot, stack_size)

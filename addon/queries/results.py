@@ -8,13 +8,19 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..geometry.arguments import Array
+from ..geometry.arrays import (
+    BoolArray,
+    Float64Array,
+    Int64Array,
+    ObjectArray,
+)
 from ..geometry.triangle_meshes import Bodies
 
 
 class Owner(NamedTuple):
-    """What a body is in a Blender scene."""
+    """What a body is in a Blender scene. This layer cannot name the type of Blender's objects."""
 
     object: Any = None
     instancer: Any = None
@@ -27,20 +33,20 @@ class Owners(Protocol):
 
     def owner(self, body: int) -> Owner: ...
 
-    def column(self, name: str, bodies: Array) -> Array:
+    def column(self, name: str, bodies: Int64Array) -> NDArray[np.generic]:
         """One of the properties of `Rows`, for bodies or -1."""
 
-    def passed(self, include: Any, exclude: Any) -> Array:
+    def passed(self, include: object, exclude: object) -> BoolArray:
         """A flag for each body."""
 
 
 @dataclass(eq=False, slots=True)
 class Hit:
-    """One crossing or nearest point, in world space."""
+    """One crossing or closest point, in world space."""
 
     distance: float
-    position: Array
-    normal: Array  # outward, of unit length
+    position: Float64Array
+    normal: Float64Array  # outward, of unit length
     backface: bool  # the surface was met from within
     index: int  # of the shape or the triangle in its World
     object: Any = None
@@ -53,7 +59,7 @@ class Hit:
 class Rows:
     """Indices into a `World`, and what they are in its scene. Each property is an array."""
 
-    index: Array
+    index: Int64Array
     bodies: Bodies
     owners: Owners | None = None
 
@@ -64,57 +70,57 @@ class Rows:
         return f"<{type(self).__name__}: {len(self)}>"
 
     @property
-    def body(self) -> Array:
+    def body(self) -> Int64Array:
         """A shape's index, or one number for all of a placed mesh. -1 for a miss."""
         return self.bodies.body_of(self.index)
 
     @property
-    def face(self) -> Array:
+    def face(self) -> Int64Array:
         """The polygon of an ordinary mesh, or -1."""
         return self.bodies.face_of(self.index)
 
     @property
-    def element(self) -> Array:
+    def element(self) -> Int64Array:
         """The row in a set, or -1."""
         return self._column("element", -1)
 
     @property
-    def object_id(self) -> Array:
+    def object_id(self) -> Int64Array:
         """The place of the object's name in `World.object_names`, or -1."""
         return self._column("object_id", -1)
 
     @property
-    def instancer_id(self) -> Array:
+    def instancer_id(self) -> Int64Array:
         return self._column("instancer_id", -1)
 
     @property
-    def object_name(self) -> Array:
+    def object_name(self) -> NDArray[np.str_ | np.object_]:
         """The object's name when the snapshot was taken, or an empty string."""
         return self._column("object_name", "")
 
     @property
-    def instancer_name(self) -> Array:
+    def instancer_name(self) -> NDArray[np.str_ | np.object_]:
         return self._column("instancer_name", "")
 
     @property
-    def object(self) -> Array:
+    def object(self) -> ObjectArray:
         """The Blender object, or None."""
         return self._column("object", None)
 
     @property
-    def instancer(self) -> Array:
+    def instancer(self) -> ObjectArray:
         return self._column("instancer", None)
 
-    def _column(self, name: str, nothing: Any) -> Array:
+    def _column(self, name: str, nothing: int | str | None) -> NDArray[Any]:
         return self.owners.column(name, self.body) if self.owners else np.full(len(self), nothing)
 
 
 @dataclass(eq=False, kw_only=True, repr=False)
 class Surfaces(Rows):
-    distance: Array
-    position: Array
-    normal: Array
-    backface: Array
+    distance: Float64Array
+    position: Float64Array
+    normal: Float64Array
+    backface: BoolArray
 
     def __getitem__(self, row: int) -> Hit | None:
         row = operator.index(row)
@@ -133,7 +139,7 @@ class Surfaces(Rows):
 class Hits(Surfaces):
     """One row a ray or a point. A miss has an infinite distance, index -1 and zero vectors."""
 
-    hit: Array
+    hit: BoolArray
 
     def __repr__(self) -> str:
         return f"<Hits: {self.hit.sum()} of {len(self)}>"
@@ -143,25 +149,28 @@ class Hits(Surfaces):
 class Crossings(Surfaces):
     """One row a crossing, by ray and then by distance. An exit has `backface` set."""
 
-    ray: Array
-    offsets: Array  # ray i has the rows from offsets[i] up to offsets[i + 1]
+    ray: Int64Array
+    offsets: Int64Array  # ray i has the rows from offsets[i] up to offsets[i + 1]
 
 
 @dataclass(eq=False, kw_only=True, repr=False)
 class Passages(Rows):
     """One row for each stretch of a ray inside a closed body, by ray and then by entry."""
 
-    ray: Array
-    entry: Array
-    exit: Array
+    ray: Int64Array
+    entry: Float64Array
+    exit: Float64Array
 
     @property
-    def length(self) -> Array:
+    def length(self) -> Float64Array:
         return np.asarray(self.exit - self.entry)
 
 
 def named_hit(
-    found: tuple[float, Array, Array, bool], index: int, bodies: Bodies, owners: Owners | None
+    found: tuple[float, Float64Array, Float64Array, bool],
+    index: int,
+    bodies: Bodies,
+    owners: Owners | None,
 ) -> Hit:
     body, face = index, None
     if index >= bodies.shape_count:

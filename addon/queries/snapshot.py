@@ -1,8 +1,8 @@
-"""What a `World` holds: records, a tree over them, and what they stand for."""
+"""What a `World` holds: records, a BVH over them, and what they stand for."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, Self
 
@@ -13,13 +13,19 @@ from ..bvh.build import Bvh, build_bvh, leaf_places, refit_bvh
 from ..bvh.leaves import QUEUE_BITS, shape_labels, triangle_labels
 from ..bvh.workspace import Tables
 from ..geometry import arguments
-from ..geometry.arguments import Array
+from ..geometry.arrays import (
+    BoolArray,
+    Float64Array,
+    Int32Array,
+    Int64Array,
+)
 from ..geometry.limits import MAX_SHAPES
 from ..geometry.records import aligned_copy, bounds, pack_records
 from ..geometry.shapes import Shapes, concatenate
 from ..geometry.traits import require_known
 from ..geometry.triangle_meshes import (
     Bodies,
+    TriangleMesh,
     checked_meshes,
     closed_meshes,
     pack_triangles,
@@ -33,7 +39,7 @@ from .search import Search
 
 EVERY_SHAPE = np.empty(0, bool)
 # Each is (vertices, triangles).
-Meshes = Iterable[Any]
+Meshes = Iterable[TriangleMesh | Sequence[ArrayLike]]
 
 
 class Snapshot:
@@ -52,7 +58,7 @@ class Snapshot:
         self.__dict__.pop("_solids", None)
 
     @property
-    def triangles(self) -> Array:
+    def triangles(self) -> Float64Array:
         """The (N, 3, 3) corners of the meshes' triangles, in world space."""
         corners = self._tables.records.reshape(-1, 4, 4)[len(self.shapes) :, :3, :3]
         corners.flags.writeable = False
@@ -68,12 +74,14 @@ class Snapshot:
         """The sorted names of the objects and instancers, which `object_id` counts in."""
         return self.owners.names if self.owners else ()
 
-    def tree(self) -> Bvh:
-        origin, boxes, children = self._tables[:3]
-        return Bvh(origin, boxes.reshape(-1, 6, WIDTH), children.reshape(-1, WIDTH), self._depth)
+    def bvh(self) -> Bvh:
+        origin, aabbs, children = self._tables[:3]
+        return Bvh(origin, aabbs.reshape(-1, 6, WIDTH), children.reshape(-1, WIDTH), self._depth)
+
+    tree = bvh  # TRANSITIONAL
 
     def refit(self, shapes: Shapes | Iterable[Shapes], meshes: Meshes | None = None) -> Self:
-        """A new snapshot of the same shapes, moved or resized, that keeps this tree's structure.
+        """A new snapshot of the same shapes, moved or resized, that keeps this BVH's structure.
 
         The meshes stay as they are unless they are given. Owners carry over.
         """
@@ -85,19 +93,24 @@ class Snapshot:
             Bodies.of(len(shapes), given).starts, self.bodies.starts
         ):
             raise ValueError("meshes must each have as many triangles as before")
-        return self._made(shapes, given, self.owners, self)
+        return self.with_owners(shapes, given, self.owners, self)
 
     @classmethod
-    def _made(
+    def with_owners(
         cls, shapes: Shapes, meshes: Meshes | None, owners: Owners | None, before: Snapshot | None
     ) -> Self:
+        """A snapshot whose hits name what they are in a scene.
+
+        The BVH of `before` is refitted if it has the same leaves. With None, its meshes stay.
+        """
         made = object.__new__(cls)
         made.owners = owners
         made._build(shapes, meshes, before)
         return made
 
+    _made = with_owners  # TRANSITIONAL
+
     def _build(self, shapes: Shapes, meshes: Meshes | None, before: Snapshot | None) -> None:
-        """Takes the meshes, if there are none, and the tree, if it fits, from `before`."""
         given, kept = ([], before) if meshes is None else (checked_meshes(meshes), None)
         count = triangle_count(given) if kept is None else len(kept.triangles)
         arguments.require_within_limit(len(shapes) + count, MAX_SHAPES, "shapes and triangles")
@@ -115,14 +128,14 @@ class Snapshot:
             low, high = np.hstack([low, more[0]]), np.hstack([high, more[1]])
             indices = np.arange(len(shapes), len(records))
             labels = np.append(labels, triangle_labels(indices))
-        leaves = None if before is None else _leaves(before.tree(), labels)
+        leaves = None if before is None else _leaves(before.bvh(), labels)
         if before is None or leaves is None:
             bvh = build_bvh(low, high, labels)
         else:
-            bvh = refit_bvh(before.tree(), low, high, labels, leaves)
+            bvh = refit_bvh(before.bvh(), low, high, labels, leaves)
         self._depth = bvh.depth
         self._tables = Tables(
-            bvh.origin, bvh.boxes.ravel(), bvh.children.ravel(), records.ravel(), EVERY_SHAPE
+            bvh.origin, bvh.aabbs.ravel(), bvh.children.ravel(), records.ravel(), EVERY_SHAPE
         )
 
     @cached_property
@@ -133,7 +146,9 @@ class Snapshot:
             self.bodies.spread(np.append(np.zeros(count, bool), is_closed)),
         )
 
-    def _search(self, job_size: int, include: Any, exclude: Any, mask: ArrayLike | None) -> Search:
+    def _search(
+        self, job_size: int, include: object, exclude: object, mask: ArrayLike | None
+    ) -> Search:
         search = Search(self._tables, self._depth, job_size)
         if mask is not None:
             search = search.only(self._flags("mask", mask))
@@ -143,20 +158,20 @@ class Snapshot:
             search = search.only(self.bodies.spread(self.owners.passed(include, exclude)))
         return search
 
-    def _flags(self, name: str, given: ArrayLike) -> Array:
+    def _flags(self, name: str, given: ArrayLike) -> BoolArray:
         """A flag for each index. Flags for the shapes alone leave the meshes on."""
         flags = arguments.rows(name, given)
         if flags.dtype != bool:
             flags = arguments.flags(name, flags)
         if len(flags) == len(self):
-            return as_compiled(flags, bool)
+            return as_compiled(flags, np.bool_)
         if len(flags) != len(self.shapes):
             raise ValueError(f"{name} must have shape ({len(self)},), not {np.shape(given)}")
         return np.append(flags, np.ones(len(self) - len(flags), bool))
 
 
-def _leaves(bvh: Bvh, labels: Array) -> Array | None:
-    """Which of the labels each leaf of a tree stands for. None if they name other indices."""
+def _leaves(bvh: Bvh, labels: Int64Array) -> Int32Array | None:
+    """Which of the labels each leaf of a BVH stands for. None if they name other indices."""
     held = ~bvh.children[leaf_places(bvh)] >> QUEUE_BITS
     if len(held) != len(labels) or not len(held):
         return None

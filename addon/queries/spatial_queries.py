@@ -4,23 +4,47 @@ from __future__ import annotations
 
 from itertools import chain
 from math import inf
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..bvh.workspace import ANY, EVERY, FIRST, Points, Rays, Results, Tables, new_results
-from ..geometry.arguments import Array
-from ..jit.dispatch import Progress, map_chunks
+from ..bvh.workspace import (
+    ALL_HITS,
+    ANY_HIT,
+    CLOSEST_HIT,
+    Points,
+    Rays,
+    Results,
+    Tables,
+    new_results,
+)
+from ..geometry.arrays import (
+    BoolArray,
+    Float64Array,
+    Int64Array,
+)
+from ..geometry.triangle_meshes import Bodies
+from ..jit.threads import Progress, map_chunks
 from . import containment
 from .batches import SINGLE_NAMES, Batch, checked_points, point_batch, ray_batch, single_ray
-from .results import Crossings, Hit, Hits, Passages, named_hit
-from .search import NO_ROWS, PLAIN_JOBS, Search, flat_flags, flat_rows, joined
+from .results import Crossings, Hit, Hits, Owners, Passages, named_hit
+from .search import NO_ROWS, QUERY_OF_MODE, Search, flat_flags, flat_rows, joined
 from .snapshot import EVERY_SHAPE, Snapshot
 
 
+class _SurfaceFields(TypedDict):
+    distance: Float64Array
+    position: Float64Array
+    normal: Float64Array
+    backface: BoolArray
+    index: Int64Array
+    bodies: Bodies
+    owners: Owners | None
+
+
 class SpatialQueries(Snapshot):
-    """A snapshot of shapes with a tree over them. Threads can share one, and it pickles.
+    """A snapshot of shapes with a BVH over them. Threads can share one, and it pickles.
 
     Each argument of a query is one value, or one for each ray or point. Directions have any length
     but zero, and distances are in world units. `include` and `exclude` take objects and
@@ -35,8 +59,8 @@ class SpatialQueries(Snapshot):
         min_distance: ArrayLike = 0.0,
         max_distance: ArrayLike = inf,
         device: str = "CPU",
-        include: Any = None,
-        exclude: Any = None,
+        include: object = None,
+        exclude: object = None,
         mask: ArrayLike | None = None,
         progress: Progress = None,
     ) -> Hits:
@@ -49,7 +73,7 @@ class SpatialQueries(Snapshot):
 
         def work(part: slice) -> None:
             rays = Rays(*batch.chunk(part))
-            search.cast(PLAIN_JOBS[FIRST], rays, flat_rows(found, part), part.start)
+            search.cast(QUERY_OF_MODE[CLOSEST_HIT], rays, flat_rows(found, part), part.start)
 
         if device == "GPU":
             self._cast_on_gpu(search.tables, batch, found, progress)
@@ -64,11 +88,11 @@ class SpatialQueries(Snapshot):
         *,
         min_distance: ArrayLike = 0.0,
         max_distance: ArrayLike = inf,
-        include: Any = None,
-        exclude: Any = None,
+        include: object = None,
+        exclude: object = None,
         mask: ArrayLike | None = None,
         progress: Progress = None,
-    ) -> Array:
+    ) -> BoolArray:
         """Whether each ray crosses any surface."""
         batch = ray_batch(origins, directions, min_distance, max_distance)
         search = self._search(batch.count, include, exclude, mask)
@@ -76,7 +100,7 @@ class SpatialQueries(Snapshot):
 
         def work(part: slice) -> None:
             results = flat_flags(answers[part])
-            search.cast(PLAIN_JOBS[ANY], Rays(*batch.chunk(part)), results, part.start)
+            search.cast(QUERY_OF_MODE[ANY_HIT], Rays(*batch.chunk(part)), results, part.start)
 
         map_chunks(batch.count, work, progress)
         return answers
@@ -88,8 +112,8 @@ class SpatialQueries(Snapshot):
         *,
         min_distance: ArrayLike = 0.0,
         max_distance: ArrayLike = inf,
-        include: Any = None,
-        exclude: Any = None,
+        include: object = None,
+        exclude: object = None,
         mask: ArrayLike | None = None,
         progress: Progress = None,
     ) -> Crossings:
@@ -97,8 +121,8 @@ class SpatialQueries(Snapshot):
         batch = ray_batch(origins, directions, min_distance, max_distance)
         search = self._search(batch.count, include, exclude, mask)
 
-        def work(part: slice) -> list[tuple[Array, Results]]:
-            return search.listed(EVERY, Rays(*batch.chunk(part)), part.start)
+        def work(part: slice) -> list[tuple[Int64Array, Results]]:
+            return search.all_hits(ALL_HITS, Rays(*batch.chunk(part)), part.start)
 
         counts, found = joined(list(chain(*map_chunks(batch.count, work, progress))))
         ray, offsets = np.arange(batch.count).repeat(counts), np.concatenate([[0], counts.cumsum()])
@@ -111,8 +135,8 @@ class SpatialQueries(Snapshot):
         *,
         min_distance: ArrayLike = 0.0,
         max_distance: ArrayLike = inf,
-        include: Any = None,
-        exclude: Any = None,
+        include: object = None,
+        exclude: object = None,
         mask: ArrayLike | None = None,
         progress: Progress = None,
     ) -> Passages:
@@ -135,11 +159,11 @@ class SpatialQueries(Snapshot):
         self,
         points: ArrayLike,
         *,
-        include: Any = None,
-        exclude: Any = None,
+        include: object = None,
+        exclude: object = None,
         mask: ArrayLike | None = None,
         progress: Progress = None,
-    ) -> Array:
+    ) -> BoolArray:
         """Whether each point is in a closed shape or a closed mesh."""
         batch = point_batch(points)
         search = self._search(batch.count, include, exclude, mask)
@@ -159,12 +183,12 @@ class SpatialQueries(Snapshot):
         points: ArrayLike,
         *,
         max_distance: ArrayLike = inf,
-        include: Any = None,
-        exclude: Any = None,
+        include: object = None,
+        exclude: object = None,
         mask: ArrayLike | None = None,
         progress: Progress = None,
     ) -> Hits:
-        """For each point, the body with the least signed distance, and its nearest point."""
+        """For each point, the body with the least signed distance, and its closest point."""
         batch = point_batch(points, max_distance)
         search = self._search(batch.count, include, exclude, mask)
         found, closed = new_results(batch.count), self._closed_meshes(search)
@@ -172,9 +196,9 @@ class SpatialQueries(Snapshot):
         def work(part: slice) -> None:
             some, reach = checked_points(batch, part)
             everything = np.zeros(len(some), np.int64), np.full(len(some), len(self), np.int64)
-            search.near(Points(some.ravel(), reach, *everything), flat_rows(found, part))
+            search.closest(Points(some.ravel(), reach, *everything), flat_rows(found, part))
             if closed:
-                rows = Results(*(column[part] for column in found))
+                rows = found.rows(part)
                 containment.sign_meshes(closed, self.bodies, some, self.triangles, rows)
 
         map_chunks(batch.count, work, progress)
@@ -186,14 +210,16 @@ class SpatialQueries(Snapshot):
         direction: ArrayLike,
         min_distance: float = 0.0,
         max_distance: float = inf,
-        enabled: Array = EVERY_SHAPE,
+        enabled: BoolArray = EVERY_SHAPE,
     ) -> Hit | None:
         """`cast` for one ray. `enabled` is a flag for each shape, or empty for all."""
         rays, tables = single_ray(origin, direction, min_distance, max_distance), self._tables
         if len(enabled):
             tables = tables._replace(enabled=self._flags("enabled", enabled))
         results = flat_rows(new_results(1), slice(None))
-        Search(tables, self._depth, 1).cast(PLAIN_JOBS[FIRST], rays, results, 0, SINGLE_NAMES)
+        Search(tables, self._depth, 1).cast(
+            QUERY_OF_MODE[CLOSEST_HIT], rays, results, 0, SINGLE_NAMES
+        )
         index = results.shape.item()
         if index < 0:
             return None
@@ -211,7 +237,7 @@ class SpatialQueries(Snapshot):
         closed = search.only(self._solids.triangles)
         return closed if closed.tables.enabled.any() else None
 
-    def _surfaces(self, found: Results) -> dict[str, Any]:
+    def _surfaces(self, found: Results) -> _SurfaceFields:
         return {
             "distance": found.distance,
             "position": found.position,

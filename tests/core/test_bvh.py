@@ -1,4 +1,4 @@
-"""The tree must never change an answer: it gives, bit for bit, what trying every shape gives."""
+"""The BVH must never change an answer: it gives, bit for bit, what trying every shape gives."""
 
 from functools import cache
 
@@ -8,7 +8,7 @@ import pytest
 import analytic_primitives as ap
 from analytic_primitives.addon.bvh.build import build_bvh
 from analytic_primitives.addon.geometry import records
-from support.crowds import RAY_COUNT, SCENES, brute_force, points
+from support.many_shapes import RAY_COUNT, SCENES, brute_force, points
 
 
 @cache
@@ -25,7 +25,7 @@ def assert_same(hits, expected):
 
 
 @pytest.mark.parametrize("name", SCENES)
-def test_the_tree_equals_brute_force(name, each_mode):
+def test_the_bvh_equals_brute_force(name, each_mode):
     (shapes, origins, directions), expected = solved(name)
     assert_same(ap.World(shapes).cast(origins, directions), expected)
 
@@ -84,18 +84,18 @@ def test_a_world_with_nothing_to_hit_is_missed(count, each_mode):
     assert not hits.hit.any()
 
 
-def test_a_world_of_several_blocks_finds_each_shape(compiled):
+def test_a_world_of_several_chunks_finds_each_shape(compiled):
     centers = 3.0 * np.random.default_rng(10).permutation(np.indices((30, 30, 30)).reshape(3, -1).T)
-    assert len(centers) > 3 * records.BLOCK
+    assert len(centers) > 3 * records.ROW_CHUNK
     hits = ap.World(ap.sphere(centers, 1.0)).cast(centers, points(len(centers)))
     np.testing.assert_array_equal(hits.index, np.arange(len(centers)))
 
 
 @pytest.mark.parametrize("name", SCENES)
-def test_each_shape_is_one_leaf_of_a_shallow_tree(name):
+def test_each_shape_is_one_leaf_of_a_shallow_bvh(name):
     shapes = SCENES[name]()[0]
     bvh = build_bvh(*records.bounds(shapes), np.arange(len(shapes)))
-    children = bvh.children[bvh.boxes[:, 0] <= bvh.boxes[:, 3]]
+    children = bvh.children[bvh.aabbs[:, 0] <= bvh.aabbs[:, 3]]
     assert sorted(~children[children < 0]) == list(range(len(shapes)))
     assert sorted(children[children >= 0]) == list(range(1, len(bvh.children)))
     assert bvh.depth <= 12

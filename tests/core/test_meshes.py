@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import analytic_primitives as ap
-from support.crowds import assert_same_rows, mixed, points
+from support.many_shapes import assert_same_rows, mixed, points
 from support.polyhedra import crossing_distances, cube, mesh_distances, sheet, torus
 
 MESHES = [torus(), cube((2, 0, 0.5)), sheet(-1.5)]

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import analytic_primitives as ap
-from support.crowds import points
+from support.many_shapes import points
 
 GEOMS = ("capsule", "cylinder", "box", "sphere")
 

@@ -11,7 +11,7 @@ import pytest
 
 import analytic_primitives as ap
 from support.cases import Solid
-from support.crowds import SCENES, points
+from support.many_shapes import SCENES, points
 from support.polyhedra import segment_distances
 
 # A share of distance + size, as for rays.
@@ -158,7 +158,7 @@ def test_float32_rotations_keep_the_distance_exact(solid, compiled):
 
 
 @pytest.mark.parametrize("name", [name for name in SCENES if name != "barely tilted rays"])
-def test_the_tree_gives_what_asking_each_shape_gives(name, compiled):
+def test_the_bvh_gives_what_asking_each_shape_gives(name, compiled):
     shapes, origins, _ = SCENES[name]()
     at = np.vstack([origins[:100], shapes.center[:50]])
     random = np.random.default_rng(5)

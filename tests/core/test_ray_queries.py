@@ -10,12 +10,12 @@ import pytest
 import analytic_primitives as ap
 from analytic_primitives.addon.geometry import records
 from analytic_primitives.addon.geometry.records import read_record
-from analytic_primitives.addon.jit import dispatch
+from analytic_primitives.addon.jit.threads import CHUNK, map_chunks
 from analytic_primitives.addon.kernels.precision import FAR
 from analytic_primitives.addon.kernels.span import WALL
 from analytic_primitives.addon.kernels.vector import Vec3, unit_or
 from analytic_primitives.addon.queries.surface import cross_shape
-from support.crowds import RAY_COUNT, SCENES, assert_same_rows, mixed, points
+from support.many_shapes import RAY_COUNT, SCENES, assert_same_rows, mixed, points
 
 NAMES = ["cloud", "nested", "infinite cylinders", "touching boxes", "some singular"]
 RAY_QUERIES = ["cast", "occluded", "cast_all", "passages"]
@@ -175,12 +175,12 @@ def test_a_refitted_world_answers_as_a_new_one(name, compiled):
     assert_same_rows(moved.cast(*rays), ap.World(shapes).cast(*rays))
     np.testing.assert_array_equal(before.cast(points(500), points(500, seed=2)).index, old.index)
     if name != "some singular":
-        np.testing.assert_array_equal(*(w.tree().children.clip(0) for w in (moved, before)))
+        np.testing.assert_array_equal(*(w.bvh().children.clip(0) for w in (moved, before)))
 
 
 def test_a_refit_is_as_tight_as_a_build():
     world = ap.World(mixed(points(3000), 0.3))
-    np.testing.assert_array_equal(world.refit(world.shapes).tree().boxes, world.tree().boxes)
+    np.testing.assert_array_equal(world.refit(world.shapes).bvh().aabbs, world.bvh().aabbs)
     with pytest.raises(ValueError, match=r"^shapes must"):
         world.refit(BALL)
 
@@ -204,7 +204,7 @@ def test_a_bad_option_is_named(query, options):
 @pytest.mark.parametrize("query", QUERIES)
 def test_the_first_bad_row_is_named(query, compiled, monkeypatch):
     monkeypatch.setenv("NUMBA_NUM_THREADS", "2")
-    starts, row = np.zeros((3 * dispatch.CHUNK, 3)), dispatch.CHUNK + 700
+    starts, row = np.zeros((3 * CHUNK, 3)), CHUNK + 700
     starts[[row, -1]] = np.nan
     with pytest.raises(ValueError, match=rf"^(origins|points) must .* row {row} is"):
         ask(ap.World(ap.sphere((0, 0, 0), np.arange(1, 9))), query, starts)
@@ -214,7 +214,7 @@ def test_the_first_bad_row_is_named(query, compiled, monkeypatch):
 @pytest.mark.parametrize("threads", ["1", "3"])
 def test_progress_counts_up_and_can_cancel(query, threads, compiled, monkeypatch):
     monkeypatch.setenv("NUMBA_NUM_THREADS", threads)
-    world, count, heard = ap.World(BALL), 2 * dispatch.CHUNK + 5, []
+    world, count, heard = ap.World(BALL), 2 * CHUNK + 5, []
     ask(world, query, points(count), progress=lambda *told: heard.append(told))
     done, totals = np.transpose(heard)
     assert len(done) > 2 and (np.diff(done) > 0).all() and {done[-1], *totals} == {count}
@@ -234,5 +234,5 @@ def test_cancelling_starts_no_more_chunks(monkeypatch):
         started.append(np.sort(np.sin(np.arange(100_000.0)))[0])
 
     with pytest.raises(ZeroDivisionError):
-        dispatch.map_chunks(2000 * dispatch.CHUNK, work, lambda done, total: 1 / 0)
+        map_chunks(2000 * CHUNK, work, lambda done, total: 1 / 0)
     assert 0 < len(started) < 1000

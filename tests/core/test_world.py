@@ -1,4 +1,4 @@
-"""Many shapes at once: the tree against brute force, distance ranges, and what `cast` returns."""
+"""Many shapes at once: the BVH against brute force, distance ranges, and what `cast` returns."""
 
 from math import inf
 
@@ -17,7 +17,7 @@ ALONG_BEADS = (-5, 0, 0), (2, 0, 0)
 
 
 def brute_force(shapes, origin, direction, start, stop):
-    """(distance, index) from asking every shape in turn, with no tree."""
+    """(distance, index) from asking every shape in turn, with no BVH."""
     records = memoryview(pack_records(shapes)[0].ravel())
     origin, direction = Vec3(*origin), unit_or(Vec3(*direction), None)
     crossings = [
@@ -28,7 +28,7 @@ def brute_force(shapes, origin, direction, start, stop):
 
 
 @pytest.mark.parametrize("offset", [0.0, 1e7])
-def test_the_tree_gives_what_brute_force_gives(offset, each_mode):
+def test_the_bvh_gives_what_brute_force_gives(offset, each_mode):
     draw = Draw(3)
     families = ["ordinary", "grazing", "through a rim or edge", "along an axis", "needles"]
     families += ["wafers", "open ends", "sheared", "zero sizes", "from afar"]

@@ -5,7 +5,7 @@
 
 Some inputs do not pose their question: a ray that is tangent to within a rounding may hit or
 miss. To tell, every input (origin, direction, matrix, sizes) is allowed a relative error of
-ROUNDINGS epsilons. In the shape's frame that blurs each point of the ray into a small box. A hit
+ROUNDINGS epsilons. In local space that blurs each point of the ray into a small box. A hit
 is *posed* if the eight rays through the corners of that box get the same answer, within the
 tolerance. A clean miss is posed if the whole blurred ray misses.
 The test never looks at the kernels.
@@ -157,7 +157,7 @@ def _implausibility(question, found):
 
 
 def _blur(reference, epsilon):
-    """How far rounding the inputs can move the ray's origin and direction, in the shape's frame."""
+    """How far rounding the inputs can move the ray's origin and direction, in local space."""
     inverse = [list(map(abs, row)) for row in reference.inverse]
     axes = [list(map(abs, row)) for row in reference.axes]
 

@@ -19,7 +19,7 @@ KINDS = ("CAPSULE", "CYLINDER", "INFINITE_CYLINDER", "CONE", "BOX", "SPHERE")
 
 @dataclass(frozen=True)
 class Solid:
-    """A shape in its own frame: centred on the origin, with its axis along Z."""
+    """A shape in its local space: centred on the origin, with its axis along Z."""
 
     kind: str
     extent: tuple  # (radius, top radius, half length), or a box's half size
@@ -56,7 +56,7 @@ class Solid:
 @dataclass(frozen=True)
 class Case:
     solid: Solid
-    matrix: tuple  # 4x4, from the solid's frame to world space
+    matrix: tuple  # 4x4, from the solid's local space to world space
     origin: tuple
     direction: tuple
 

@@ -25,7 +25,7 @@ class Draw(SolidDraw):
     def any_solid(self):
         return self.pick(*(family[0] for family in FAMILIES.values()))(self)
 
-    # Rays, as (origin, direction) in the solid's frame
+    # Rays, as (origin, direction) in the solid's local space
 
     def target(self, solid):
         """Usually a point inside, sometimes one nearby."""

@@ -57,7 +57,7 @@ def cross(a, b):
 
 
 class Reference:
-    """A case's shape, with its ray in the shape's frame. Ray parameters are world distances."""
+    """A case's shape, with its ray in local space. Ray parameters are world distances."""
 
     def __init__(self, case):
         self.kind, self.caps = case.solid.kind, case.solid.caps
@@ -154,7 +154,7 @@ class Reference:
         return back and back[1] and (beyond - back[0], back[1])
 
     def answer(self, origin=None, direction=None):
-        """The first crossing of the case's ray, or of another in the shape's frame. None: miss."""
+        """The first crossing of the case's ray, or of another in local space. None: miss."""
         origin, direction = origin or self.origin, direction or self.direction
         crossing = self.march(origin, direction)
         if crossing is None:
@@ -178,7 +178,7 @@ class Reference:
         return world_normal in [self._to_world(normal) for normal in BOX_NORMALS[4:]]
 
     def normal_near(self, point):
-        """The world normal of the surface nearest to a point in the shape's frame."""
+        """The world normal of the surface nearest to a point in local space."""
         return self._to_world(max(self.planes(point), key=lambda plane: plane[0])[1])
 
     def _to_world(self, local_normal):

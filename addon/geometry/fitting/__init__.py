@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...kinds.table import KIND_NAMES
+from ...kinds.table import KINDS
 from .. import arguments
-from ..arguments import Array
+from ..arrays import Float64Array
 from ..shapes import Shapes, concatenate
 from .clouds import Cloud
 from .families import FAMILIES, Family
 from .search import Fits, smallest
 from .tidying import tidy_axes
 
-FIT_KINDS = ("BEST", "CAPSULE", "CYLINDER", "CONE", "BOX", "SPHERE")
+FIT_KINDS = ("BEST", *(kind.name for kind in KINDS if any(f.kind == kind for f in FAMILIES)))
 # Shapes grow by this share of their coordinates, so that rounding leaves no point outside.
 ROUNDING = 16 * np.finfo(float).eps
 # Clouds are searched together, up to this many of their outline points at once.
@@ -24,7 +24,7 @@ BATCH_POINTS = 2048
 def fit(points: ArrayLike, kind: str = "BEST", *, taper: bool = True) -> Shapes:
     """The shape of least volume that encloses (N, 3) points.
 
-    `kind` is CAPSULE, CYLINDER, CONE, BOX, SPHERE, or BEST for the smallest of them. Without
+    `kind` names a bounded kind as `Shapes.kind` does, or is BEST for the smallest of them. Without
     `taper` a capsule has one radius, and BEST leaves out cones.
     """
     return fit_each([points], kind, taper=taper)
@@ -36,11 +36,9 @@ def fit_each(
     """`fit` for many clouds at once. `margin` is the least clearance, for all or for each."""
     if not isinstance(kind, str) or kind not in FIT_KINDS:
         raise ValueError(f"kind must be one of {', '.join(FIT_KINDS)}, not {kind!r}")
-    families = [
-        family
-        for family in FAMILIES
-        if kind in ("BEST", family.kind) and (taper or not family.tapers or kind == "CONE")
-    ]
+    families = [family for family in FAMILIES if kind in ("BEST", family.kind.name)]
+    if not taper:  # A kind that always tapers stays if it was asked for.
+        families = [family for family in families if not family.tapers] or families
     margins = np.broadcast_to(
         arguments.sizes("margin", arguments.rows("margin", margin)), len(clouds)
     )
@@ -53,7 +51,7 @@ def fit_each(
     return concatenate(shapes[row] for row in range(len(clouds)))
 
 
-def _checked(points: ArrayLike) -> Array:
+def _checked(points: ArrayLike) -> Float64Array:
     array = arguments.rows("points", points, (3,))
     if not len(array):
         raise ValueError("points must hold at least one point")
@@ -76,6 +74,6 @@ def _shape(family: Family, fits: Fits, place: int, cloud: Cloud, margin: float) 
     center = cloud.origin + cloud.scale * fits.center[place]
     rounding = ROUNDING * (np.abs(cloud.origin).max() + cloud.scale) * (cloud.scale > 0)
     extents = family.grown(cloud.scale * fits.extents[place], margin + rounding)
-    axes, extents = tidy_axes(family.kind, fits.axes[place], extents)
-    code = np.array([KIND_NAMES.index(family.kind)], np.uint8)
+    axes, extents = tidy_axes(family, fits.axes[place], extents)
+    code = np.array([family.kind.code], np.uint8)
     return Shapes(code, extents[None], np.ones(1, bool), center[None], axes[None])

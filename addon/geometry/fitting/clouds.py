@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arguments import Array
+from ..arrays import (
+    Float64Array,
+    Int64Array,
+)
 
 OUTLINE_DIRECTIONS = 48
 # Projections are taken this many points at a time, which keeps them in the cache.
@@ -13,7 +16,7 @@ CHUNK = 4096
 LEAST_SPREAD = 1e-6
 
 
-def hemisphere(count: int) -> Array:
+def hemisphere(count: int) -> Float64Array:
     """(count, 3) unit vectors, spread evenly over positive Z along a golden spiral."""
     z = (np.arange(count) + 0.5) / count
     turn, radius = np.arange(count) * np.pi * (3 - np.sqrt(5)), np.sqrt(1 - z * z)
@@ -26,14 +29,14 @@ DIRECTIONS = np.concatenate([np.eye(3), hemisphere(OUTLINE_DIRECTIONS)])
 class Cloud(NamedTuple):
     """Points moved and scaled to lie within 1 of zero."""
 
-    origin: Array
+    origin: Float64Array
     scale: float
-    points: Array  # (3, N)
-    outline: Array  # the numbers of a few outermost points, which mostly settle a fit
-    principal: Array  # 3x3, whose columns are the principal axes
+    points: Float64Array  # (3, N)
+    outline: Int64Array  # the numbers of a few outermost points, which mostly settle a fit
+    principal: Float64Array  # 3x3, whose columns are the principal axes
 
     @classmethod
-    def of(cls, given: Array) -> "Cloud":
+    def of(cls, given: Float64Array) -> "Cloud":
         points = np.array(given.T, order="C")
         low, high = points.min(axis=1), points.max(axis=1)
         origin, scale = 0.5 * (low + high), 0.5 * float((high - low).max())
@@ -49,7 +52,7 @@ class Cloud(NamedTuple):
         return cls(origin, scale, points, outline, principal)
 
 
-def _outermost(points: Array, directions: Array) -> Array:
+def _outermost(points: Float64Array, directions: Float64Array) -> Int64Array:
     """The numbers of the points that lie furthest along and against each direction."""
     found = []
     for start in range(0, points.shape[1], CHUNK):
@@ -57,4 +60,4 @@ def _outermost(points: Array, directions: Array) -> Array:
         found += [start + reach.argmin(axis=1), start + reach.argmax(axis=1)]
     finalists = np.unique(found)
     reach = directions @ points[:, finalists]
-    return finalists[np.unique([reach.argmin(axis=1), reach.argmax(axis=1)])]
+    return np.asarray(finalists[np.unique([reach.argmin(axis=1), reach.argmax(axis=1)])])

@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arguments import Array
+from ..arrays import (
+    Float64Array,
+)
 from .families import PAD, Family
 
 ITERATIONS = 24
@@ -29,15 +31,15 @@ MOTION[:, 3:, 1:] = np.cross(np.eye(3)[None], np.eye(3)[:, None]).transpose(0, 2
 class Poses(NamedTuple):
     """B shapes of one family."""
 
-    center: Array
-    axes: Array
-    extents: Array
+    center: Float64Array
+    axes: Float64Array
+    extents: Float64Array
 
-    def local(self, points: Array) -> Array:
+    def local(self, points: Float64Array) -> Float64Array:
         return self.axes.transpose(0, 2, 1) @ (points - self.center[..., None])
 
 
-def descend(family: Family, poses: Poses, points: Array, error: float) -> Poses:
+def descend(family: Family, poses: Poses, points: Float64Array, error: float) -> Poses:
     """Locally smallest shapes around (B, 3, M) points, which may be left a hair outside.
 
     `error` is about how far the log of the volume is from its least, at the start.
@@ -47,14 +49,14 @@ def descend(family: Family, poses: Poses, points: Array, error: float) -> Poses:
     poses = poses._replace(extents=poses.extents + room)
     for iteration in range(ITERATIONS):
         local, widths = poses.local(points), family.widths(poses.extents)
-        gap, slopes, bend = _constraints(family, local, poses.extents)
+        distance, slopes, bend = _constraints(family, local, poses.extents)
         if iteration == 0:
             least = (np.abs(slopes[:, 6:]) * widths[..., None]).sum(axis=1) * (error / 6)
-            slack = np.maximum(-gap, least)
-            force = error / gap.shape[1] / slack
+            slack = np.maximum(-distance, least)
+            force = error / distance.shape[1] / slack
         left = (force * slack).sum(axis=1, keepdims=True)
-        stiffness, excess = force / slack, gap + slack
-        target = np.maximum(CENTERING * left, LEAST_ERROR) / gap.shape[1] / slack
+        stiffness, excess = force / slack, distance + slack
+        target = np.maximum(CENTERING * left, LEAST_ERROR) / distance.shape[1] / slack
 
         hessian = (slopes * stiffness[:, None]) @ slopes.transpose(0, 2, 1)
         hessian += _damping(local, widths, bend * force[:, None, : local.shape[2]])
@@ -74,24 +76,26 @@ def descend(family: Family, poses: Poses, points: Array, error: float) -> Poses:
     return poses
 
 
-def _constraints(family: Family, local: Array, extents: Array) -> tuple[Array, Array, Array]:
+def _constraints(
+    family: Family, local: Float64Array, extents: Float64Array
+) -> tuple[Float64Array, Float64Array, Float64Array]:
     """(B, C) values that must not be positive, their (B, 9, C) gradients, and the curvature."""
-    gap, normal, growth, bend = family.faces(local, extents)
+    distance, normal, growth, bend = family.faces(local, extents)
     count, point = len(local), local[:, :, None]
-    slopes = np.empty((count, 9, *gap.shape[1:]))
+    slopes = np.empty((count, 9, *distance.shape[1:]))
     slopes[:, :3], slopes[:, 6:] = -normal, growth
     for axis, one, other in ((3, 1, 2), (4, 2, 0), (5, 0, 1)):
         slopes[:, axis] = normal[:, one] * point[:, other] - normal[:, other] * point[:, one]
     limits = np.zeros((count, 9, len(family.limits)))
     limits[:, 6:] = family.limits.T
     return (
-        np.concatenate([gap.reshape(count, -1), extents @ family.limits.T], axis=1),
+        np.concatenate([distance.reshape(count, -1), extents @ family.limits.T], axis=1),
         np.concatenate([slopes.reshape(count, 9, -1), limits], axis=2),
         bend,
     )
 
 
-def _damping(local: Array, widths: Array, curvature: Array) -> Array:
+def _damping(local: Float64Array, widths: Float64Array, curvature: Float64Array) -> Float64Array:
     """(B, 9, 9): the cost of moving points across curved faces, and of any long step."""
     weights = curvature + (DAMPING / local.shape[2] / widths**2)[..., None]
     terms = np.concatenate([np.ones_like(local[:, :1]), local], axis=1)[:, None]
@@ -104,12 +108,14 @@ def _damping(local: Array, widths: Array, curvature: Array) -> Array:
     return matrix
 
 
-def _log_volume_gradient(family: Family, extents: Array, widths: Array) -> Array:
+def _log_volume_gradient(
+    family: Family, extents: Float64Array, widths: Float64Array
+) -> Float64Array:
     logs = np.log(family.volume(extents[:, None] + PAD + DIFFERENCES * widths[:, None]))
-    return (logs[:, 1:] - logs[:, :1]) / (DIFFERENCES.max() * widths)
+    return np.asarray((logs[:, 1:] - logs[:, :1]) / (DIFFERENCES.max() * widths))
 
 
-def _solve(steps: Array, hessian: Array, right: Array) -> Array:
+def _solve(steps: Float64Array, hessian: Float64Array, right: Float64Array) -> Float64Array:
     """Newton's step among the allowed ones. Scaling and a ridge keep the system regular."""
     reduced = steps @ hessian @ steps.T
     scale = 1 / np.sqrt(reduced.diagonal(axis1=1, axis2=2))
@@ -117,12 +123,14 @@ def _solve(steps: Array, hessian: Array, right: Array) -> Array:
     return np.linalg.solve(reduced, (right @ steps.T * scale)[..., None])[..., 0] * scale @ steps
 
 
-def _room(positive: Array, step: Array) -> Array:
+def _room(positive: Float64Array, step: Float64Array) -> Float64Array:
     """The share of a step, at most all of it, that leaves every value of a row positive."""
-    return TO_BOUNDARY / np.maximum(-(step / positive).min(axis=1, keepdims=True), TO_BOUNDARY)
+    return np.asarray(
+        TO_BOUNDARY / np.maximum(-(step / positive).min(axis=1, keepdims=True), TO_BOUNDARY)
+    )
 
 
-def _moved(poses: Poses, step: Array) -> Poses:
+def _moved(poses: Poses, step: Float64Array) -> Poses:
     # Cayley's form of a rotation is orthogonal for any step.
     half = 0.5 * step[:, 3:6]
     cross = (half @ MOTION[:, 3:, 1:].transpose(1, 0, 2).reshape(3, 9)).reshape(-1, 3, 3)

@@ -1,11 +1,13 @@
-"""Splits a mesh into its loose parts."""
+"""Splits a mesh into its loose parts: connected components, by union-find on whole arrays."""
 
 import numpy as np
 
-from ..arguments import Array
+from ..arrays import (
+    IntArray,
+)
 
 
-def loose_parts(vertex_count: int, edges: Array) -> tuple[Array, int]:
+def loose_parts(vertex_count: int, edges: IntArray) -> tuple[IntArray, int]:
     """Each vertex's part, and the number of parts. `edges` is (E, 2)."""
     root, ends = np.arange(vertex_count), edges.T
     while ends.size:

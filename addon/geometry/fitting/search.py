@@ -8,7 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arguments import Array
+from ..arrays import (
+    Float64Array,
+    Int64Array,
+)
 from .clouds import Cloud
 from .descent import Poses, descend
 from .families import PAD, Family
@@ -25,16 +28,16 @@ FIRST_ERROR, LATER_ERROR = 0.3, 0.05
 
 
 class Fits(NamedTuple):
-    center: Array
-    axes: Array
-    extents: Array
-    volume: Array
+    center: Float64Array
+    axes: Float64Array
+    extents: Float64Array
+    volume: Float64Array
 
 
-def smallest(families: list[Family], clouds: list[Cloud]) -> tuple[Array, list[Fits]]:
+def smallest(families: list[Family], clouds: list[Cloud]) -> tuple[Int64Array, list[Fits]]:
     """For each cloud the number of the best family, and each family's shapes."""
     found = [_around_outlines(family, clouds) for family in families]
-    handicaps = [1 + WORTH_A_PARAMETER * (f.tapers + (f.kind != "SPHERE")) for f in families]
+    handicaps = [1 + WORTH_A_PARAMETER * (f.tapers + f.can_turn) for f in families]
     costs = np.array([fits.volume for fits in found]) * np.array(handicaps)[:, None]
     is_final = np.tile([len(c.outline) == c.points.shape[1] for c in clouds], (len(families), 1))
     # More points only make a shape larger, so only the leading family need take them in.
@@ -70,12 +73,12 @@ def _take_in_every_point(family: Family, clouds: list[Cloud], rows: list[int], b
         unsettled = {}
         for place, row in enumerate(rows):
             pose = Poses(*(column[place : place + 1] for column in poses))
-            fit, gaps = _enclosing(family, pose, clouds[row].points[None])
+            fit, distances = _enclosing(family, pose, clouds[row].points[None])
             if fit.volume[0] < best.volume[row]:
                 for column, value in zip(best, fit, strict=True):
                     column[row] = value[0]
             if best.volume[row] > (1 + SETTLED) * family.volume(pose.extents + PAD)[0]:
-                chosen[row] = np.union1d(chosen[row], _worst(gaps[0]))
+                chosen[row] = np.union1d(chosen[row], _worst(distances[0]))
                 unsettled[row] = fit[:3]
         if not unsettled or number == MOST_ROUNDS:
             return
@@ -85,20 +88,22 @@ def _take_in_every_point(family: Family, clouds: list[Cloud], rows: list[int], b
         poses = descend(family, poses, points, LATER_ERROR)
 
 
-def _enclosing(family: Family, poses: Poses, points: Array) -> tuple[Fits, Array]:
-    shift, extents, gaps = family.enclose(poses.local(points), poses.extents)
+def _enclosing(family: Family, poses: Poses, points: Float64Array) -> tuple[Fits, Float64Array]:
+    shift, extents, distances = family.enclose(poses.local(points), poses.extents)
     center = poses.center + (poses.axes @ shift[..., None])[..., 0]
-    return Fits(center, poses.axes, extents, family.volume(extents + PAD)), gaps
+    return Fits(center, poses.axes, extents, family.volume(extents + PAD)), distances
 
 
-def _worst(gaps: Array) -> Array:
-    """The numbers of some points that are well outside, from their (F, N) gaps."""
-    parts = np.array_split(np.arange(gaps.shape[1]), PARTS)
-    worst = np.stack([part[0] + gaps[:, part[0] : part[-1] + 1].argmax(axis=1) for part in parts])
-    return worst[gaps[np.arange(len(gaps)), worst] > 0]
+def _worst(distances: Float64Array) -> Int64Array:
+    """The numbers of some points that are well outside, from their (F, N) signed distances."""
+    parts = np.array_split(np.arange(distances.shape[1]), PARTS)
+    worst = np.stack(
+        [part[0] + distances[:, part[0] : part[-1] + 1].argmax(axis=1) for part in parts]
+    )
+    return np.asarray(worst[distances[np.arange(len(distances)), worst] > 0])
 
 
-def _gathered(clouds: list[Cloud], chosen: list[Array]) -> Array:
+def _gathered(clouds: list[Cloud], chosen: list[Int64Array]) -> Float64Array:
     """(B, 3, M) points. A cloud with fewer repeats them."""
     most = max(map(len, chosen))
     pairs = zip(clouds, chosen, strict=True)

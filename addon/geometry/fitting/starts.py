@@ -2,7 +2,10 @@
 
 import numpy as np
 
-from ..arguments import Array
+from ..arrays import (
+    Float64Array,
+    Int64Array,
+)
 from ..constructors import axes_about
 from .clouds import Cloud, hemisphere
 from .descent import Poses
@@ -13,45 +16,47 @@ STARTS = 6
 ALIKE = np.cos(np.radians(15))
 
 
-def _rolled(frames: Array, count: int) -> Array:
-    """Each frame turned about its Z, in `count` steps of a quarter turn."""
+def _rolled(rotations: Float64Array, count: int) -> Float64Array:
+    """Each rotation turned about its Z, in `count` steps of a quarter turn."""
     angles = np.arange(count) * (0.5 * np.pi / count)
     turns = np.tile(np.eye(3), (count, 1, 1))
     turns[:, 0, 0] = turns[:, 1, 1] = np.cos(angles)
     turns[:, 1, 0], turns[:, 0, 1] = np.sin(angles), -np.sin(angles)
-    return (frames[:, None] @ turns).reshape(-1, 3, 3)
+    return (rotations[:, None] @ turns).reshape(-1, 3, 3)
 
 
 EACH_AXIS = np.array([np.roll(np.eye(3), shift, axis=0) for shift in range(3)])
-AXIS_FRAMES = np.concatenate([EACH_AXIS, axes_about(hemisphere(96))])
+AXIS_ROTATIONS = np.concatenate([EACH_AXIS, axes_about(hemisphere(96))])
 # One of any box's axes is within 55 degrees of Z, which is the upper 43% of a hemisphere.
-BOX_FRAMES = np.concatenate([_rolled(EACH_AXIS, 12), _rolled(axes_about(hemisphere(96)[54:]), 6)])
+BOX_ROTATIONS = np.concatenate(
+    [_rolled(EACH_AXIS, 12), _rolled(axes_about(hemisphere(96)[54:]), 6)]
+)
 
 
-def starting_poses(family: Family, clouds: list[Cloud], outlines: Array) -> Poses:
+def starting_poses(family: Family, clouds: list[Cloud], outlines: Float64Array) -> Poses:
     """The same number of enclosing shapes for each cloud, in one run of rows a cloud."""
     count = len(clouds)
-    if family.kind == "SPHERE":
-        frames = np.tile(np.eye(3), (count, 1, 1, 1))
+    if not family.can_turn:
+        rotations = np.tile(np.eye(3), (count, 1, 1, 1))
     else:
-        turns = BOX_FRAMES if family.kind == "BOX" else AXIS_FRAMES
+        turns = AXIS_ROTATIONS if family.kind.is_round else BOX_ROTATIONS
         turned = np.array([cloud.principal for cloud in clouds])[:, None] @ turns
-        frames = np.concatenate([np.tile(EACH_AXIS, (count, 1, 1, 1)), turned], axis=1)
-    local = frames.transpose(0, 1, 3, 2).reshape(count, -1, 3) @ outlines
+        rotations = np.concatenate([np.tile(EACH_AXIS, (count, 1, 1, 1)), turned], axis=1)
+    local = rotations.transpose(0, 1, 3, 2).reshape(count, -1, 3) @ outlines
     local = local.reshape(-1, *outlines.shape[1:])
     middle = 0.5 * (local.min(axis=2) + local.max(axis=2))
     local -= middle[..., None]
     height, extents = family.guess(local)
     middle[:, 2] += height
     volumes = family.volume(extents + PAD).reshape(count, -1)
-    rows = _best_unlike(volumes, frames, slice(0 if family.kind == "BOX" else 2, 3))
-    axes = frames.reshape(-1, 3, 3)[rows]
+    rows = _best_unlike(volumes, rotations, slice(2 if family.kind.is_round else 0, 3))
+    axes = rotations.reshape(-1, 3, 3)[rows]
     return Poses((axes @ middle[rows, :, None])[..., 0], axes, extents[rows])
 
 
-def _best_unlike(volumes: Array, frames: Array, compared: slice) -> Array:
+def _best_unlike(volumes: Float64Array, rotations: Float64Array, compared: slice) -> Int64Array:
     count, choices = volumes.shape
-    axes, chosen = frames[..., compared], []
+    axes, chosen = rotations[..., compared], []
     for _ in range(min(STARTS, choices)):
         best = volumes.argmin(axis=1)
         chosen.append(best + choices * np.arange(count))

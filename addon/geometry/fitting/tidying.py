@@ -4,17 +4,22 @@ from itertools import permutations
 
 import numpy as np
 
-from ..arguments import Array
+from ..arrays import (
+    Float64Array,
+)
 from ..constructors import axes_about
+from .families import Family
 
 ORDERS = np.array(list(permutations(range(3))))
 
 
-def tidy_axes(kind: str, axes: Array, extents: Array) -> tuple[Array, Array]:
+def tidy_axes(
+    family: Family, axes: Float64Array, extents: Float64Array
+) -> tuple[Float64Array, Float64Array]:
     """The same solid, turned as little as may be, with its narrow end on top."""
-    if kind == "SPHERE":
+    if not family.can_turn:
         return np.eye(3), extents
-    if kind == "BOX":
+    if not family.kind.is_round:
         order = ORDERS[np.abs(axes[range(3), ORDERS]).sum(axis=1).argmax()]
         axes = axes[:, order] * np.where(axes[range(3), order] < 0, -1.0, 1.0)
         axes[:, np.argmin(axes.diagonal())] *= np.sign(np.linalg.det(axes))

@@ -2,9 +2,6 @@
 
 import os
 import pickle
-import shutil
-import subprocess
-import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,16 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
-from checkout import ROOT
 
 import analytic_primitives as ap
 from analytic_primitives.addon.jit import dispatch
+from analytic_primitives.addon.jit.threads import CHUNK
 from analytic_primitives.addon.queries import search
 from analytic_primitives.addon.queries.ray_cast import cast_rays
-from support.crowds import assert_same_rows
-
-# Only a broken engine ever waits this many seconds.
-PATIENCE = 300
+from support.many_shapes import assert_same_rows
+from support.package_copies import PATIENCE, copy_package, run_python
 
 # Compiles a small routine that calls a kernel, and prints its answer and its cache hits.
 CACHED_SCRIPT = """
@@ -53,30 +48,15 @@ def scene(ray_count):
     return ap.World(ap.capsule(a, b, 0.2)), *random.uniform(-10, 10, (2, ray_count, 3))
 
 
-def run_python(folder, script, *arguments):
-    environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
-    done = subprocess.run(
-        [sys.executable, "-c", script, *map(str, arguments)],
-        cwd=folder,
-        env=environment,
-        capture_output=True,
-        text=True,
-        timeout=PATIENCE,
-    )
-    assert (done.returncode, done.stderr) == (0, "")
-    return done.stdout.split()
-
-
-def copy_package(folder):
-    shutil.copytree(ROOT / "addon", folder / "addon", ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copy(ROOT / "__init__.py", folder)
+def copy_with_probe(folder):
+    copy_package(folder)
     (folder / "addon/jit/probe.py").write_text(PROBE_MODULE)
 
 
 @pytest.fixture
 def package(tmp_path):
     """A copy of the package, named `copied`, for other processes to import."""
-    copy_package(tmp_path / "copied")
+    copy_with_probe(tmp_path / "copied")
     return tmp_path / "copied"
 
 
@@ -155,7 +135,7 @@ def test_the_cache_is_reused_until_a_callee_or_the_package_name_changes(package,
 
     assert run() == ["9.0", "0"]
     assert run() == ["9.0", "1"]
-    copy_package(tmp_path / "renamed")
+    copy_with_probe(tmp_path / "renamed")
     assert run("renamed") == ["9.0", "0"]
     with (package / "addon/kernels/vector.py").open("a") as kernel:
         kernel.write("\ndef dot_product(a, b):\n    return a.x + b.x\n")
@@ -188,7 +168,7 @@ for _ in range(2):
 
 @pytest.mark.parametrize("threads", ["2", "5"])
 def test_the_thread_count_does_not_change_the_answers(threads, compiled, monkeypatch):
-    world, origins, directions = scene(3 * dispatch.CHUNK + 7)
+    world, origins, directions = scene(3 * CHUNK + 7)
     monkeypatch.setenv("NUMBA_NUM_THREADS", "1")
     expected = world.cast(origins, directions)
     monkeypatch.setenv("NUMBA_NUM_THREADS", threads)

@@ -1,4 +1,4 @@
-"""Awkward scenes of many shapes with rays for them, and answers that use no tree."""
+"""Awkward scenes of many shapes with rays for them, and answers that use no BVH."""
 
 from math import inf
 
@@ -12,7 +12,7 @@ from analytic_primitives.addon.kernels.precision import FAR
 from analytic_primitives.addon.kernels.vector import Vec3, unit_or
 from analytic_primitives.addon.queries.surface import cross_shape, surface_at
 
-RAY_COUNT = workspace.WAVE + 45  # A whole wave and a ragged one.
+RAY_COUNT = workspace.WAVEFRONT + 45  # A whole wavefront and a ragged one.
 
 
 def mixed(center, size, seed=0):
@@ -53,7 +53,7 @@ def aimed(shapes, reach=10.0):
 
 
 def touching_boxes(offset):
-    """Rays that lie in the faces and edges of a grid of cubes, which are also the tree's planes."""
+    """Rays that lie in the faces and edges of a grid of cubes, which are also the BVH's planes."""
     random = np.random.default_rng(3)
     cells = np.indices((4, 4, 4)).reshape(3, -1).T
     origins = random.integers(-2, 9, (RAY_COUNT, 3)) / 2

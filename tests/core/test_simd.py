@@ -1,4 +1,4 @@
-"""The machine form of `lanes` against its meaning in Python."""
+"""The machine form of `simd.py` against its meaning in Python."""
 
 import itertools
 from collections import namedtuple
@@ -7,7 +7,7 @@ import numba
 import numpy as np
 
 from analytic_primitives.addon.jit import simd_llvm  # noqa: F401
-from analytic_primitives.addon.jit.simd import WIDTH, lanes_at, push_descending, unchecked
+from analytic_primitives.addon.jit.simd import WIDTH, push_descending, simd_load, unchecked
 
 TOP = 3
 Arrays = namedtuple("Arrays", "keys limits items key_stack stack")
@@ -15,7 +15,9 @@ Arrays = namedtuple("Arrays", "keys limits items key_stack stack")
 
 def push(arrays):
     keys, limits, items, key_stack, stack = unchecked(arrays)
-    return push_descending(lanes_at(keys, 0), lanes_at(limits, 0), items, 0, key_stack, stack, TOP)
+    return push_descending(
+        simd_load(keys, 0), simd_load(limits, 0), items, 0, key_stack, stack, TOP
+    )
 
 
 def pushed(function, keys, limits):

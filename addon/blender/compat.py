@@ -7,6 +7,7 @@ from types import ModuleType
 from typing import Any
 
 import bpy
+from bpy.types import Node, NodesModifier, bpy_struct
 
 from .typed import present
 
@@ -26,18 +27,14 @@ def let_bpy_exit() -> None:
                 vars(module)["_own_module"] = module
 
 
-def input_property(
-    modifier: bpy.types.NodesModifier, identifier: str
-) -> tuple[bpy.types.bpy_struct, str]:
+def input_property(modifier: NodesModifier, identifier: str) -> tuple[bpy_struct, str]:
     """The owner and the property name of a Geometry Nodes input, for layouts and keyframes."""
     if HAS_TYPED_INPUTS:
         return getattr(modifier.properties.inputs, identifier), "value"  # type: ignore[union-attr]
     return modifier, f'["{identifier}"]'
 
 
-def get_input(
-    modifier: bpy.types.NodesModifier, identifier: str, menu: tuple[str, ...] = ()
-) -> Any:
+def get_input(modifier: NodesModifier, identifier: str, menu: tuple[str, ...] = ()) -> Any:
     """An input's value. With the names of a `menu`, the index of the chosen one."""
     if not HAS_TYPED_INPUTS:
         return modifier[identifier]
@@ -46,7 +43,7 @@ def get_input(
 
 
 def set_input(
-    modifier: bpy.types.NodesModifier, identifier: str, value: Any, menu: tuple[str, ...] = ()
+    modifier: NodesModifier, identifier: str, value: Any, menu: tuple[str, ...] = ()
 ) -> None:
     if HAS_TYPED_INPUTS:
         setattr(*input_property(modifier, identifier), menu[value] if menu else value)
@@ -57,13 +54,13 @@ def set_input(
     present(modifier.id_data).update_tag()
 
 
-def input_path(modifier: bpy.types.NodesModifier, identifier: str) -> str:
+def input_path(modifier: NodesModifier, identifier: str) -> str:
     """The data path from the object to an input, as F-curves and drivers name it."""
     tail = f".properties.inputs.{identifier}.value" if HAS_TYPED_INPUTS else f'["{identifier}"]'
     return f'modifiers["{bpy.utils.escape_identifier(modifier.name)}"]{tail}'
 
 
-def match_wildcards(node: bpy.types.Node) -> None:
+def match_wildcards(node: Node) -> None:
     """Makes a Remove Named Attribute node take a `*` in its name."""
     if bpy.app.version >= (5, 0, 0):
         node.inputs["Pattern Mode"].default_value = "Wildcard"  # type: ignore[attr-defined]

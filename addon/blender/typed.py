@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-import bpy
-from bpy.types import NodesModifier
+from bpy.types import ID, Attribute, Curves, Mesh, NodesModifier, Object, PointCloud, bpy_struct
+
+if TYPE_CHECKING:
+    from bpy.types import bpy_prop_collection
 
 Item = TypeVar("Item")
-DataBlock = TypeVar("DataBlock", bound=bpy.types.ID)
+DataBlock = TypeVar("DataBlock", bound=ID)
 
 
 def present(item: Item | None) -> Item:
@@ -17,10 +19,10 @@ def present(item: Item | None) -> Item:
     return item
 
 
-def mesh_data(obj: bpy.types.Object) -> bpy.types.Mesh:
+def mesh_data(obj: Object) -> Mesh:
     """The data of an object that is known to be a mesh."""
     mesh = obj.data
-    assert isinstance(mesh, bpy.types.Mesh)
+    assert isinstance(mesh, Mesh)
     return mesh
 
 
@@ -29,24 +31,24 @@ def original(block: DataBlock) -> DataBlock:
     return block.original  # type: ignore[return-value]
 
 
-def uid_of(block: bpy.types.ID) -> int:
+def uid_of(block: ID) -> int:
     """The session id of a data-block's original, which lasts through undo and renaming."""
     return block.original.session_uid  # type: ignore[union-attr]
 
 
 def attribute_data(
-    attribute: bpy.types.Attribute,
-) -> bpy.types.bpy_prop_collection[bpy.types.bpy_struct]:
+    attribute: Attribute,
+) -> bpy_prop_collection[bpy_struct]:
     """Every type of attribute has `data`, but the stubs' base class lacks it."""
     return attribute.data  # type: ignore[attr-defined, no-any-return]
 
 
-def nodes_modifiers(obj: bpy.types.Object) -> list[NodesModifier]:
+def nodes_modifiers(obj: Object) -> list[NodesModifier]:
     return [modifier for modifier in obj.modifiers if isinstance(modifier, NodesModifier)]
 
 
 def attributed_data(
-    obj: bpy.types.Object,
-) -> bpy.types.Mesh | bpy.types.Curves | bpy.types.PointCloud | None:
+    obj: Object,
+) -> Mesh | Curves | PointCloud | None:
     """An object's data if it has attributes, which a legacy curve has not."""
     return obj.data if hasattr(obj.data, "attributes") else None  # type: ignore[return-value]

@@ -1,5 +1,7 @@
 """Adding primitives, their parameters, and their stand-ins."""
 
+from contextlib import nullcontext
+
 import bmesh
 import bpy
 import numpy as np
@@ -9,6 +11,8 @@ import analytic_primitives as ap
 from analytic_primitives.addon.blender.compat import set_input
 from analytic_primitives.addon.blender.objects import stored_format
 from analytic_primitives.addon.blender.objects.diagnosis import why_not_exact
+from analytic_primitives.addon.blender.objects.scaling import apply_scale
+from analytic_primitives.addon.kinds.scaling import SCALE_TOLERANCE
 from support.rays import assert_same_hits, fan
 from support.scenes import EVERY_KIND, add, pass_through_group, placement
 
@@ -265,3 +269,23 @@ def test_added_geometry_is_shown_and_makes_it_a_mesh(how):
     for x in (0, 5):
         assert ap.ray_cast((x, 0, 5), (0, 0, -1), meshes=True).object == obj
     assert "geometry was added" in why_not_exact(obj, bpy.context.evaluated_depsgraph_get())
+
+
+@pytest.mark.parametrize(("stretch", "is_absorbed"), [(0.5, True), (3, False)])
+def test_apply_scale_has_the_tolerance_of_the_formats(stretch, is_absorbed):
+    obj = add(ap.sphere((0, 0, 0), 1))
+    obj.scale = (2, 2, 2 * (1 + stretch * SCALE_TOLERANCE))
+    with nullcontext() if is_absorbed else pytest.raises(ValueError, match="stretched"):
+        apply_scale([obj], bpy.context.evaluated_depsgraph_get())
+    assert ap.Primitive(obj).radius == (2 if is_absorbed else 1)
+
+
+def test_a_lost_input_is_named():
+    obj, points = add(ap.sphere((0, 0, 0), 1)), ap.add_set(ap.sphere((0, 0, 0), 1))
+    for user, label in ((obj, "Radius"), (points, "Display")):
+        interface = user.modifiers[0].node_group.interface
+        interface.remove(interface.items_tree[label])
+    with pytest.raises(ValueError, match="group of 'Sphere' has lost its Radius input"):
+        ap.Primitive(obj).radius = 2
+    with pytest.raises(ValueError, match="group 'Analytic Set' has lost its Display input"):
+        ap.PrimitiveSet(points).display = "EXACT"

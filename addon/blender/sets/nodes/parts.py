@@ -39,7 +39,7 @@ FAMILIES = 4
 THINNEST = 1e-5
 
 
-class Part(NamedTuple):
+class InstancedPart(NamedTuple):
     """Fields that fit a mesh of size one to an element's own space."""
 
     key: Value
@@ -102,7 +102,7 @@ def _taper_steps(nodes: NodeBuilder, segments: Value) -> Value:
     return nodes.math("CEIL", segments * segments * (2 / pi**2))
 
 
-def _part(nodes: NodeBuilder, code: Value, number: Value, segments: Value) -> Part:
+def _part(nodes: NodeBuilder, code: Value, number: Value, segments: Value) -> InstancedPart:
     extent = nodes.named(layout.EXTENT, "FLOAT_VECTOR")
     radius, radius_top, half_length = nodes.parts(extent)
     is_capsule = _has_trait(nodes, code, _is_swept_ball)
@@ -142,7 +142,7 @@ def _part(nodes: NodeBuilder, code: Value, number: Value, segments: Value) -> Pa
     is_upside_down = by_family("FLOAT", 0, is_low, taper < 0)
     turn = nodes.switch("VECTOR", is_upside_down, (1, -1, -1), (1, 1, 1))
     has_wall = 1 - is_capsule * (1 - (cosine * half_length > 0))
-    return Part(
+    return InstancedPart(
         by_family("INT", CUBE, rings * FAMILIES + DOME, cone_key),
         nodes.vector_math("MAXIMUM", scale, size * THINNEST) * turn,
         by_family("FLOAT", 0, half_length * (1 - is_sphere - is_low * 2), (low + high) * 0.5),

@@ -221,7 +221,7 @@ def test_a_previous_snapshot_lends_its_bvh_while_the_bodies_are_the_same(mixed):
     world, origins = mixed
     bpy.data.objects["Cube"].location.x, bpy.data.objects["Zed"].location.x = 0, 12
     moved = ap.World.from_scene(meshes=True, previous=world)
-    np.testing.assert_array_equal(moved.tree().children, world.tree().children)
+    np.testing.assert_array_equal(moved.bvh().children, world.bvh().children)
     assert moved.cast(origins, DOWN).object_name[[0, 4]].tolist() == ["Cube", "Zed"]
     assert world.cast(origins, DOWN).object_name[[0, 4]].tolist() == ["Zed", "Cube"]
     bpy.data.objects["Cube"].modifiers.new("Round", "SUBSURF")

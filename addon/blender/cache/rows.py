@@ -96,8 +96,8 @@ def shapes_of(table: RecordArray) -> Shapes:
         & np.isin(code, KNOWN_CODES)
     )
     axes[~is_valid], center[~is_valid], extents[~is_valid] = 0.0, 0.0, 0.0
-    code = np.where(is_valid, code, 0).astype(np.uint8)
-    return Shapes(code % OPEN_ENDS, extents, code < OPEN_ENDS, center, axes)
+    known = np.where(is_valid, code, 0).astype(np.uint8)
+    return Shapes(known % OPEN_ENDS, extents, known < OPEN_ENDS, center, axes)
 
 
 def shape_of_object(evaluated: Object) -> Shapes | None:

@@ -29,7 +29,7 @@ def scene_snapshot(
     """`World.from_scene`, as an instance of `made`."""
     shapes, placed, owners = scene_contents(depsgraph, include, exclude, meshes)
     is_alike = previous is not None and owners.matches(previous.owners)
-    return made._made(shapes, placed, owners, previous if is_alike else None)
+    return made.with_owners(shapes, placed, owners, previous if is_alike else None)
 
 
 def scene_contents(

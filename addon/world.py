@@ -12,6 +12,8 @@ from .queries.spatial_queries import SpatialQueries
 if TYPE_CHECKING:
     from bpy.types import Depsgraph
 
+    from .blender.queries.filters import Objects
+
 
 class World(SpatialQueries):
     """A snapshot of shapes with a BVH over them. Threads can share one, and it pickles."""
@@ -21,8 +23,8 @@ class World(SpatialQueries):
         cls,
         depsgraph: Depsgraph | None = None,
         *,
-        include: object = None,
-        exclude: object = None,
+        include: Objects | None = None,
+        exclude: Objects | None = None,
         meshes: bool = False,
         previous: World | None = None,
     ) -> World:

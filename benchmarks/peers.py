@@ -5,17 +5,14 @@ Each is handed its rays in the float32 layout that suits it best, made before th
 
 import sys
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Protocol
 
 import bpy  # Before Open3D, whose TBB library is too old for Blender.
 import numpy as np
 import open3d
 from tessellation import Mesh
 
-from analytic_primitives.addon.geometry.arrays import (
-    FloatArray,
-    IntArray,
-)
+from analytic_primitives.addon.geometry.arrays import FloatArray, IntArray
 
 # Casts prepared rays. Gives the distance of each, infinite for a miss, and its triangle or None.
 Cast = Callable[[], tuple[FloatArray, IntArray | None]]
@@ -38,7 +35,7 @@ class Open3D:
         self.scene.add_triangles(tensor(mesh.vertices), tensor(mesh.triangles))
         self.prepare(np.zeros((1, 3)), np.ones((1, 3)), False)()  # The first cast builds the BVH.
 
-    def tensor(self, *columns: FloatArray) -> Any:
+    def tensor(self, *columns: FloatArray) -> open3d.core.Tensor:
         return open3d.core.Tensor.from_numpy(np.hstack(columns).astype(np.float32))
 
     def prepare(self, origins: FloatArray, directions: FloatArray, coherent: bool) -> Cast:
@@ -134,7 +131,7 @@ class GeometryNodes:
         return cast
 
 
-def mesh_object(mesh: Mesh) -> Any:
+def mesh_object(mesh: Mesh) -> bpy.types.Object:
     """It has no edges, which ray casts do not read."""
     data = bpy.data.meshes.new("Mesh")
     data.vertices.add(len(mesh.vertices))

@@ -22,10 +22,7 @@ from peers import Peer, available_peers
 from tessellation import Mesh, tessellate
 
 import analytic_primitives as ap
-from analytic_primitives.addon.geometry.arrays import (
-    FloatArray,
-    IntArray,
-)
+from analytic_primitives.addon.geometry.arrays import FloatArray, IntArray
 from analytic_primitives.addon.jit.threads import thread_count
 
 OURS = "World"

@@ -5,9 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 import analytic_primitives as ap
-from analytic_primitives.addon.geometry.arrays import (
-    Float64Array,
-)
+from analytic_primitives.addon.geometry.arrays import Float64Array
 
 VOLUME_PER_SHAPE = 14.0
 CLUSTER_SCALES = np.geomspace(1e-2, 1e2, 10)

@@ -4,9 +4,9 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tools"))
 from checkout import import_checkout
@@ -17,7 +17,7 @@ import_checkout()
 REST = 0.04
 
 
-def best_of(repeats: int, *jobs: Callable[[], object]) -> Any:
+def best_of(repeats: int, *jobs: Callable[[], object]) -> NDArray[np.float64]:
     """The least seconds that each job takes. Taking turns spreads the machine's noise evenly."""
     return np.min([list(map(seconds, jobs)) for _ in range(repeats)], axis=0)
 

@@ -79,6 +79,10 @@ class Emitter:
                     user or ast.Pass(), f"`{name}` has two meanings, and GLSL one namespace"
                 )
             return
+        if name.startswith("_"):
+            self.refuse(
+                user or ast.Pass(), f"`{name}` would get two underscores, which GLSL reserves"
+            )
         self.defined[name] = value
         if type(value) in (bool, int, float):
             value = precision.FLOAT32.get(name, value)
@@ -276,8 +280,8 @@ class Emitter:
                     return f"{text} {COMPARISONS[type(test)]} {other}", "bool", COMPARE
             case ast.IfExp(condition, chosen, otherwise):
                 text, kind = self.operand(chosen, OR)
-                question = self.expect(condition, "bool", OR)
-                return f"{question} ? {text} : {self.expect(otherwise, kind, OR)}", kind, CHOICE
+                asked = self.expect(condition, "bool", OR)
+                return f"{asked} ? {text} : {self.expect(otherwise, kind, OR)}", kind, CHOICE
             case ast.Call(ast.Name(name), given, []) if BUILTIN_ARITY.get(name) == len(given):
                 kind = "float" if name == "sqrt" else self.number(given[0], CHOICE)[1]
                 return self.call(name, given, [kind] * len(given)), kind, ATOM

@@ -7,13 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry.arrays import (
-    BoolArray,
-    Float32Array,
-    Float64Array,
-    Int32Array,
-    Int64Array,
-)
+from ..geometry.arrays import BoolArray, Float32Array, Float64Array, Int32Array, Int64Array
 from ..geometry.records import ENDLESS, ROW_CHUNK, aligned_copy, aligned_empty
 from ..jit.simd import WIDTH
 from .ploc import BinaryBvh, cluster, surface_area

@@ -32,7 +32,7 @@ NO_FRUSTUM = -1
 # Directions that are shorter, or longer than its inverse, lose digits when scaled.
 LEAST_LENGTH = 1e-300
 
-# `Frustum.planes` has a factor and an offset for the near limit and for the far one that each of a
+# `Frustum.planes` has a factor and an offset for the near limit and for the far one that each of an
 # AABB's six planes puts on the distance.
 PLANE_SIZE = 4
 
@@ -100,17 +100,13 @@ def _set_plane(frustum: Frustum, row: int, sign: float, lead: float, speed: floa
 
 def _traverse_frustum(tables: Tables, frustum: Frustum, reach: float) -> int:
     """Fills `frustum.entry_nodes` with places in the BVH's `children`, and returns how many."""
-    count, top, node = 0, 0, ROOT
+    count, top, node, planes = 0, 0, ROOT, frustum.planes
     while node >= 0:
         entries, exits = simd_fill(WIDTH, 0.0), simd_fill(WIDTH, reach)
         for row in range(6):
             start, at = NODE_SIZE * node + WIDTH * row, PLANE_SIZE * row
-            near = simd_multiply_add(
-                tables.aabbs, start, frustum.planes[at], frustum.planes[at + 1]
-            )
-            far = simd_multiply_add(
-                tables.aabbs, start, frustum.planes[at + 2], frustum.planes[at + 3]
-            )
+            near = simd_multiply_add(tables.aabbs, start, planes[at], planes[at + 1])
+            far = simd_multiply_add(tables.aabbs, start, planes[at + 2], planes[at + 3])
             entries, exits = simd_max(near, near, entries, 0.0), simd_min(far, far, exits, reach)
         for lane in range(WIDTH):
             frustum.places[lane] = WIDTH * node + lane
@@ -120,11 +116,8 @@ def _traverse_frustum(tables: Tables, frustum: Frustum, reach: float) -> int:
         node = -1
         while top > 0 and node < 0:
             top -= 1
-            node = (
-                tables.children[frustum.stack[top]]
-                if count + top + WIDTH <= MAX_ENTRY_NODES
-                else -1
-            )
+            has_room = count + top + WIDTH <= MAX_ENTRY_NODES
+            node = tables.children[frustum.stack[top]] if has_room else -1
             frustum.entry_nodes[count] = frustum.stack[top]
             count += node < 0
     return count
@@ -145,11 +138,9 @@ def _cull_leaves(tables: Tables, frustum: Frustum, count: int, cone: BoundingCon
     """Few entry nodes mean shapes that are large in the picture, and so AABBs with much room."""
     origin, kept = subtract(cone.origin, vector_at(tables.origin, 0)), 0
     for place in range(count):
-        child, side = (
-            tables.children[frustum.entry_nodes[place]],
-            _first_side(frustum.entry_nodes[place]),
-        )
-        frustum.entry_nodes[kept] = frustum.entry_nodes[place]
+        entry = frustum.entry_nodes[place]
+        child, side = tables.children[entry], _first_side(entry)
+        frustum.entry_nodes[kept] = entry
         kept += 1
         if child < 0:
             farthest = 0.0

@@ -10,12 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..geometry.arrays import (
-    Float32Array,
-    Float64Array,
-    Int32Array,
-    Int64Array,
-)
+from ..geometry.arrays import Float32Array, Float64Array, Int32Array, Int64Array
 
 MORTON_BITS = 21
 # More AABBs than this in one Morton cell get a finer curve of their own.

@@ -8,14 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry.arrays import (
-    BoolArray,
-    Float32Array,
-    Float64Array,
-    Int32Array,
-    Int64Array,
-    Scalar,
-)
+from ..geometry.arrays import BoolArray, Float32Array, Float64Array, Int32Array, Int64Array, Scalar
 from ..geometry.records import HUGE_PAGE, aligned_empty
 from ..jit.simd import WIDTH
 from .leaves import QUEUE_COUNT
@@ -90,9 +83,8 @@ class Traversal(NamedTuple):
     """Where the rays of a wavefront are in the BVH."""
 
     slabs: Float32Array  # by slot: the rows that `traversal` names
-    near_rows: NDArray[
-        np.int8
-    ]  # by slot, a row an axis: where a node keeps the planes that are met first
+    # By slot, a row an axis: where a node keeps the planes that are met first.
+    near_rows: NDArray[np.int8]
     stack: Int32Array  # a run for each slot: the children still to visit, nearest last
     stack_distances: Float32Array
     tops: Int32Array  # by slot, for a ray that waits at a leaf: its place in `stack`
@@ -156,11 +148,8 @@ def borrow_workspace(bvh_depth: int) -> Workspace:
         workspace = _spare_workspaces.pop()
     except IndexError:
         return _new_workspace(stack_size)
-    return (
-        workspace
-        if len(workspace.traversal.stack) >= stack_size * ROW
-        else _new_workspace(stack_size)
-    )
+    is_deep_enough = len(workspace.traversal.stack) >= stack_size * ROW
+    return workspace if is_deep_enough else _new_workspace(stack_size)
 
 
 def return_workspace(workspace: Workspace) -> None:

@@ -6,11 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .arrays import (
-    BoolArray,
-    Float64Array,
-    NumberArray,
-)
+from .arrays import BoolArray, Float64Array, NumberArray
 from .limits import MAX_MAGNITUDE
 
 Array = NDArray[Any]  # TRANSITIONAL

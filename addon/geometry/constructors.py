@@ -14,11 +14,7 @@ from ..kinds.kind import Kind
 from ..kinds.sphere import SPHERE
 from . import arguments
 from .arguments import coordinates, flags, rows, sizes
-from .arrays import (
-    Float64Array,
-    FloatArray,
-    NumberArray,
-)
+from .arrays import Float64Array, FloatArray, NumberArray
 from .limits import MAX_SHAPES
 from .shapes import Shapes, broadcast_shapes
 

@@ -9,12 +9,7 @@ from numpy.typing import NDArray
 from ..kernels.shape import OPEN_ENDS, PlacedShape
 from ..kernels.vector import Basis, Vec3
 from ..kinds.kind import BALL, RECTANGLE
-from .arrays import (
-    BoolArray,
-    Float64Array,
-    FloatArray,
-    Scalar,
-)
+from .arrays import BoolArray, Float64Array, FloatArray, Scalar
 from .limits import MAX_MAGNITUDE
 from .shapes import Shapes
 from .traits import sections_of, where_kind

@@ -11,13 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..kinds.table import DEFAULT_KIND, KIND_NAMES
 from . import arguments
-from .arrays import (
-    BoolArray,
-    Float64Array,
-    FloatArray,
-    IntArray,
-    UInt8Array,
-)
+from .arrays import BoolArray, Float64Array, FloatArray, IntArray, UInt8Array
 from .limits import MAX_MAGNITUDE, MAX_SHAPES
 from .traits import require_known, where_kind
 

@@ -3,9 +3,7 @@
 import numpy as np
 
 from ..kinds.kind import BALL, RECTANGLE
-from .arrays import (
-    FloatArray,
-)
+from .arrays import FloatArray
 from .shapes import Shapes
 from .traits import sections_of
 

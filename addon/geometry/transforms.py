@@ -5,11 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kinds.scaling import SCALE_TOLERANCE, absorbs_scale
-from .arrays import (
-    BoolArray,
-    Float64Array,
-    FloatArray,
-)
+from .arrays import BoolArray, Float64Array, FloatArray
 from .shapes import Shapes
 from .traits import sections_of, where_kind
 

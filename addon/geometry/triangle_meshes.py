@@ -9,14 +9,7 @@ from numpy.typing import NDArray
 
 from ..kernels.triangle import TRIANGLE
 from . import arguments
-from .arrays import (
-    BoolArray,
-    Float64Array,
-    FloatArray,
-    Int32Array,
-    Int64Array,
-    IntArray,
-)
+from .arrays import BoolArray, Float64Array, FloatArray, Int32Array, Int64Array, IntArray
 from .records import ROW_CHUNK
 
 # Odd numbers with well mixed bits, for hashing.

@@ -9,12 +9,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry.arrays import (
-    Float32Array,
-    Float64Array,
-    Int32Array,
-    Int64Array,
-)
+from ..geometry.arrays import Float32Array, Float64Array, Int32Array, Int64Array
 
 WIDTH = 8
 # How many neighbouring rays are bounded together.

@@ -8,16 +8,8 @@ from math import inf, sqrt
 
 from ..kernels.ball import ball_span, onto_ball
 from ..kernels.crossing import Crossing, facing_normal
-from ..kernels.distance.affine import (
-    affine_wall_normal,
-    stationary_on_wall,
-)
-from ..kernels.distance.closed_form import (
-    ClosestPoint,
-    closest_on_plane,
-    revolved,
-    to_half_plane,
-)
+from ..kernels.distance.affine import affine_wall_normal, stationary_on_wall
+from ..kernels.distance.closed_form import ClosestPoint, closest_on_plane, revolved, to_half_plane
 from ..kernels.distance.ellipsoid import ellipsoid_normal, principal_axes
 from ..kernels.distance.quartic import cos_and_sin, half_turn_roots
 from ..kernels.shape import PlacedShape

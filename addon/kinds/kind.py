@@ -21,7 +21,10 @@ RECTANGLE = 2
 
 
 class Kind(NamedTuple):
-    """`span`, `normal` and `local_direction` also become GLSL, so keep to the emitter's subset."""
+    """`span`, `normal` and `local_direction` also become GLSL, so keep to the emitter's subset.
+
+    Bounds, support points and sizes need no kernel: they follow from `section` and `is_bounded`.
+    """
 
     code: int  # its place in the table, which files store
     name: str

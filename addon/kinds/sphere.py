@@ -2,22 +2,11 @@
 
 from ..kernels.ball import ball_span
 from ..kernels.crossing import Crossing
-from ..kernels.distance.closed_form import (
-    ClosestPoint,
-    closest_on_plane,
-)
+from ..kernels.distance.closed_form import ClosestPoint, closest_on_plane
 from ..kernels.distance.ellipsoid import ellipsoid_normal, principal_axes
 from ..kernels.shape import PlacedShape
 from ..kernels.span import WALL, Span
-from ..kernels.vector import (
-    Basis,
-    Vec3,
-    dot_product,
-    length_of,
-    scaled,
-    to_local,
-    unit_or,
-)
+from ..kernels.vector import Basis, Vec3, dot_product, length_of, scaled, to_local, unit_or
 from .kind import BALL, Kind
 
 

@@ -8,11 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..bvh.workspace import Rays
 from ..geometry import arguments
 from ..geometry.arguments import rows
-from ..geometry.arrays import (
-    Float64Array,
-    NumberArray,
-    Scalar,
-)
+from ..geometry.arrays import Float64Array, NumberArray, Scalar
 from ..geometry.limits import MAX_RAYS
 from ..jit import threads
 

@@ -6,11 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..bvh.workspace import ALL_HITS_THROUGH, STARTS_INSIDE, Points, Rays, Results, new_results
-from ..geometry.arrays import (
-    BoolArray,
-    Float64Array,
-    Int64Array,
-)
+from ..geometry.arrays import BoolArray, Float64Array, Int64Array
 from ..geometry.triangle_meshes import Bodies
 from ..kernels.precision import FAR, RESOLUTION
 from .search import QUERY_OF_MODE, Search, flat_flags, flat_rows, joined

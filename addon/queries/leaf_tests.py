@@ -7,9 +7,7 @@ from collections.abc import Callable
 
 from ..bvh.leaves import QUEUE_BITS, QUEUE_COUNT, QUEUE_KINDS, SHAPE_QUEUES, TRIANGLE_QUEUE
 from ..bvh.workspace import ROW, LeafTests, Rays, Tables, Traversal
-from ..geometry.arrays import (
-    Float64Array,
-)
+from ..geometry.arrays import Float64Array
 from ..geometry.records import RECORD_SIZE, read_record, vector_at
 from ..jit.simd import prefetch, simd_for_each
 from ..kernels.precision import FAR

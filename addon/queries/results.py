@@ -10,12 +10,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry.arrays import (
-    BoolArray,
-    Float64Array,
-    Int64Array,
-    ObjectArray,
-)
+from ..geometry.arrays import BoolArray, Float64Array, Int64Array, ObjectArray
 from ..geometry.triangle_meshes import Bodies
 
 

@@ -15,10 +15,7 @@ from ..bvh.workspace import (
     new_results,
     return_workspace,
 )
-from ..geometry.arrays import (
-    BoolArray,
-    Int64Array,
-)
+from ..geometry.arrays import BoolArray, Int64Array
 from ..jit import dispatch
 from .batches import BATCH_NAMES, check_rays
 from .closest_point import closest_by_any_method, closest_in_closed_form

@@ -13,12 +13,7 @@ from ..bvh.build import Bvh, build_bvh, leaf_places, refit_bvh
 from ..bvh.leaves import QUEUE_BITS, shape_labels, triangle_labels
 from ..bvh.workspace import Tables
 from ..geometry import arguments
-from ..geometry.arrays import (
-    BoolArray,
-    Float64Array,
-    Int32Array,
-    Int64Array,
-)
+from ..geometry.arrays import BoolArray, Float64Array, Int32Array, Int64Array
 from ..geometry.limits import MAX_SHAPES
 from ..geometry.records import aligned_copy, bounds, pack_records
 from ..geometry.shapes import Shapes, concatenate

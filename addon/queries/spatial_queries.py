@@ -19,11 +19,7 @@ from ..bvh.workspace import (
     Tables,
     new_results,
 )
-from ..geometry.arrays import (
-    BoolArray,
-    Float64Array,
-    Int64Array,
-)
+from ..geometry.arrays import BoolArray, Float64Array, Int64Array
 from ..geometry.triangle_meshes import Bodies
 from ..jit.threads import Progress, map_chunks
 from . import containment

@@ -5,14 +5,7 @@ from ..kernels.precision import EPSILON
 from ..kernels.shape import PlacedShape, local_point
 from ..kernels.span import Span
 from ..kernels.triangle import triangle_crossing
-from ..kernels.vector import (
-    Vec3,
-    largest_part,
-    normal_to_world,
-    point_at,
-    to_local,
-    unit_or,
-)
+from ..kernels.vector import Vec3, largest_part, normal_to_world, point_at, to_local, unit_or
 from ..kinds.rays import normal_at_hit, shape_span, to_local_direction
 
 # Hit positions are moved outward by this many roundings, which puts them outside the surface.

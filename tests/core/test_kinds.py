@@ -155,6 +155,13 @@ def test_in_glsl_an_unknown_kind_is_a_miss():
     assert switch.endswith("  }\n  return ap_no_span();")
 
 
+def test_the_emitter_refuses_two_meanings_of_a_name():
+    emitter = emit_glsl.Emitter()
+    emitter.define("SLACK", 1.0)
+    with pytest.raises(emit_glsl.UnsupportedError, match="two meanings"):
+        emitter.define("SLACK", 2.0)
+
+
 def test_only_cylinders_and_cones_share_a_simd_queue():
     queues = shape_labels(np.zeros(len(KINDS), np.int64), np.arange(len(KINDS)))
     assert queues[kind_named("CYLINDER").code] == queues[kind_named("CONE").code]

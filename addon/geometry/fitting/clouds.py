@@ -4,10 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import (
-    Float64Array,
-    Int64Array,
-)
+from ..arrays import Float64Array, Int64Array
 
 OUTLINE_DIRECTIONS = 48
 # Projections are taken this many points at a time, which keeps them in the cache.

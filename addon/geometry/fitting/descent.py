@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import (
-    Float64Array,
-)
+from ..arrays import Float64Array
 from .families import PAD, Family
 
 ITERATIONS = 24

@@ -15,9 +15,7 @@ from ...kinds.cone import CONE
 from ...kinds.cylinder import CYLINDER
 from ...kinds.kind import Kind
 from ...kinds.sphere import SPHERE
-from ..arrays import (
-    Float64Array,
-)
+from ..arrays import Float64Array
 
 # Added to extents in volumes and divisions, as a share of the cloud's size. Without it every
 # shape around flat points would have the same volume, zero.

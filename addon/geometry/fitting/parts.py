@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from ..arrays import (
-    IntArray,
-)
+from ..arrays import IntArray
 
 
 def loose_parts(vertex_count: int, edges: IntArray) -> tuple[IntArray, int]:

@@ -8,10 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import (
-    Float64Array,
-    Int64Array,
-)
+from ..arrays import Float64Array, Int64Array
 from .clouds import Cloud
 from .descent import Poses, descend
 from .families import PAD, Family

@@ -2,10 +2,7 @@
 
 import numpy as np
 
-from ..arrays import (
-    Float64Array,
-    Int64Array,
-)
+from ..arrays import Float64Array, Int64Array
 from ..constructors import axes_about
 from .clouds import Cloud, hemisphere
 from .descent import Poses

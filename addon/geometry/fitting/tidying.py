@@ -4,9 +4,7 @@ from itertools import permutations
 
 import numpy as np
 
-from ..arrays import (
-    Float64Array,
-)
+from ..arrays import Float64Array
 from ..constructors import axes_about
 from .families import Family
 

@@ -55,10 +55,8 @@ def closest_on_affine_wall(basis: Basis, axes: Basis, extent: Vec3, point: Vec3)
                 cos, sin = cos_and_sin(root, side)
                 spoke = normal_to_world(axes, Vec3(cos, sin, 0.0))
                 a, b = point_at(low, spoke, radius), point_at(high, spoke, radius_top)
-                closest = closer(
-                    closest,
-                    closest_on_segment(point, a, b, affine_wall_normal(basis, slant, cos, sin)),
-                )
+                outward = affine_wall_normal(basis, slant, cos, sin)
+                closest = closer(closest, closest_on_segment(point, a, b, outward))
     return closest
 
 

@@ -619,6 +619,3 @@ vec3 ap_normal_at_hit(int kind, vec3 extent, vec3 point, vec3 direction, ApCross
   vec3 normal = ap_shape_normal(kind, extent, point, direction, hit);
   return ap_largest_part(normal) > 0.0 ? normal : ap_facing_normal(direction, hit);
 }
-#define ApFrame ApBasis
-#define ap_make_frame ap_make_basis
-#define ap_direction_in_frame ap_to_local_direction

@@ -30,8 +30,6 @@ HEADER = "/* Generated from addon/kernels and addon/kinds by tools/emit_glsl.py.
 ENTRY_MODULES = (precision, vector, span, crossing, triangle, rays)
 # What a switch gives for an unknown kind, by its type. A shader cannot raise, so the ray misses.
 UNKNOWN_KIND = {"Span": "ap_no_span()", "Vec3": "vec3(0.0)"}
-RENAMED = {"ApFrame": "ApBasis", "ap_make_frame": "ap_make_basis"}  # TRANSITIONAL
-RENAMED["ap_direction_in_frame"] = "ap_to_local_direction"  # TRANSITIONAL
 
 BUILTIN_ARITY = {"sqrt": 1, "abs": 1, "min": 2, "max": 2}
 ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
@@ -319,7 +317,6 @@ def emit() -> str:
             match node:
                 case ast.Assign([ast.Name(name)]) | ast.FunctionDef(name) | ast.ClassDef(name):
                     emitter.define(name, getattr(module, name))
-    emitter.output += [f"#define {old} {new}" for old, new in RENAMED.items()]  # TRANSITIONAL
     return emitter.text()
 
 

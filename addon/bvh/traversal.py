@@ -20,7 +20,7 @@ from ..jit.simd import (
 )
 from ..kernels.vector import Vec3, largest_part, subtract
 from .build import NODE_SIZE, PADDING, WORLD_PADDING
-from .workspace import ROW, Tables, Traversal
+from .workspace import ROW, Tables, TraversalState
 
 # Lies under each ray's stack. No node has the root as a child, so the number is free.
 DONE = 0
@@ -34,7 +34,7 @@ LATEST_START = 0.5 * ENDLESS
 # How many places down the queue nodes are prefetched.
 LOOK_AHEAD = 8
 
-# The rows of Traversal.slabs: for each axis 1 / direction, and the offsets to the near and the far
+# The rows of TraversalState.slabs: for each axis 1 / direction, and the offsets to the near and the far
 # planes; then the range of distances still wanted.
 NEAR_OFFSET = 3 * ROW
 FAR_OFFSET = 6 * ROW
@@ -43,7 +43,7 @@ TO = 10 * ROW
 
 
 def init_ray(
-    state: Traversal, slot: int, bvh_origin: Vec3, origin: Vec3, direction: Vec3, start: float
+    state: TraversalState, slot: int, bvh_origin: Vec3, origin: Vec3, direction: Vec3, start: float
 ) -> None:
     """Readies a ray with a unit direction for slab tests against the AABBs."""
     relative, padding = to_bvh_space(origin, bvh_origin)
@@ -53,7 +53,7 @@ def init_ray(
     state.slabs[FROM + slot] = min(start, LATEST_START) * (1.0 - PADDING)
 
 
-def init_point(state: Traversal, slot: int, bvh_origin: Vec3, point: Vec3) -> None:
+def init_point(state: TraversalState, slot: int, bvh_origin: Vec3, point: Vec3) -> None:
     """Readies a point for the AABBs. Its distances in `state` are squared."""
     relative, padding = to_bvh_space(point, bvh_origin)
     for axis in range(3):
@@ -68,7 +68,7 @@ def to_bvh_space(point: Vec3, bvh_origin: Vec3) -> tuple[Vec3, float]:
 
 
 def _init_slab(
-    state: Traversal, slot: int, axis: int, origin: float, direction: float, padding: float
+    state: TraversalState, slot: int, axis: int, origin: float, direction: float, padding: float
 ) -> None:
     falling = direction < 0.0
     steepness = 1.0 / max(abs(direction), LEAST_PART)
@@ -80,13 +80,13 @@ def _init_slab(
     state.near_rows[place] = WIDTH * (axis + 3 * falling)
 
 
-def set_max_distance(state: Traversal, slot: int, distance: float) -> None:
+def set_max_distance(state: TraversalState, slot: int, distance: float) -> None:
     state.slabs[TO + slot] = min(distance, AABB_REACH) * (1.0 + PADDING)
 
 
 def start_traversal(
     tables: Tables,
-    state: Traversal,
+    state: TraversalState,
     slots: tuple[int, int],
     queued: int,
     node_count: int,
@@ -105,7 +105,11 @@ def start_traversal(
 
 
 def traverse_to_leaves(
-    tables: Tables, state: Traversal, node_count: int, leaf_count: int, visit: Callable[..., int]
+    tables: Tables,
+    state: TraversalState,
+    node_count: int,
+    leaf_count: int,
+    visit: Callable[..., int],
 ) -> int:
     """Steps the rays at nodes until each is done or at a leaf. Returns how many are at leaves.
 
@@ -125,7 +129,7 @@ def traverse_to_leaves(
     return leaf_count
 
 
-def resume_from_leaves(state: Traversal, count: int) -> tuple[int, int]:
+def resume_from_leaves(state: TraversalState, count: int) -> tuple[int, int]:
     """Moves the rays at leaves on. Returns how many then wait at nodes and at leaves."""
     for place in range(count):
         slot = state.leaf_slots[place]
@@ -133,7 +137,7 @@ def resume_from_leaves(state: Traversal, count: int) -> tuple[int, int]:
     return requeue(state, count, 0)
 
 
-def cull_stack(state: Traversal, slot: int, distance: float, stack_size: int) -> None:
+def cull_stack(state: TraversalState, slot: int, distance: float, stack_size: int) -> None:
     """Clears what lies beyond a hit from the ray's stack, so that no step has to check."""
     set_max_distance(state, slot, distance)
     start = kept = slot * stack_size + 1
@@ -148,11 +152,11 @@ def cull_stack(state: Traversal, slot: int, distance: float, stack_size: int) ->
     state.tops[slot] = kept - 1
 
 
-def terminate_ray(state: Traversal, slot: int, stack_size: int) -> None:
+def terminate_ray(state: TraversalState, slot: int, stack_size: int) -> None:
     state.tops[slot] = slot * stack_size
 
 
-def requeue(state: Traversal, length: int, leaf_count: int) -> tuple[int, int]:
+def requeue(state: TraversalState, length: int, leaf_count: int) -> tuple[int, int]:
     """Sorts the node queue by what each ray meets next. Returns the two queues' lengths.
 
     This is a loop of its own because loads can be held up by an earlier store whose address is
@@ -170,7 +174,7 @@ def requeue(state: Traversal, length: int, leaf_count: int) -> tuple[int, int]:
     return node_count, leaf_count
 
 
-def visit_with_ray(tables: Tables, state: Traversal, slot: int, node: int, top: int) -> int:
+def visit_with_ray(tables: Tables, state: TraversalState, slot: int, node: int, top: int) -> int:
     """The slab test, on a node's eight AABBs at once."""
     aabbs, slabs, start = tables.aabbs, state.slabs, NODE_SIZE * node
     x, y, z = slot, ROW + slot, 2 * ROW + slot
@@ -193,7 +197,7 @@ def visit_with_ray(tables: Tables, state: Traversal, slot: int, node: int, top: 
     return end - 1
 
 
-def visit_with_point(tables: Tables, state: Traversal, slot: int, node: int, top: int) -> int:
+def visit_with_point(tables: Tables, state: TraversalState, slot: int, node: int, top: int) -> int:
     aabbs, slabs = tables.aabbs, state.slabs
     squares = simd_fill(WIDTH, 0.0)
     for axis in range(3):

@@ -79,7 +79,7 @@ class RayQuery(NamedTuple):
     keys: Int64Array
 
 
-class Traversal(NamedTuple):
+class TraversalState(NamedTuple):
     """Where the rays of a wavefront are in the BVH."""
 
     slabs: Float32Array  # by slot: the rows that `traversal` names
@@ -133,7 +133,7 @@ class Frustum(NamedTuple):
 class Workspace(NamedTuple):
     """Working memory, for one thread at a time."""
 
-    traversal: Traversal
+    traversal: TraversalState
     tests: LeafTests
     frustum: Frustum
 
@@ -162,7 +162,7 @@ def _new_workspace(stack_size: int) -> Workspace:
         array.fill(0)
         return array
 
-    traversal = Traversal(
+    traversal = TraversalState(
         slabs=rows(11, np.float32),
         near_rows=rows(3, np.int8),
         stack=rows(stack_size, np.int32),

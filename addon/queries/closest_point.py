@@ -14,7 +14,7 @@ from ..bvh.traversal import (
     traverse_to_leaves,
     visit_with_point,
 )
-from ..bvh.workspace import ROW, WAVEFRONT, LeafTests, Points, Results, Tables, Traversal
+from ..bvh.workspace import ROW, WAVEFRONT, LeafTests, Points, Results, Tables, TraversalState
 from ..geometry.records import ENDLESS, put_vector, read_record, vector_at
 from ..jit.simd import unchecked
 from ..kernels.distance.closed_form import ClosestPoint, closest_on_triangle
@@ -30,14 +30,14 @@ MOST_SQUARE = (0.5 * ENDLESS) ** 2
 
 
 def closest_in_closed_form(
-    tables: Tables, points: Points, results: Results, state: Traversal, tests: LeafTests
+    tables: Tables, points: Points, results: Results, state: TraversalState, tests: LeafTests
 ) -> bool:
     """Stops and returns False at a shape with no formula, which most worlds never compile for."""
     return _find_closest(tables, points, results, state, tests, _in_closed_form)
 
 
 def closest_by_any_method(
-    tables: Tables, points: Points, results: Results, state: Traversal, tests: LeafTests
+    tables: Tables, points: Points, results: Results, state: TraversalState, tests: LeafTests
 ) -> bool:
     return _find_closest(tables, points, results, state, tests, _by_any_method)
 
@@ -57,7 +57,7 @@ def _find_closest(
     all_tables: Tables,
     all_points: Points,
     all_results: Results,
-    all_state: Traversal,
+    all_state: TraversalState,
     all_tests: LeafTests,
     closest_on: Callable[[PlacedShape, Vec3], tuple[ClosestPoint, bool]],
 ) -> bool:
@@ -106,7 +106,7 @@ def _start(
     tables: Tables,
     points: Points,
     results: Results,
-    state: Traversal,
+    state: TraversalState,
     tests: LeafTests,
     first: int,
     count: int,

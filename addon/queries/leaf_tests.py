@@ -6,7 +6,7 @@ Rays are queued by the kind of their shape, so that one kernel runs on several i
 from collections.abc import Callable
 
 from ..bvh.leaves import QUEUE_BITS, QUEUE_COUNT, QUEUE_KINDS, SHAPE_QUEUES, TRIANGLE_QUEUE
-from ..bvh.workspace import ROW, LeafTests, Rays, Tables, Traversal
+from ..bvh.workspace import ROW, LeafTests, Rays, Tables, TraversalState
 from ..geometry.arrays import Float64Array
 from ..geometry.records import RECORD_SIZE, read_record, vector_at
 from ..jit.simd import prefetch, simd_for_each
@@ -22,7 +22,6 @@ BACKFACE = 16
 WITHIN = 32  # The ray starts in the shape, and the shape is closed.
 QUEUE_SHIFT = 6
 SIDE_BITS = QUEUE_SHIFT + QUEUE_BITS
-KIND_BITS = QUEUE_BITS  # TRANSITIONAL
 
 # The records, the rays, the leaf tests, and the wavefront's first ray.
 Shared = tuple[Float64Array, Rays, LeafTests, int]
@@ -43,7 +42,7 @@ def put_column(rows: Float64Array, place: int, v: Vec3) -> None:
 
 
 def queue_by_kind(
-    tables: Tables, state: Traversal, tests: LeafTests, count: int, has_mask: bool
+    tables: Tables, state: TraversalState, tests: LeafTests, count: int, has_mask: bool
 ) -> None:
     """Takes the leaf off the stack of each ray that is at one."""
     for queue in range(QUEUE_COUNT):

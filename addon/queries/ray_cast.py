@@ -30,7 +30,7 @@ from ..bvh.workspace import (
     Rays,
     Results,
     Tables,
-    Traversal,
+    TraversalState,
 )
 from ..geometry.limits import MAX_MAGNITUDE
 from ..geometry.records import vector_at
@@ -66,7 +66,7 @@ def cast_rays(
     all_rays: Rays,
     all_results: Results,
     all_query: RayQuery,
-    all_state: Traversal,
+    all_state: TraversalState,
     all_tests: LeafTests,
     all_frustum: Frustum,
 ) -> int:
@@ -163,7 +163,7 @@ def _fetch_ahead(rays: Rays, results: Results, first: int, has_rows: bool) -> No
 def _start(
     tables: Tables,
     rays: Rays,
-    state: Traversal,
+    state: TraversalState,
     tests: LeafTests,
     first: int,
     slots: tuple[int, int],
@@ -181,7 +181,7 @@ def _start(
         tests.best_distances[slot] = min(rays.max_distance[ray], 0.5 * FAR)
 
 
-def _keep_closest_hit(state: Traversal, tests: LeafTests, stack_size: int) -> None:
+def _keep_closest_hit(state: TraversalState, tests: LeafTests, stack_size: int) -> None:
     count = 0
     for queue in range(QUEUE_COUNT):
         for place in range(ROW * queue, ROW * queue + tests.counts[queue]):
@@ -201,7 +201,7 @@ def _keep_closest_hit(state: Traversal, tests: LeafTests, stack_size: int) -> No
 
 
 def _stop_at_any_hit(
-    state: Traversal, tests: LeafTests, stack_size: int, wants_inside: bool
+    state: TraversalState, tests: LeafTests, stack_size: int, wants_inside: bool
 ) -> None:
     count = 0
     for queue in range(QUEUE_COUNT):

@@ -103,8 +103,6 @@ class Snapshot:
         made._build(shapes, meshes, before)
         return made
 
-    _made = with_owners  # TRANSITIONAL
-
     def _build(self, shapes: Shapes, meshes: Meshes | None, before: Snapshot | None) -> None:
         given, kept = ([], before) if meshes is None else (checked_meshes(meshes), None)
         count = triangle_count(given) if kept is None else len(kept.triangles)

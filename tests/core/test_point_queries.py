@@ -105,7 +105,7 @@ def placed(solid, axes, center=(0, 0, 0)):
     return ap.World(solid.shape().transformed(matrix))
 
 
-def assert_nearest(solid, axes):
+def assert_closest(solid, axes):
     at = probes(axes)
     world = placed(solid, axes)
     found, allowed = world.closest(at), TOLERANCE * (np.linalg.norm(at, axis=1) + 2)
@@ -127,14 +127,14 @@ def assert_nearest(solid, axes):
 
 @pytest.mark.parametrize("solid", SOLIDS)
 @pytest.mark.parametrize("axes", AXES)
-def test_the_nearest_point_is_exact_under_any_transform(solid, axes, compiled):
-    assert_nearest(SOLIDS[solid], AXES[axes])
+def test_the_closest_point_is_exact_under_any_transform(solid, axes, compiled):
+    assert_closest(SOLIDS[solid], AXES[axes])
 
 
 @pytest.mark.parametrize("solid", SOLIDS)
 @pytest.mark.parametrize("axes", ["as it is", "flattened", "sheared"])
 def test_it_is_exact_uncompiled_too(solid, axes, uncompiled):
-    assert_nearest(SOLIDS[solid], AXES[axes])
+    assert_closest(SOLIDS[solid], AXES[axes])
 
 
 @pytest.mark.parametrize("solid", ["sphere", "capsule", "cylinder", "cone", "box", "tube"])

@@ -146,7 +146,7 @@ def test_neighbouring_rays_get_the_answers_of_lone_ones(name, compiled):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_a_narrow_beam_keeps_the_shapes_that_it_grazes(seed, compiled):
+def test_a_narrow_frustum_keeps_the_shapes_that_it_grazes(seed, compiled):
     matrices = np.tile(np.eye(4), (10, 1, 1))
     matrices[:, :3, :3] += 0.2 * seed * np.random.default_rng(seed).normal(size=(10, 3, 3))
     world = ap.World(mixed(points(10, 2.0, seed), 0.5, seed).transformed(matrices))

@@ -34,7 +34,7 @@ LATEST_START = 0.5 * ENDLESS
 # How many places down the queue nodes are prefetched.
 LOOK_AHEAD = 8
 
-# The rows of TraversalState.slabs: for each axis 1 / direction, and the offsets to the near and the far
+# The rows of `slabs`: for each axis 1 / direction, and the offsets to the near and the far
 # planes; then the range of distances still wanted.
 NEAR_OFFSET = 3 * ROW
 FAR_OFFSET = 6 * ROW

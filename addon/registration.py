@@ -5,46 +5,63 @@ the modules that do the work only when it is first used.
 """
 
 import atexit
+import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import bpy
 
-from . import ui
-from .blender import compat
 from .blender.cache import tracking
-from .blender.exchange import gltf_hooks
+from .blender.exchange import gltf_hooks, options
 from .drawing import handlers
 from .jit import dispatch
-from .ui import exchange, sets, tools
+from .ui import exchange, objects, sets, tools
 
-PARTS = (tracking, gltf_hooks, handlers, ui, sets, tools, exchange)
+# Modules below the interface that have handlers or hooks.
+HOOKS = (tracking, gltf_hooks, options, handlers)
+INTERFACES = (objects.INTERFACE, tools.INTERFACE, sets.INTERFACE, exchange.INTERFACE)
 
-_is_registered = False
+_undo: ExitStack | None = None
 
-if bpy.app.module:
-    atexit.register(compat.let_bpy_exit)
+
+def _keep_own_modules() -> None:
+    """Before 5.0 the `bpy` module hangs on exit if globals that outlive their module name it.
+
+    Ours can, since `typing` caches our classes. Python clears the globals of each module that is
+    still alive at the end, so each of ours keeps itself alive.
+    """
+    for name, module in list(sys.modules.items()):
+        if name.startswith(f"{__package__}."):
+            vars(module)["_own_module"] = module
+
+
+if bpy.app.module and bpy.app.version < (5, 0, 0):
+    atexit.register(_keep_own_modules)
 
 
 def register() -> None:
-    global _is_registered
-    if _is_registered:
+    """If a step fails, those before it are undone."""
+    global _undo
+    if _undo:
         return
     if gltf_hooks.PACKAGE.startswith("bl_ext."):
         dispatch.cache_folder = Path(
             bpy.utils.extension_path_user(gltf_hooks.PACKAGE, path="numba")
         )
-    if bpy.app.module:
-        atexit.register(unregister)  # The module hangs on exit while a handler keeps it alive.
-    for part in PARTS:
-        part.register()
-    _is_registered = True
+    with ExitStack() as undo:
+        if bpy.app.module:  # Before 5.0 it crashes on exit if we are still registered.
+            atexit.register(unregister)
+            undo.callback(atexit.unregister, unregister)
+        for module in HOOKS:
+            module.register()
+            undo.callback(module.unregister)
+        for interface in INTERFACES:
+            interface.register(undo)
+        _undo = undo.pop_all()
 
 
 def unregister() -> None:
-    global _is_registered
-    if not _is_registered:
-        return
-    atexit.unregister(unregister)
-    for part in reversed(PARTS):
-        part.unregister()
-    _is_registered = False
+    global _undo
+    undo, _undo = _undo, None
+    if undo:
+        undo.close()

@@ -10,7 +10,6 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 from types import SimpleNamespace
-from typing import Any
 
 import bpy
 import numpy as np
@@ -22,7 +21,9 @@ sys.path += [str(Path(__file__).parent), str(Path(__file__).parent.parent / "tes
 from scenes import cloud
 
 import analytic_primitives as ap
-from analytic_primitives.addon.ui.tools import gestures, hover, marker
+from analytic_primitives.addon.ui.tools import hover
+from analytic_primitives.addon.ui.tools.gestures import marker
+from analytic_primitives.addon.ui.tools.gestures.pick import PickHover
 from support.rigs import add_figure
 from support.sets import select_only
 from support.surfaces import random_shape, surface_points
@@ -33,18 +34,18 @@ OBJECTS, ELEMENTS, MOVES, FRAMES = 5000, 1_000_000, 400, 30
 Row = tuple[str, float, float | None]
 
 
-def seconds(job: Callable[..., Any], *arguments: Any, **options: Any) -> float:
+def seconds(job: Callable[..., object], *arguments: object, **options: object) -> float:
     start = perf_counter()
     job(*arguments, **options)
     return perf_counter() - start
 
 
-def time_operator(operator: Any, **settings: Any) -> float:
+def time_operator(operator: Callable[..., object], **settings: object) -> float:
     ap.ray_cast((0, 0, 0), (0, 0, 1))  # This reads the last change, as a redraw would have.
     return seconds(operator, **settings)
 
 
-def time_fit(*sources: Any, **settings: Any) -> float:
+def time_fit(*sources: bpy.types.Object, **settings: object) -> float:
     select_only(*sources)
     taken = time_operator(bpy.ops.analytic.fit, **settings)
     bpy.data.batch_remove(bpy.context.selected_objects)
@@ -77,13 +78,13 @@ def time_hover(name: str) -> Iterator[Row]:
     """The hover operator's whole answer to a move, along a path across the view."""
     context, times = bpy.context, []
     region = context.region
-    operator = SimpleNamespace(_gesture=gestures.PickGesture(context, None), _region=region)
+    operator = SimpleNamespace(_gesture=PickHover(context), _region=region)
     for share in np.tile(np.linspace(0.3, 0.7, MOVES), 2):
         x, y = region.x + share * region.width, region.y + (1 - share) * region.height
         event = SimpleNamespace(type="MOUSEMOVE", mouse_x=int(x), mouse_y=int(y))
         times.append(seconds(hover.ANALYTIC_OT_hover.modal, operator, context, event))
     marker.hide()
-    first, times = times[0], times[MOVES:]  # The first pass builds trees and compiles.
+    first, times = times[0], times[MOVES:]  # The first pass builds BVHs and compiles.
     yield f"Hover, {name}, median", median(times), 0.002
     yield f"Hover, {name}, 95th percentile", float(np.quantile(times, 0.95)), None
     yield f"Hover, {name}, the first move", first, None

@@ -9,7 +9,8 @@ import pytest
 
 import analytic_primitives as ap
 from analytic_primitives.addon.blender.queries.mesh_index import mesh_index
-from analytic_primitives.addon.ui.tools.typed import Typed
+from analytic_primitives.addon.ui.tools.gestures.numeric_input import NumericInput
+from analytic_primitives.addon.ui.tools.toolbar import OPERATORS
 from support.scenes import add, add_cube, instance_collection
 from support.sets import select_only
 from support.tools import active
@@ -79,17 +80,37 @@ def test_the_mesh_index_can_pass_back_faces():
         ("3", {"system": "NONE"}, 3),
         ("3c", {}, None),
         ("1/0", {}, None),
+        ("2*3", {}, 6),
+        ("2*3-1", {"length_unit": "CENTIMETERS"}, 0.05),
+        ("(1+2)/4", {}, 0.75),
+        ("1m 20cm", {"scale_length": 2}, 0.6),
+        ("-1m 20cm", {}, -1.2),
+        ("5'3\"", {"system": "IMPERIAL"}, 1.6002),
+        ("2", {"length_unit": "ADAPTIVE"}, 2),
+        ("2", {"length_unit": "KILOMETERS"}, 2000),
+        ("2", {"length_unit": "MICROMETERS", "scale_length": 1e-3}, 2e-3),
+        ("2", {"system": "IMPERIAL", "length_unit": "MILES"}, 3218.688),
+        ("2", {"system": "IMPERIAL", "length_unit": "INCHES"}, 0.0508),
+        ("2", {"system": "IMPERIAL", "length_unit": "THOU"}, 5.08e-5),
+        ("3", {"scale_length": 2, "system": "NONE"}, 3),
+        ("3cm", {"system": "NONE"}, None),
+        ("g", {}, None),
+        ("2*", {}, None),
+        ("(1", {}, None),
+        ("1e30", {}, None),
     ],
 )
-def test_typed_lengths(keys, units, length):
-    typed, settings = Typed(), bpy.context.scene.unit_settings
+def test_typed_lengths(capsys, keys, units, length):
+    typed, settings = NumericInput(), bpy.context.scene.unit_settings
     for name, value in units.items():
         setattr(settings, name, value)
     for letter in keys:
-        typed.take(SimpleNamespace(type="", value="PRESS", unicode=letter))
-    assert typed.length(0, settings) == pytest.approx(length)
+        typed.take(SimpleNamespace(type="", value="PRESS", unicode=letter), settings)
+    assert typed.lengths == [pytest.approx(length)]
+    assert not capsys.readouterr().err
 
 
 def test_the_icons_are_fresh():
     written = {path.stem: path.read_bytes() for path in make_icons.FOLDER.iterdir()}
     assert written == {name: make_icons.encoded(icon) for name, icon in make_icons.ICONS.items()}
+    assert {f"analytic.{name}" for name in written} == set(OPERATORS)

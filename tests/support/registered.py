@@ -3,6 +3,10 @@
 import bpy
 
 
+def descendants(cls):
+    return {found for child in cls.__subclasses__() for found in (child, *descendants(child))}
+
+
 def everything_registered():
     found = []
     for name in dir(bpy.app.handlers):
@@ -15,7 +19,7 @@ def everything_registered():
         bpy.types.GizmoGroup,
         bpy.types.PropertyGroup,
     ):
-        for cls in base.__subclasses__():
+        for cls in descendants(base):
             found += [(cls.__name__, cls.__module__)] if "bl_rna" in vars(cls) else []
             entries = getattr(getattr(cls, "draw", None), "_draw_funcs", ())
             found += [(cls.__name__, entry.__module__) for entry in entries]
@@ -24,5 +28,5 @@ def everything_registered():
         found += [
             ("key", item.idname) for keymap in configuration.keymaps for item in keymap.keymap_items
         ]
-    found += [("property", name) for name in dir(manager)]
+    found += [("property", name) for name in (*dir(manager), *dir(bpy.context.scene))]
     return sorted(item for item in found if "analytic" in item[1])

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import analytic_primitives as ap
-from analytic_primitives.addon.ui.tools import marker
+from analytic_primitives.addon.ui.tools.gestures import marker
 from support.rigs import add_figure
 from support.scenes import add, add_cube
 from support.sets import select_only
@@ -117,6 +117,23 @@ def test_draw_takes_typed_numbers_and_snaps(window):
     yield from window.search("draw sph")
     yield from window.drag(window.pixel_of((1, -2, 0)), window.pixel_of((1.73, -2, 0)), ctrl=True)
     assert (ap.Primitive(active()).radius, active().location.z) == near((0.7, 0.7))
+
+
+def test_draw_takes_expressions_and_waits_out_half_typed_text(window):
+    yield from begin(window, "analytic.cylinder")
+    yield from window.click(window.pixel_of((0, 0, 0)))
+    yield from window.move_mouse(window.pixel_of((1, -1, 0)))
+    yield from window.type("1m 20cm")
+    yield from window.move_mouse(window.pixel_of((1, -1, 1)))
+    yield from window.press("TWO", unicode="2")
+    yield from window.press("EIGHT", unicode="*", shift=True)
+    yield from window.press("RET")
+    assert not bpy.data.objects
+    yield from window.whole_screenshot("half typed")
+    yield from window.press("NUMPAD_3", unicode="3")
+    yield from window.press("RET")
+    found = shape_of(active())
+    assert (*found.radius, *found.length) == near((1.2, 6))
 
 
 def test_draw_joins_a_tip_to_an_end_center(window):

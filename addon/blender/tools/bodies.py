@@ -2,19 +2,23 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Self, TypeVar
 
 import numpy as np
+from bpy.types import Curves, Depsgraph, Mesh, Object, PointCloud
+from mathutils import Matrix
+from numpy.typing import NDArray
 
-from ...geometry.arguments import Array
+from ...geometry.arrays import Float64Array, FloatArray, IntArray
 from ...geometry.fitting.clouds import hemisphere
 from ...geometry.shapes import NO_SHAPES, Shapes, concatenate
 from ...geometry.support import CORNERS, end_centers, support_points, surface_samples
-from ...kernels.shape import BOX
-from ..bulk import read_values
+from ...geometry.traits import where_kind
+from ..bulk import read_attribute, read_values
 from ..queries.filters import ObjectFilter
 from ..queries.scene_meshes import scene_meshes
 from ..queries.snapshots import scene_contents
+from ..typed import mesh_data
 
 MESHED_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
 # The thickest shapes of a body are sampled closely. The others count as their axes, with room.
@@ -22,20 +26,23 @@ SAMPLED_SHAPES, SAMPLES, MOST_DIRECTIONS = 256, 100_000, 2000
 # No direction is further than this over the root of their number from one of a hemisphere's.
 SAMPLE_ANGLE = 2.5
 
+Geometry = Mesh | PointCloud | Curves
+Scalar = TypeVar("Scalar", bound=np.generic)
+
 
 @dataclass(frozen=True)
 class Body:
     shapes: Shapes = NO_SHAPES
-    vertices: Array = field(default_factory=lambda: np.empty((0, 3)))
-    edges: Array = field(default_factory=lambda: np.empty((0, 2), int))
-    triangles: Array = field(default_factory=lambda: np.empty((0, 3), int))
+    vertices: Float64Array = field(default_factory=lambda: np.empty((0, 3)))
+    edges: IntArray = field(default_factory=lambda: np.empty((0, 2), int))
+    triangles: IntArray = field(default_factory=lambda: np.empty((0, 3), int))
 
     @classmethod
-    def of_selection(cls, obj: Any) -> Self:
+    def of_selection(cls, obj: Object) -> Self:
         """The selected vertices of an object in Edit Mode."""
         obj.update_from_editmode()
-        mesh = obj.data
-        is_selected = read_values(mesh.vertices, "select", bool)
+        mesh = mesh_data(obj)
+        is_selected = read_values(mesh.vertices, "select", np.bool_)
         edges = read_values(mesh.edges, "vertices", np.int32, 2)
         edges = (is_selected.cumsum() - 1)[edges[is_selected[edges].all(axis=1)]]
         vertices = read_values(mesh.vertices, "co", np.float32, 3)[is_selected]
@@ -56,14 +63,14 @@ class Body:
     def is_empty(self) -> bool:
         return not (len(self.shapes) or len(self.vertices))
 
-    def or_point(self, point: Array) -> Self:
+    def or_point(self, point: Float64Array) -> Self:
         return replace(self, vertices=point[None]) if self.is_empty else self
 
-    def transformed(self, matrix: Array) -> Self:
+    def transformed(self, matrix: Float64Array) -> Self:
         shapes = self.shapes.transformed(matrix) if self.shapes else NO_SHAPES
         return replace(self, shapes=shapes, vertices=_placed(self.vertices, matrix))
 
-    def outermost(self, directions: Array) -> Array:
+    def outermost(self, directions: Float64Array) -> Float64Array:
         """The furthest point along each of (D, 3) directions."""
         found = []
         for direction in directions:
@@ -71,14 +78,15 @@ class Body:
             found.append(points[(points @ direction).argmax()])
         return np.array(found)
 
-    def reach(self, directions: Array) -> Array:
-        return (self.outermost(directions) * directions).sum(axis=1)
+    def reach(self, directions: Float64Array) -> Float64Array:
+        distances: Float64Array = (self.outermost(directions) * directions).sum(axis=1)
+        return distances
 
-    def hull_points(self) -> tuple[Array, float]:
+    def hull_points(self) -> tuple[Float64Array, float]:
         """Points, and a distance from their hull within which the whole body lies."""
-        is_box = self.shapes.codes == BOX
-        rounded = self.shapes[~is_box]
-        points = [self.vertices, surface_samples(self.shapes[is_box], CORNERS)]
+        is_round = where_kind(self.shapes.codes, lambda kind: kind.is_round)
+        rounded = self.shapes[is_round]
+        points = [self.vertices, surface_samples(self.shapes[~is_round], CORNERS)]
         slack = 0.0
         if rounded:
             gram = np.abs(rounded.axes.transpose(0, 2, 1) @ rounded.axes)
@@ -97,7 +105,7 @@ class _InstancesOf(ObjectFilter):
         return super().allows(uids[1])
 
 
-def bodies_of(groups: list[list[Any]], depsgraph: Any) -> list[Body]:
+def bodies_of(groups: list[list[Object]], depsgraph: Depsgraph) -> list[Body]:
     """For each group, what its visible objects are and what they instance."""
     objects = [obj for group in groups for obj in group]
     shapes, _, owners = scene_contents(depsgraph, objects, None, meshes=False)
@@ -121,34 +129,35 @@ def bodies_of(groups: list[list[Any]], depsgraph: Any) -> list[Body]:
     return [Body.joined([p for obj in group for p in parts[obj.session_uid]]) for group in groups]
 
 
-def world_vertices(mesh: Any, matrix: Any) -> Array:
-    return _placed(_attribute(mesh, "position", "vector", np.float32, 3), matrix)
+def world_vertices(mesh: Geometry, matrix: Matrix | Float64Array) -> Float64Array:
+    return _placed(_attribute(mesh, "position", np.float32, 3), matrix)
 
 
-def _attribute(mesh: Any, name: str, field: str, dtype: type, *row_shape: int) -> Array:
+def _attribute(mesh: Geometry, name: str, dtype: type[Scalar], *row_shape: int) -> NDArray[Scalar]:
     """A mesh with no vertices, edges or faces lacks their attributes."""
     if name not in mesh.attributes:
         return np.empty((0, *row_shape), dtype)
-    return read_values(mesh.attributes[name].data, field, dtype, *row_shape)
+    return read_attribute(mesh.attributes[name], dtype)
 
 
-def _own_geometry(evaluated: Any) -> Body:
-    if evaluated.type in ("POINTCLOUD", "CURVES"):
+def _own_geometry(evaluated: Object) -> Body:
+    if isinstance(evaluated.data, PointCloud | Curves):
         return Body(NO_SHAPES, world_vertices(evaluated.data, evaluated.matrix_world))
     mesh = evaluated.to_mesh() if evaluated.type in MESHED_TYPES else None
     if mesh is None:
         return Body()
-    corners = _attribute(mesh, ".corner_vert", "value", np.int32)
+    corners = _attribute(mesh, ".corner_vert", np.int32)
     body = Body(
         NO_SHAPES,
         world_vertices(mesh, evaluated.matrix_world),
-        _attribute(mesh, ".edge_verts", "value", np.int32, 2),
+        _attribute(mesh, ".edge_verts", np.int32, 2),
         corners[read_values(mesh.loop_triangles, "loops", np.uint32, 3)],
     )
     evaluated.to_mesh_clear()
     return body
 
 
-def _placed(points: Array, matrix: Any) -> Array:
-    matrix = np.array(matrix, float)
-    return points @ matrix[:3, :3].T + matrix[:3, 3]
+def _placed(points: FloatArray, matrix: Matrix | Float64Array) -> Float64Array:
+    affine = np.array(matrix, float)
+    placed: Float64Array = points @ affine[:3, :3].T + affine[:3, 3]
+    return placed

@@ -1,15 +1,14 @@
 """Colliders are the objects that show as wire and do not render. Tools pass through them."""
 
-from typing import Any
-
 import numpy as np
+from bpy.types import Object, ViewLayer
 
 
-def mark_as_collider(obj: Any) -> None:
+def mark_as_collider(obj: Object) -> None:
     obj.display_type, obj.hide_render = "WIRE", True
 
 
-def colliders(view_layer: Any) -> list[Any]:
+def colliders(view_layer: ViewLayer) -> list[Object]:
     objects = view_layer.objects
     is_unrendered = np.empty(len(objects), bool)
     objects.foreach_get("hide_render", is_unrendered)

@@ -1,17 +1,21 @@
 """Drops objects onto what is below them."""
 
-from typing import Any
-
 import numpy as np
+from bpy.types import Object
+from numpy.typing import ArrayLike
 
+from ...geometry.arrays import Float64Array
 from ...queries.spatial_queries import SpatialQueries
 from ..queries.snapshots import scene_snapshot
 from . import vectors
+from .context import Context
 from .falling import Fall
 from .sliding import Moved
 
 
-def drop(context: Any, direction: Any, align: bool, with_colliders: bool) -> tuple[list[Any], int]:
+def drop(
+    context: Context, direction: ArrayLike, align: bool, with_colliders: bool
+) -> tuple[list[Object], int]:
     """The objects that came to rest, and how many had nothing below them and stayed.
 
     The lowest falls first, so that the others can land on it.
@@ -27,7 +31,7 @@ def drop(context: Any, direction: Any, align: bool, with_colliders: bool) -> tup
     landed: list[Fall] = []
     changes = {}
 
-    def contact(fall: Fall) -> Any:
+    def contact(fall: Fall) -> tuple[float, Float64Array] | None:
         return fall.contact([scene, *(other.own for other in landed if fall.overlaps(other))])
 
     for obj, fall in sorted(falls.items(), key=lambda item: -item[1].high[2]):

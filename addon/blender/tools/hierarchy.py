@@ -1,20 +1,21 @@
 """Parents and children. `Object.children` walks the whole file, so this walks upward only."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+
+from bpy.types import Object, ViewLayer
 
 
-def lineage(obj: Any) -> Iterator[Any]:
+def lineage(obj: Object | None) -> Iterator[Object]:
     """An object, its parent, and so on."""
     while obj:
         yield obj
         obj = obj.parent
 
 
-def families(objects: Iterable[Any], view_layer: Any) -> dict[Any, list[Any]]:
+def families(objects: Iterable[Object], view_layer: ViewLayer) -> dict[Object, list[Object]]:
     """Each object that none of the others carries, with itself and everything that it carries."""
     given = dict.fromkeys(objects)
-    found: dict[Any, list[Any]] = {
+    found: dict[Object, list[Object]] = {
         obj: [obj] for obj in given if given.keys().isdisjoint(lineage(obj.parent))
     }
     for obj in view_layer.objects:

@@ -1,13 +1,15 @@
 """What lies along a measuring ray."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
+from bpy.types import Depsgraph, Object
 
-from ...geometry.arguments import Array
+from ...geometry.arrays import Float64Array
 from ...queries.results import Hit
 from ...queries.spatial_queries import SpatialQueries
 from ..queries.snapshots import scene_snapshot
+from ..typed import present
 
 # The ends are stored in float32. A surface within this share of their coordinates is at the end.
 AT_END = 1e-6
@@ -28,16 +30,27 @@ class Thickness(NamedTuple):
 
 
 class Reading(NamedTuple):
-    start: Array
-    direction: Array
+    start: Float64Array
+    direction: Float64Array
     length: float
-    crossings: Array  # the distance of every entry and exit, those of open surfaces too
+    crossings: Float64Array  # the distance of every entry and exit, those of open surfaces too
     bodies: list[Thickness]
 
 
-def ray_of(measure: Any, depsgraph: Any) -> tuple[Array, Array]:
+class Measure(Protocol):
+    """A ray from `start` to `end`, or else along an axis of `start`."""
+
+    start: Object | None
+    end: Object | None
+    axis: str
+    length: float
+
+    def path_from_id(self) -> str: ...
+
+
+def ray_of(measure: Measure, depsgraph: Depsgraph) -> tuple[Float64Array, Float64Array]:
     """The two ends of a measure, in world space."""
-    matrix = np.array(measure.start.evaluated_get(depsgraph).matrix_world, float)
+    matrix = np.array(present(measure.start).evaluated_get(depsgraph).matrix_world, float)
     if measure.end:
         end = measure.end.evaluated_get(depsgraph).matrix_world.translation
         return matrix[:3, 3], np.array(end, float)
@@ -45,14 +58,15 @@ def ray_of(measure: Any, depsgraph: Any) -> tuple[Array, Array]:
     return matrix[:3, 3], matrix[:3, 3] + measure.length * axis / (np.linalg.norm(axis) or 1.0)
 
 
-def read(world: SpatialQueries, start: Array, end: Array) -> Reading:
+def read(world: SpatialQueries, start: Float64Array, end: Float64Array) -> Reading:
     length = float(np.linalg.norm(end - start))
     if not 0 < length < np.inf:
         return Reading(start, np.zeros(3), 0.0, np.empty(0), [])
     direction, room = (end - start) / length, AT_END * float(np.abs([start, end]).max())
     ray = start - room * direction, direction
-    limits: dict[str, Any] = {"max_distance": length + 2 * room}
-    inside, crossings = world.passages(*ray, **limits), world.cast_all(*ray, **limits).distance
+    reach = length + 2 * room
+    inside = world.passages(*ray, max_distance=reach)
+    crossings = world.cast_all(*ray, max_distance=reach).distance
     entry, exit, crossings = (
         np.clip(distances - room, 0, length) for distances in (inside.entry, inside.exit, crossings)
     )
@@ -62,7 +76,7 @@ def read(world: SpatialQueries, start: Array, end: Array) -> Reading:
     return Reading(start, direction, length, crossings, [Thickness(*row) for row in rows])
 
 
-def far_side(hit: Hit, depsgraph: Any) -> Array:
+def far_side(hit: Hit, depsgraph: Depsgraph) -> Float64Array:
     """Where a ray straight in from a hit comes out of the same body."""
     room = 4 * AT_END * float(np.abs(hit.position).max() + hit.distance)
     world = scene_snapshot(
@@ -74,4 +88,5 @@ def far_side(hit: Hit, depsgraph: Any) -> Array:
     )
     if not len(beyond):
         raise ValueError(f"{hit.object.name!r} has no other side there")
-    return crossings.position[beyond[0]]
+    position: Float64Array = crossings.position[beyond[0]]
+    return position

@@ -3,18 +3,22 @@
 from collections.abc import Generator
 from math import pi
 from time import perf_counter
-from typing import Any
+from typing import Protocol
 
 import bpy
 import numpy as np
+from bpy.types import Object
 
 from ...geometry import arguments
-from ...geometry.arguments import Array
+from ...geometry.arrays import Float32Array, Float64Array, Int32Array
 from ...queries.spatial_queries import SpatialQueries
+from ..bulk import write_attribute
 from ..queries.cameras import camera_rays
 from ..queries.snapshots import scene_snapshot
+from ..typed import present
 from . import vectors
 from .colliders import colliders
+from .context import Context
 from .hierarchy import families, lineage
 
 # A point takes about 110 bytes until the cloud is made.
@@ -25,17 +29,40 @@ RIGHT_ANGLE = float(np.float32(pi / 2))  # as a property stores it
 NAMES_PROPERTY, SENSOR_PROPERTY = "object_names", "scanned_from"
 LABELS = ("object_id", "pass_index", "element", "frame", "ray")
 ATTRIBUTES = {
-    "position": ("FLOAT_VECTOR", "vector"),
-    "normal": ("FLOAT_VECTOR", "vector"),
-    "distance": ("FLOAT", "value"),
-    **dict.fromkeys(LABELS, ("INT", "value")),
+    "position": "FLOAT_VECTOR",
+    "normal": "FLOAT_VECTOR",
+    "distance": "FLOAT",
+    **dict.fromkeys(LABELS, "INT"),
 }
+
+# The points of one chunk of rays, by attribute.
+Columns = dict[str, Float32Array | Int32Array]
+
+
+class ScanSettings(Protocol):
+    """The Scan operator's properties."""
+
+    pattern: str
+    width: int
+    height: int
+    channels: int
+    steps: int
+    elevation_min: float
+    elevation_max: float
+    min_distance: float
+    max_distance: float
+    frame_start: int
+    frame_end: int
+    frame_step: int
+    separate: bool
+    ignore_carrier: bool
+    colliders: bool
 
 
 class Scan:
-    """`settings` has the properties of the Scan operator."""
+    """One run of a sensor over its frames."""
 
-    def __init__(self, context: Any, sensor: Any, settings: Any) -> None:
+    def __init__(self, context: Context, sensor: Object, settings: ScanSettings) -> None:
         self.sensor, self.settings, self.scene = sensor, settings, context.scene
         self.view_layer, self.collection = context.view_layer, context.collection
         if not self.collection.is_editable or self.collection.override_library:
@@ -55,10 +82,10 @@ class Scan:
             *_, carrier = lineage(sensor)
             self.passed += families([carrier], self.view_layer)[carrier]
         # An object has the same id in every frame, and in every scan of the same file.
-        names = sorted(obj.name_full for obj in bpy.data.objects if NAMES_PROPERTY not in obj)
+        names = sorted(obj.name_full for obj in bpy.data.objects if obj.get(NAMES_PROPERTY) is None)
         self.ids = {name: number for number, name in enumerate(names)}
-        self.labelled: tuple[tuple[str, ...], Array] = (), np.empty((0, 2), np.int32)
-        self.found: dict[int, list[dict[str, Array]]] = {}
+        self.labelled: tuple[tuple[str, ...], Int32Array] = (), np.empty((0, 2), np.int32)
+        self.found: dict[int, list[Columns]] = {}
 
     def steps(self) -> Generator[float, None, None]:
         """Casts the rays, yielding the share that is done. Closing it restores the frame."""
@@ -70,7 +97,7 @@ class Scan:
                 self.view_layer.update()
                 world = scene_snapshot(
                     SpatialQueries,
-                    self.view_layer.depsgraph,
+                    present(self.view_layer.depsgraph),
                     exclude=self.passed,
                     previous=world,
                     meshes=True,
@@ -78,34 +105,34 @@ class Scan:
                 rays, labels = self._rays(), self._labels(world)
                 self.found[frame], done = [], 0
                 while done < self.ray_count:
-                    part, began = slice(done, done + count), perf_counter()
-                    self.found[frame].append(self._cast(world, rays, labels, part, frame))
-                    done = min(part.stop, self.ray_count)
+                    chunk, began = slice(done, done + count), perf_counter()
+                    self.found[frame].append(self._cast(world, rays, labels, chunk, frame))
+                    done = min(chunk.stop, self.ray_count)
                     if perf_counter() - began < QUICK_STEP:
                         count = min(4 * count, MOST_A_STEP)
                     yield (number + done / self.ray_count) / len(self.frames)
         finally:
             self._go_to(*before)
 
-    def clouds(self) -> list[Any]:
+    def clouds(self) -> list[Object]:
         """Makes the objects, once every step is taken."""
         name = f"{self.sensor.name} Scan"
         if self.settings.separate:
-            return [self._cloud(f"{name} {n:04}", parts) for n, parts in self.found.items()]
-        return [self._cloud(name, [part for parts in self.found.values() for part in parts])]
+            return [self._cloud(f"{name} {n:04}", chunks) for n, chunks in self.found.items()]
+        return [self._cloud(name, [chunk for chunks in self.found.values() for chunk in chunks])]
 
     def _go_to(self, frame: int, subframe: float) -> None:
         if (frame, subframe) != (self.scene.frame_current, self.scene.frame_subframe):
             self.scene.frame_set(frame, subframe=subframe)
 
-    def _rays(self) -> tuple[Array, Array]:
+    def _rays(self) -> tuple[Float64Array, Float64Array]:
         if self.beams is None:
             return camera_rays(self.sensor, self.settings.width, self.settings.height)
-        matrix = self.sensor.evaluated_get(self.view_layer.depsgraph).matrix_world
+        matrix = self.sensor.evaluated_get(present(self.view_layer.depsgraph)).matrix_world
         directions = self.beams @ np.array(matrix.to_quaternion().to_matrix(), float).T
         return np.broadcast_to(np.array(matrix.translation), directions.shape), directions
 
-    def _labels(self, world: SpatialQueries) -> Array:
+    def _labels(self, world: SpatialQueries) -> Int32Array:
         """The id and the pass index of each of the world's objects."""
         if world.object_names != self.labelled[0]:
             indices = {obj.name_full: obj.pass_index for obj in bpy.data.objects}
@@ -116,13 +143,13 @@ class Scan:
     def _cast(
         self,
         world: SpatialQueries,
-        rays: tuple[Array, Array],
-        labels: Array,
-        part: slice,
+        rays: tuple[Float64Array, Float64Array],
+        labels: Int32Array,
+        chunk: slice,
         frame: int,
-    ) -> dict[str, Array]:
+    ) -> Columns:
         near, far = self.settings.min_distance, self.settings.max_distance
-        hits = world.cast(rays[0][part], rays[1][part], min_distance=near, max_distance=far)
+        hits = world.cast(rays[0][chunk], rays[1][chunk], min_distance=near, max_distance=far)
         rows = np.flatnonzero(hits.hit)
         object_id, pass_index = labels.take(hits.object_id[rows], axis=0).T
         np.negative(hits.normal, out=hits.normal, where=hits.backface[:, None])
@@ -134,16 +161,15 @@ class Scan:
             "pass_index": pass_index,
             "element": hits.element[rows],
             "frame": np.full(len(rows), frame),
-            "ray": rows + part.start,
+            "ray": rows + chunk.start,
         }
         return {n: values.astype("i4" if n in LABELS else "f4") for n, values in columns.items()}
 
-    def _cloud(self, name: str, parts: list[dict[str, Array]]) -> Any:
+    def _cloud(self, name: str, chunks: list[Columns]) -> Object:
         mesh = bpy.data.meshes.new(name)
-        mesh.vertices.add(sum(len(part["ray"]) for part in parts))
-        for key, (data_type, field) in ATTRIBUTES.items():
-            attribute = mesh.attributes.get(key) or mesh.attributes.new(key, data_type, "POINT")
-            attribute.data.foreach_set(field, np.concatenate([part[key] for part in parts]).ravel())
+        mesh.vertices.add(sum(len(chunk["ray"]) for chunk in chunks))
+        for key, data_type in ATTRIBUTES.items():
+            write_attribute(mesh, key, data_type, np.concatenate([chunk[key] for chunk in chunks]))
         mesh.update()
         obj = bpy.data.objects.new(name, mesh)
         obj[NAMES_PROPERTY], obj[SENSOR_PROPERTY] = list(self.ids), self.sensor.name
@@ -151,7 +177,7 @@ class Scan:
         return obj
 
 
-def _frames(settings: Any) -> range:
+def _frames(settings: ScanSettings) -> range:
     if settings.frame_step < 1:
         raise ValueError(f"frame_step must be at least 1, not {settings.frame_step}")
     if settings.frame_end < settings.frame_start:
@@ -159,12 +185,12 @@ def _frames(settings: Any) -> range:
     return range(settings.frame_start, settings.frame_end + 1, settings.frame_step)
 
 
-def _lidar_beams(settings: Any) -> Array:
+def _lidar_beams(settings: ScanSettings) -> Float64Array:
     """Unit directions: the lowest channel first, each from X and anticlockwise about Z."""
     low, high = settings.elevation_min, settings.elevation_max
     if not -RIGHT_ANGLE <= low <= high <= RIGHT_ANGLE:
         raise ValueError("elevation_min and elevation_max must rise, from -pi/2 to pi/2 radians")
     rise = np.linspace(low, high, settings.channels)[:, None]
     turn = np.arange(settings.steps) * (2 * pi / settings.steps)
-    parts = np.cos(rise) * np.cos(turn), np.cos(rise) * np.sin(turn), np.sin(rise)
-    return np.stack(np.broadcast_arrays(*parts), axis=2).reshape(-1, 3)
+    components = np.cos(rise) * np.cos(turn), np.cos(rise) * np.sin(turn), np.sin(rise)
+    return np.stack(np.broadcast_arrays(*components), axis=2).reshape(-1, 3)

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import cast
 
 import numpy as np
+from bpy.types import Armature, Depsgraph, Mesh, Object, ViewLayer
 from mathutils import Matrix
 
-from ...geometry.arguments import Array
+from ...geometry.arrays import Float64Array
 from .bodies import world_vertices
 
 
-def rigged_meshes(selected: list[Any], view_layer: Any) -> dict[Any, list[Any]]:
+def rigged_meshes(selected: list[Object], view_layer: ViewLayer) -> dict[Object, list[Object]]:
     """For each armature, its selected meshes, or all its visible ones if none is selected."""
-    rigs: dict[Any, list[Any]] = {}
+    rigs: dict[Object, list[Object]] = {}
     for obj in selected:
         if rig := _rig_of(obj):
             rigs.setdefault(rig, []).append(obj)
@@ -24,19 +25,21 @@ def rigged_meshes(selected: list[Any], view_layer: Any) -> dict[Any, list[Any]]:
 
 
 @contextmanager
-def at_rest(rig: Any) -> Iterator[None]:
-    before, rig.data.pose_position = rig.data.pose_position, "REST"
+def at_rest(rig: Object) -> Iterator[None]:
+    armature = _armature_of(rig)
+    before, armature.pose_position = armature.pose_position, "REST"
     try:
         yield
     finally:
-        rig.data.pose_position = before
+        armature.pose_position = before
 
 
 def points_by_bone(
-    rig: Any, meshes: list[Any], depsgraph: Any, min_weight: float
-) -> dict[str, Array]:
+    rig: Object, meshes: list[Object], depsgraph: Depsgraph, min_weight: float
+) -> dict[str, Float64Array]:
     """World positions. A vertex goes to its heaviest bone, and to any with `min_weight` of it."""
-    found: dict[str, list[Array]] = {bone.name: [] for bone in rig.data.bones if bone.use_deform}
+    deforming = (bone.name for bone in _armature_of(rig).bones if bone.use_deform)
+    found: dict[str, list[Float64Array]] = {name: [] for name in deforming}
     for obj in meshes:
         evaluated = obj.evaluated_get(depsgraph)
         mesh = evaluated.to_mesh(preserve_all_data_layers=True, depsgraph=depsgraph)
@@ -56,20 +59,24 @@ def points_by_bone(
     return {name: np.concatenate(parts) for name, parts in found.items() if parts}
 
 
-def parent_to_bone(obj: Any, rig: Any, name: str) -> None:
+def parent_to_bone(obj: Object, rig: Object, name: str) -> None:
     """Hangs an object that was placed for the rest pose from a bone."""
-    bone = rig.data.bones[name]
+    bone = _armature_of(rig).bones[name]
     tail = bone.matrix_local @ Matrix.Translation((0, bone.length, 0))
     hook = rig.matrix_world if bone.use_relative_parent else rig.matrix_world @ tail
     obj.parent, obj.parent_type, obj.parent_bone = rig, "BONE", name
     obj.matrix_parent_inverse = hook.inverted_safe()
 
 
-def _rig_of(obj: Any) -> Any:
+def _armature_of(rig: Object) -> Armature:
+    return cast(Armature, rig.data)
+
+
+def _rig_of(obj: Object) -> Object | None:
     return obj.find_armature() if obj.type == "MESH" else None
 
 
-def _weights(mesh: Any) -> Array:
+def _weights(mesh: Mesh) -> Float64Array:
     """Rows of vertex, group and weight. Blender has no bulk read for these."""
     listed = [
         (number, item.group, item.weight)

@@ -1,17 +1,19 @@
 """The points of a shape that tools snap to."""
 
-import bpy
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...geometry.arguments import Array
+from ...geometry.arrays import Float64Array
 from ...geometry.shapes import Shapes
 from ...geometry.support import CORNERS, end_centers, surface_samples
+from ...kinds.kind import DISC
+from ...kinds.table import kind_of
 from ...queries.results import Hit
 from ..queries.picking import shape_of
 from ..queries.scene_rays import ray_cast
 from . import vectors
 from .colliders import colliders
+from .context import current_context
 
 # AUTO takes an end or a tip that the ray passes within this share of the shape's half width.
 NEAR_FEATURE = 0.5
@@ -19,7 +21,9 @@ NEAR_FEATURE = 0.5
 AXES = np.concatenate([np.eye(3), -np.eye(3)])
 
 
-def snapped(hit: Hit, direction: Array, target: str) -> tuple[Array, Array, str]:
+def snapped(
+    hit: Hit, direction: Float64Array, target: str
+) -> tuple[Float64Array, Float64Array, str]:
     """The position, the normal and the name of the point to snap to, for a hit by a unit ray.
 
     `target` is SURFACE, AXIS, END, TIP or AUTO. A mesh has only its surface, which has no name.
@@ -48,35 +52,37 @@ def snapped(hit: Hit, direction: Array, target: str) -> tuple[Array, Array, str]
 
 def along_ray(
     origin: ArrayLike, direction: ArrayLike, target: str, with_colliders: bool
-) -> tuple[Array, Array, str]:
+) -> tuple[Float64Array, Float64Array, str]:
     """`snapped`, for the first surface along a ray."""
-    passed = None if with_colliders else colliders(bpy.context.view_layer)
+    passed = None if with_colliders else colliders(current_context().view_layer)
     hit = ray_cast(origin, direction, exclude=passed, meshes=True)
     if hit is None:
         raise ValueError("the ray from origin along direction meets no surface")
     return snapped(hit, vectors.unit("direction", direction), target)
 
 
-def _features(shape: Shapes, target: str) -> dict[str, tuple[Array, Array]]:
-    kind = shape.kind[0]
-    if kind == "INFINITE_CYLINDER" or target == "AXIS":
+def _features(shape: Shapes, target: str) -> dict[str, tuple[Float64Array, Float64Array]]:
+    kind = kind_of(shape.codes[0])
+    if not kind.is_bounded or target == "AXIS":
         return {}
 
-    def outward(local: Array) -> Array:
+    def outward(local: Float64Array) -> Float64Array:
         normals = local @ np.linalg.inv(shape.axes[0])
-        return normals / np.linalg.norm(normals, axis=1, keepdims=True)
+        units: Float64Array = normals / np.linalg.norm(normals, axis=1, keepdims=True)
+        return units
 
-    def outermost(local: Array) -> tuple[Array, Array]:
+    def outermost(local: Float64Array) -> tuple[Float64Array, Float64Array]:
         return surface_samples(shape, local)[0], outward(local)
 
     poles = AXES[[5, 2]]
-    if kind == "BOX":
+    has_discs = kind.section == DISC
+    if not kind.is_round:
         tips, ends = {"Corner": outermost(CORNERS)}, {"Face Center": outermost(AXES)}
     else:
-        name = "Center" if kind == "SPHERE" else "End Center"
+        name = "End Center" if kind.has_ends else "Center"
         tips, ends = {"Tip": outermost(poles)}, {name: (end_centers(shape)[0], outward(poles))}
-        if kind == "CONE":
+        if has_discs and kind.can_taper:  # Only the narrower end is a tip.
             tips = {"Tip": outermost(poles[[int(shape.radius_top[0] <= shape.radius[0])]])}
     if target == "AUTO":
-        return ends if kind == "CYLINDER" else tips | ends
+        return ends if has_discs and not kind.can_taper else tips | ends
     return tips if target == "TIP" else ends

@@ -1,17 +1,28 @@
 """Selects a set by an ordinary click. Blender cannot, since it draws nothing of a set itself."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import bpy
+from bpy.types import Event
 
 from ...blender.objects.stored_format import file_has_sets
+from ...blender.tools.context import Context
+from ...blender.typed import present
+from ..bases import Operator, Outcome
+from ..interface import Shortcut
 
-CLICKS = {"LEFTMOUSE": "CLICK", "RIGHTMOUSE": "PRESS"}
+if TYPE_CHECKING:
+    pass
 
-_keys: list[tuple[Any, Any]] = []
+SHORTCUTS = [
+    Shortcut("Object Mode", "analytic.click_set", {"type": button, "value": value, "shift": shift})
+    for button, value in (("LEFTMOUSE", "CLICK"), ("RIGHTMOUSE", "PRESS"))
+    for shift in (False, True)
+]
 
 
-class ANALYTIC_OT_click_set(bpy.types.Operator):
+class ANALYTIC_OT_click_set(Operator):
     """Select the set of primitives under the mouse"""
 
     bl_idname = "analytic.click_set"
@@ -19,19 +30,19 @@ class ANALYTIC_OT_click_set(bpy.types.Operator):
     bl_options = {"UNDO", "INTERNAL"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         in_viewport = isinstance(context.space_data, bpy.types.SpaceView3D)
         return in_viewport and context.mode == "OBJECT" and file_has_sets()
 
-    def invoke(self, context: Any, event: Any) -> set[str]:
+    def invoke(self, context: Context, event: Event) -> Outcome:
         from ...blender.queries.picking import pick
 
-        preferences = context.window_manager.keyconfigs.active.preferences
+        preferences = present(context.window_manager.keyconfigs.active).preferences
         if not event.type.startswith(getattr(preferences, "select_mouse", "LEFT")):
             return {"PASS_THROUGH"}
         mouse = event.mouse_region_x, event.mouse_region_y
         hit = pick(context, (mouse[0] + 0.5, mouse[1] + 0.5), selectable=True)
-        if not hit or hit.element is None or _has_rival(context, mouse, hit.position):
+        if not hit or hit.element is None or _has_rival(context, mouse, hit.position.tolist()):
             return {"PASS_THROUGH"}
         chosen, objects = hit.instancer or hit.object, context.view_layer.objects
         is_dropped = event.shift and chosen.select_get() and chosen == objects.active
@@ -42,7 +53,7 @@ class ANALYTIC_OT_click_set(bpy.types.Operator):
         return {"FINISHED"}
 
 
-def _has_rival(context: Any, mouse: tuple[int, int], position: Any) -> bool:
+def _has_rival(context: Context, mouse: tuple[int, int], position: Sequence[float]) -> bool:
     """Whether Blender would select something nearer that rays miss, such as a light or a bone."""
     objects, selected = context.view_layer.objects, context.selected_objects
     active = objects.active
@@ -60,20 +71,3 @@ def _has_rival(context: Any, mouse: tuple[int, int], position: Any) -> bool:
         )
         for obj in found
     )
-
-
-def add_keys() -> None:
-    keymaps = bpy.context.window_manager.keyconfigs.addon.keymaps
-    keymap = keymaps.new(name="Object Mode")
-    for button, value in CLICKS.items():
-        for shift in (False, True):
-            item = keymap.keymap_items.new(
-                ANALYTIC_OT_click_set.bl_idname, button, value, shift=shift
-            )
-            _keys.append((keymap, item))
-
-
-def remove_keys() -> None:
-    while _keys:
-        keymap, item = _keys.pop()
-        keymap.keymap_items.remove(item)

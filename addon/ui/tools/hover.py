@@ -1,17 +1,17 @@
 """Shows what the active tool would act on, while the mouse moves with no button down."""
 
-from typing import Any
+from bpy.types import Event
 
-import bpy
-
+from ...blender.tools.context import Context
+from ..bases import Operator, Outcome
+from ..events import pixel_in, region_under
 from ..wording import show_keys
-from .common import pixel_in, region_under
 
 MOVES = ("MOUSEMOVE", "LEFT_CTRL", "RIGHT_CTRL", "LEFT_SHIFT", "RIGHT_SHIFT")
 HARMLESS = ("INBETWEEN", "TIMER")
 
 
-class ANALYTIC_OT_hover(bpy.types.Operator):
+class ANALYTIC_OT_hover(Operator):
     """It takes no event away. Any but a move ends it, and the next move starts it again."""
 
     bl_idname = "analytic.hover"
@@ -19,24 +19,24 @@ class ANALYTIC_OT_hover(bpy.types.Operator):
     bl_options = {"INTERNAL"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return bool(context.window) and cls.__name__ not in context.window.modal_operators
 
-    def invoke(self, context: Any, event: Any) -> set[str]:
-        from . import gestures
-        from .toolbar import TOOLS
+    def invoke(self, context: Context, event: Event) -> Outcome:
+        from .gestures.hovers import HOVERS
+        from .toolbar import OPERATORS
 
         tool = context.workspace.tools.from_space_view3d_mode(context.mode)
-        operator = next(item.OPERATOR for item in TOOLS if item.bl_idname == tool.idname)
+        operator = OPERATORS[tool.idname]
         settings = tool.operator_properties(operator)
-        self._gesture = gestures.HOVERS[operator](context, settings)
+        self._gesture = HOVERS[operator](context, settings)
         self._region = context.region
         self._gesture.hover(context, event, pixel_in(self._region, event))
         show_keys(context, self._gesture.keys())
-        context.window_manager.modal_handler_add(self)
+        context.window_manager.modal_handler_add(self.as_bpy)
         return {"RUNNING_MODAL", "PASS_THROUGH"}
 
-    def modal(self, context: Any, event: Any) -> set[str]:
+    def modal(self, context: Context, event: Event) -> Outcome:
         if event.type.startswith(HARMLESS):
             return {"PASS_THROUGH"}
         place = region_under(context, event)
@@ -47,8 +47,8 @@ class ANALYTIC_OT_hover(bpy.types.Operator):
         self.cancel(context)
         return {"CANCELLED", "PASS_THROUGH"}
 
-    def cancel(self, context: Any) -> None:
-        from . import marker
+    def cancel(self, context: Context) -> None:
+        from .gestures import marker
 
         marker.hide()
         context.workspace.status_text_set(None)

@@ -1,26 +1,35 @@
 """The sidebar's Analytic tab, and the tools' places in Blender's menus."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
-import bpy
+from bpy.types import UILayout
 
+from ...blender.tools.context import Context
+from ...blender.typed import present
+from ..bases import Menu, Panel
+from ..interface import DrawEntry
+from ..properties import KINDS_WITH_ENDS
 from ..wording import element_name, format_length
-from .draw import JOINING_KINDS
 from .fit import ANALYTIC_MT_fit
+from .hit_result import last_hit
+from .measure import AnalyticMeasure, measures_of
+
+if TYPE_CHECKING:
+    from bpy.stub_internal.rna_enums import IconItems
 
 MOST_ROWS = 30
 
 
-class SidebarPanel:
+class SidebarPanel(Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Analytic"
 
 
-class ANALYTIC_PT_tools(SidebarPanel, bpy.types.Panel):
+class ANALYTIC_PT_tools(SidebarPanel):
     bl_label = "Tools"
 
-    def draw(self, _context: Any) -> None:
+    def draw(self, _context: Context) -> None:
         layout = self.layout
         layout.operator_context = "INVOKE_REGION_WIN"
         layout.menu(ANALYTIC_MT_fit.__name__, icon="SHADING_BBOX")
@@ -29,14 +38,14 @@ class ANALYTIC_PT_tools(SidebarPanel, bpy.types.Panel):
         layout.operator("analytic.scan", text="Scan to Point Cloud...", icon="POINTCLOUD_DATA")
 
 
-class ANALYTIC_PT_rays(SidebarPanel, bpy.types.Panel):
+class ANALYTIC_PT_rays(SidebarPanel):
     bl_label = "Rays"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         row = self.layout.row(align=True)
         row.operator("analytic.pick", text="Pick", icon="EYEDROPPER")
         row.operator("analytic.ray_cast", icon="PIVOT_CURSOR")
-        result = context.window_manager.analytic_hit
+        result = last_hit(context)
         if not result.hit:
             self.layout.label(text="No hit")
             return
@@ -48,14 +57,14 @@ class ANALYTIC_PT_rays(SidebarPanel, bpy.types.Panel):
             column.prop(result, name)
 
 
-class ANALYTIC_PT_measures(SidebarPanel, bpy.types.Panel):
+class ANALYTIC_PT_measures(SidebarPanel):
     bl_label = "Measures"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         row = self.layout.row(align=True)
         row.operator("analytic.measure", text="Points", icon="DRIVER_DISTANCE")
         row.operator("analytic.measure_axis", text="Axis", icon="EMPTY_SINGLE_ARROW")
-        for index, measure in enumerate(context.scene.analytic_measures):
+        for index, measure in enumerate(measures_of(context.scene)):
             column = self.layout.box().column(align=True)
             row = column.row(align=True)
             row.prop(measure, "start", text="")
@@ -72,10 +81,10 @@ class ANALYTIC_PT_measures(SidebarPanel, bpy.types.Panel):
                 column.label(text="An end has been deleted", icon="ERROR")
 
 
-def _draw_reading(layout: Any, context: Any, measure: Any) -> None:
+def _draw_reading(layout: UILayout, context: Context, measure: AnalyticMeasure) -> None:
     from .readings import reading_of
 
-    bodies = reading_of(measure, context.view_layer.depsgraph).bodies
+    bodies = reading_of(measure, present(context.view_layer.depsgraph)).bodies
     for body in bodies[:MOST_ROWS]:
         row = layout.row()
         row.label(text=element_name(body.object_name, body.element), translate=False)
@@ -89,22 +98,22 @@ def _draw_reading(layout: Any, context: Any, measure: Any) -> None:
     layout.label(text=f"Total: {format_length(context, total)}" if bodies else "Crosses no solid")
 
 
-class ANALYTIC_MT_draw(bpy.types.Menu):
+class ANALYTIC_MT_draw(Menu):
     bl_label = "Draw Primitive"
 
-    def draw(self, _context: Any) -> None:
+    def draw(self, _context: Context) -> None:
         self.layout.operator_context = "INVOKE_REGION_WIN"
         self.layout.operator_enum("analytic.draw", "kind")
         self.layout.separator()
-        for kind in JOINING_KINDS:
-            item = self.layout.operator("analytic.draw", text=f"{kind.title()}, Point to Point")
-            item.kind, item.method = kind, "POINTS"
+        for kind in KINDS_WITH_ENDS:
+            item = self.layout.operator("analytic.draw", text=f"{kind.label}, Point to Point")
+            item.kind, item.method = kind.name, "POINTS"
 
 
-class ANALYTIC_MT_tools(bpy.types.Menu):
+class ANALYTIC_MT_tools(Menu):
     bl_label = "Analytic"
 
-    def draw(self, _context: Any) -> None:
+    def draw(self, _context: Context) -> None:
         layout = self.layout
         layout.operator_context = "INVOKE_REGION_WIN"
         layout.menu(ANALYTIC_MT_fit.__name__)
@@ -117,30 +126,14 @@ class ANALYTIC_MT_tools(bpy.types.Menu):
         layout.operator("analytic.scan", text="Scan to Point Cloud...", icon="POINTCLOUD_DATA")
 
 
-def _draw_placing(layout: Any) -> None:
+def _draw_placing(layout: UILayout) -> None:
     layout.operator("analytic.slide", icon="SNAP_FACE")
     layout.operator("analytic.drop", icon="TRIA_DOWN_BAR")
     layout.operator("analytic.cursor", icon="PIVOT_CURSOR")
 
 
-def _entry(submenu: Any, icon: str = "NONE") -> Any:
-    def draw(menu: Any, _context: Any) -> None:
+def submenu_entry(submenu: type[Menu], icon: "IconItems" = "NONE") -> DrawEntry:
+    def draw(menu: Menu, _context: Context) -> None:
         menu.layout.menu(submenu.__name__, icon=icon)
 
     return draw
-
-
-MENU_ENTRIES = {
-    "VIEW3D_MT_add": _entry(ANALYTIC_MT_draw, "GREASEPENCIL"),
-    "VIEW3D_MT_object": _entry(ANALYTIC_MT_tools),
-    "VIEW3D_MT_edit_mesh": _entry(ANALYTIC_MT_fit),
-    "VIEW3D_MT_pose": _entry(ANALYTIC_MT_fit),
-}
-CLASSES = (
-    ANALYTIC_MT_fit,
-    ANALYTIC_MT_draw,
-    ANALYTIC_MT_tools,
-    ANALYTIC_PT_tools,
-    ANALYTIC_PT_rays,
-    ANALYTIC_PT_measures,
-)

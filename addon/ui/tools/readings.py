@@ -1,13 +1,15 @@
 """Keeps the measures' readings up to date, and draws them."""
 
-from typing import Any
-
-import bpy
 import numpy as np
+from bpy.types import ID, Depsgraph, Object
+from numpy.typing import ArrayLike
 
 from ...blender.cache.tracking import kept
 from ...blender.queries.snapshots import scene_snapshot
-from ...blender.tools.measuring import Reading, ray_of, read
+from ...blender.tools.context import Context
+from ...blender.tools.measuring import Measure, Reading, ray_of, read
+from ...blender.typed import present
+from ...geometry.arrays import Float64Array
 from ...queries.spatial_queries import SpatialQueries
 from ..wording import element_name, format_length
 from . import painting
@@ -24,41 +26,38 @@ class Readings:
         self.is_stale = True
         self.last: dict[str, tuple[tuple[float, ...], Reading]] = {}
 
-    def note_updates(self, depsgraph: Any) -> None:
-        if not depsgraph.scene.analytic_measures:
+    def note_updates(self, depsgraph: Depsgraph) -> None:
+        if not depsgraph.scene.analytic_measures:  # type: ignore[union-attr]
             self.world = None
         elif not self.is_stale:
             self.is_stale = not all(_is_bare_empty(update.id) for update in depsgraph.updates)
 
-    def refresh(self, depsgraph: Any) -> None:
+    def refresh(self, depsgraph: Depsgraph) -> None:
         if self.world is None or self.is_stale:
             self.world = scene_snapshot(SpatialQueries, depsgraph, meshes=True, previous=self.world)
             self.is_stale, self.last = False, {}
 
 
-def _is_bare_empty(block: Any) -> bool:
+def _is_bare_empty(data_block: ID | None) -> bool:
     """Moving one, such as a measure's end, changes no surface."""
-    return isinstance(block, bpy.types.Object) and block.type == "EMPTY" and not block.is_instancer
+    return (
+        isinstance(data_block, Object)
+        and data_block.type == "EMPTY"
+        and not data_block.is_instancer
+    )
 
 
-def reading_of(measure: Any, depsgraph: Any) -> Reading:
+def reading_of(measure: Measure, depsgraph: Depsgraph) -> Reading:
     known = kept(Readings, depsgraph)
-    assert known.world is not None
     start, end = ray_of(measure, depsgraph)
     place, ray = measure.path_from_id(), (*start, *end)
     if place not in known.last or known.last[place][0] != ray:
-        known.last[place] = ray, read(known.world, start, end)
+        known.last[place] = ray, read(present(known.world), start, end)
     return known.last[place][1]
 
 
-def draw_measures(context: Any) -> None:
-    for measure in context.scene.analytic_measures:
-        if measure.is_whole and measure.start.visible_get(viewport=context.space_data):
-            _draw(context, reading_of(measure, context.view_layer.depsgraph))
-
-
-def _draw(context: Any, reading: Reading) -> None:
-    def points(distances: Any) -> Any:
+def draw_reading(context: Context, reading: Reading) -> None:
+    def points(distances: ArrayLike) -> Float64Array:
         return reading.start + np.multiply.outer(distances, reading.direction)
 
     region, bodies = context.region, reading.bodies

@@ -2,23 +2,35 @@
 
 from math import inf, radians
 from time import perf_counter
-from typing import Any
+from typing import Annotated
 
-import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
+from bpy.types import Event, Object
 
+from ...blender.tools.context import Context
+from ...blender.typed import mesh_data
+from ..base_operator import BaseOperator
+from ..bases import Outcome
+from ..events import NAVIGATION
+from ..properties import colliders_property
+from ..selection import show_added
 from ..wording import show_keys
-from .common import NAVIGATION, ToolOperator, colliders_property, present
 
 SECONDS_A_TURN = 0.1
 UNSAVED = {"SKIP_SAVE"}
 
 
-def _count(name: str, description: str, default: int, **options: Any) -> Any:
-    return IntProperty(name=name, description=description, default=default, soft_min=1, **options)
+def _count(name: str, description: str, default: int, saved: bool = True) -> object:
+    return IntProperty(
+        name=name,
+        description=description,
+        default=default,
+        soft_min=1,
+        options={"ANIMATABLE" if saved else "SKIP_SAVE"},
+    )
 
 
-def _elevation(name: str, degrees: float) -> Any:
+def _elevation(name: str, degrees: float) -> object:
     return FloatProperty(
         name=name,
         description="Above the sensor's XY plane",
@@ -29,20 +41,24 @@ def _elevation(name: str, degrees: float) -> Any:
     )
 
 
-class ANALYTIC_OT_scan(ToolOperator, bpy.types.Operator):
+class ANALYTIC_OT_scan(BaseOperator):
     """Make a labelled point cloud of what a camera, or a LiDAR on any object, sees"""
 
     bl_idname = "analytic.scan"
     bl_label = "Scan to Point Cloud"
     bl_options = {"UNDO", "PRESET"}
 
-    __annotations__ = {
-        "sensor": StringProperty(
+    sensor: Annotated[
+        str,
+        StringProperty(
             name="Sensor",
             description="By default the active object, or else the scene's camera",
             options=UNSAVED,
         ),
-        "pattern": EnumProperty(
+    ]
+    pattern: Annotated[
+        str,
+        EnumProperty(
             name="Pattern",
             items=[
                 ("CAMERA", "Camera", "A ray through each pixel of a camera"),
@@ -50,38 +66,40 @@ class ANALYTIC_OT_scan(ToolOperator, bpy.types.Operator):
             ],
             options=UNSAVED,
         ),
-        "width": _count("Width", "In pixels. By default the render's", 1920, options=UNSAVED),
-        "height": _count("Height", "In pixels. By default the render's", 1080, options=UNSAVED),
-        "channels": _count("Channels", "Beams, spread evenly over the elevations", 64),
-        "steps": _count("Steps", "Rays that each channel casts in one turn", 2048),
-        "elevation_min": _elevation("Elevation Min", -22.5),
-        "elevation_max": _elevation("Max", 22.5),
-        "min_distance": FloatProperty(name="Distance Min", unit="LENGTH", soft_min=0),
-        "max_distance": FloatProperty(name="Max", unit="LENGTH", soft_min=0, default=inf),
-        "frame_start": IntProperty(name="Frame Start", options=UNSAVED),
-        "frame_end": IntProperty(name="End", options=UNSAVED),
-        "frame_step": _count("Step", "From one scanned frame to the next", 1),
-        "separate": BoolProperty(
-            name="Object per Frame", description="Make a cloud for each frame"
-        ),
-        "ignore_carrier": BoolProperty(
+    ]
+    width: Annotated[int, _count("Width", "In pixels. By default the render's", 1920, saved=False)]
+    height: Annotated[
+        int, _count("Height", "In pixels. By default the render's", 1080, saved=False)
+    ]
+    channels: Annotated[int, _count("Channels", "Beams, spread evenly over the elevations", 64)]
+    steps: Annotated[int, _count("Steps", "Rays that each channel casts in one turn", 2048)]
+    elevation_min: Annotated[float, _elevation("Elevation Min", -22.5)]
+    elevation_max: Annotated[float, _elevation("Max", 22.5)]
+    min_distance: Annotated[float, FloatProperty(name="Distance Min", unit="LENGTH", soft_min=0)]
+    max_distance: Annotated[
+        float, FloatProperty(name="Max", unit="LENGTH", soft_min=0, default=inf)
+    ]
+    frame_start: Annotated[int, IntProperty(name="Frame Start", options=UNSAVED)]
+    frame_end: Annotated[int, IntProperty(name="End", options=UNSAVED)]
+    frame_step: Annotated[int, _count("Step", "From one scanned frame to the next", 1)]
+    separate: Annotated[
+        bool, BoolProperty(name="Object per Frame", description="Make a cloud for each frame")
+    ]
+    ignore_carrier: Annotated[
+        bool,
+        BoolProperty(
             name="Ignore Carrier",
             description="Pass through the sensor's topmost parent and all that it carries",
             default=True,
         ),
-        "colliders": colliders_property(),
-        "show_progress": BoolProperty(options={"HIDDEN", "SKIP_SAVE"}),
-    }
+    ]
+    colliders: Annotated[bool, colliders_property()]
+    show_progress: Annotated[bool, BoolProperty(options={"HIDDEN", "SKIP_SAVE"})]
 
-    def invoke(self, context: Any, _event: Any) -> set[str]:
-        try:
-            self._fill_in(context)
-        except ValueError as error:
-            return self.refuse(error)
-        self.show_progress = True
-        return context.window_manager.invoke_props_dialog(self, width=340, confirm_text="Scan")
+    def invoke(self, context: Context, _event: Event) -> Outcome:
+        return self.attempt(lambda: self._open_dialog(context))
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop_search(self, "sensor", context.scene, "objects")
@@ -97,62 +115,68 @@ class ANALYTIC_OT_scan(ToolOperator, bpy.types.Operator):
             for name in group.split():
                 column.prop(self, name)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> Outcome:
         from ...blender.tools.scanning import Scan
 
         self._scan = Scan(context, self._fill_in(context), self)
         self._steps = self._scan.steps()
         if not self.show_progress:
             self._advance(context, inf)
-
-    def execute(self, context: Any) -> set[str]:
-        outcome = super().execute(context)
-        if outcome != {"FINISHED"} or not self.show_progress:
-            return outcome
+            return {"FINISHED"}
         self._timer = context.window_manager.event_timer_add(0.001, window=context.window)
-        context.window_manager.modal_handler_add(self)
+        context.window_manager.modal_handler_add(self.as_bpy)
         return {"RUNNING_MODAL"}
 
-    def modal(self, context: Any, event: Any) -> set[str]:
+    def modal(self, context: Context, event: Event) -> Outcome:
         if event.type == "ESC":
             self.cancel(context)
             return {"CANCELLED"}
         if event.type != "TIMER":
             return {"PASS_THROUGH" if event.type.startswith(NAVIGATION) else "RUNNING_MODAL"}
+        return self.attempt(lambda: self._take_turn(context))
+
+    def cancel(self, context: Context) -> None:
+        self._steps.close()
+        context.window_manager.event_timer_remove(self._timer)
+        context.workspace.status_text_set(None)
+
+    def _open_dialog(self, context: Context) -> Outcome:
+        self._fill_in(context)
+        self.show_progress = True
+        return context.window_manager.invoke_props_dialog(
+            self.as_bpy, width=340, confirm_text="Scan"
+        )
+
+    def _take_turn(self, context: Context) -> Outcome:
         is_running = False
         try:
             is_running = self._advance(context, perf_counter() + SECONDS_A_TURN)
-        except ValueError as error:
-            return self.refuse(error)
         finally:
             if not is_running:
                 self.cancel(context)
         return {"RUNNING_MODAL" if is_running else "FINISHED"}
 
-    def cancel(self, context: Any) -> None:
-        self._steps.close()
-        context.window_manager.event_timer_remove(self._timer)
-        context.workspace.status_text_set(None)
-
-    def _advance(self, context: Any, until: float) -> bool:
+    def _advance(self, context: Context, until: float) -> bool:
         """False once the scan is done."""
         for share in self._steps:
             if perf_counter() > until:
                 show_keys(context, {"EVENT_ESC": "Cancel"}, progress=share)
                 return True
         clouds = self._scan.clouds()
-        present(context, clouds)
-        self.report({"INFO"}, f"Scanned {sum(len(obj.data.vertices) for obj in clouds):,} points")
+        show_added(context, clouds)
+        count = sum(len(mesh_data(obj).vertices) for obj in clouds)
+        self.report({"INFO"}, f"Scanned {count:,} points")
         return False
 
-    def _fill_in(self, context: Any) -> Any:
+    def _fill_in(self, context: Context) -> Object:
         """Gives what was not set its default from the scene, and returns the sensor."""
         from ...blender.tools.scanning import SENSOR_PROPERTY
 
         scene, is_set = context.scene, self.properties.is_property_set
         active = context.view_layer.objects.active
-        if active and SENSOR_PROPERTY in active:  # After a scan, its cloud is active.
-            active = scene.objects.get(str(active[SENSOR_PROPERTY]))
+        # After a scan, its cloud is active.
+        if active and (name := active.get(SENSOR_PROPERTY)) is not None:
+            active = scene.objects.get(str(name))
         sensor = scene.objects.get(self.sensor) if self.sensor else active or scene.camera
         if sensor is None:
             raise ValueError(f"sensor must name an object in the scene, not {self.sensor!r}")

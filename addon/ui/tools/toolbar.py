@@ -1,25 +1,32 @@
 """The tools in the 3D viewport's toolbar."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-import bpy
+from bpy.types import UILayout, WorkSpaceTool
 
-from ...blender.objects.stored_format import label_of
-from .draw import DRAWN_KINDS, JOINING_KINDS
+from ...blender.tools.context import Context
+from ..interface import Tool
+from ..properties import BOUNDED_KINDS
 
 ICONS = Path(__file__).with_name("icons")
 HOVER = ("analytic.hover", {"type": "MOUSEMOVE", "value": "ANY", "any": True}, None)
 PRESS = {"type": "LEFTMOUSE", "value": "PRESS"}
 AT_ONCE = ("wait_for_input", False)
 
+# An event, and the properties that it starts the operator with.
+Binding = tuple[Mapping[str, object], list[tuple[str, object]]]
+
+# The operator of each tool, by the tool's id.
+OPERATORS: dict[str, str] = {}
+
 
 def _tool(
-    name: str, label: str, description: str, operator: str, keys: list[Any], settings: str = ""
-) -> Any:
-    """`keys` has an event and the operator's properties for each way to start it."""
+    name: str, label: str, description: str, operator: str, keys: list[Binding], settings: str = ""
+) -> type[Tool]:
+    """`settings` names the operator's properties that the tool's header shows."""
 
-    def draw_settings(_context: Any, layout: Any, tool: Any) -> None:
+    def draw_settings(_context: Context, layout: UILayout, tool: WorkSpaceTool) -> None:
         for setting in settings.split():
             layout.prop(tool.operator_properties(operator), setting)
 
@@ -34,12 +41,12 @@ def _tool(
         "bl_cursor": "DEFAULT" if name == "pick" else "CROSSHAIR",
         "bl_keymap": (*keymap, HOVER),
         "draw_settings": draw_settings,
-        "OPERATOR": operator,
     }
-    return type(f"Analytic{name.title()}Tool", (bpy.types.WorkSpaceTool,), members)
+    OPERATORS[f"analytic.{name}"] = operator
+    return type(f"Analytic{name.title()}Tool", (Tool,), members)
 
 
-def _keys(*properties: Any, value: str = "PRESS") -> list[Any]:
+def _keys(*properties: tuple[str, object], value: str = "PRESS") -> list[Binding]:
     """Ctrl snaps from the start."""
     return [({**PRESS, "value": value, "ctrl": ctrl}, [AT_ONCE, *properties]) for ctrl in (0, 1)]
 
@@ -56,14 +63,14 @@ GROUPS = (
     ],
     [
         _tool(
-            kind.lower(),
-            f"Draw {label_of(kind)}",
-            f"Drag on any surface to make an exact {kind.lower()} there",
+            kind.name.lower(),
+            f"Draw {kind.label}",
+            f"Drag on any surface to make an exact {kind.label.lower()} there",
             "analytic.draw",
-            _keys(("kind", kind)),
-            "method align colliders" if kind in JOINING_KINDS else "align colliders",
+            _keys(("kind", kind.name)),
+            "method align colliders" if kind.has_ends else "align colliders",
         )
-        for kind in DRAWN_KINDS
+        for kind in BOUNDED_KINDS
     ],
     [
         _tool(
@@ -93,20 +100,3 @@ GROUPS = (
         )
     ],
 )
-TOOLS = [tool for group in GROUPS for tool in group]
-
-
-def register() -> None:
-    for first, *others in GROUPS:
-        bpy.utils.register_tool(first, separator=first is TOOLS[0], group=bool(others))
-        for other in reversed(others):
-            bpy.utils.register_tool(other, after={first.bl_idname})
-
-
-def unregister() -> None:
-    for tool in reversed(TOOLS):
-        bpy.utils.unregister_tool(tool)
-        # Blender leaves the merged copy of a tool's keymap. The user's changes are kept elsewhere.
-        merged = bpy.context.window_manager.keyconfigs.user.keymaps
-        if keymap := merged.get(f"3D View Tool: Object, {tool.bl_label}"):
-            merged.remove(keymap)

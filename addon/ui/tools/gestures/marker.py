@@ -4,18 +4,20 @@ The first three are a paint cursor, which Blender draws without drawing the scen
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import bpy
 import gpu
 import numpy as np
+from bpy.types import Region
 
-from ...blender.queries.view import View
-from ...blender.tools.vectors import frame_about
-from ...drawing import highlight
-from ...geometry.arguments import Array
-from ...geometry.shapes import Shapes
-from . import painting
+from ....blender.queries.view import View
+from ....blender.tools.context import Context, current_context
+from ....blender.tools.vectors import basis_about
+from ....blender.typed import present
+from ....drawing import highlight
+from ....geometry.arrays import Float64Array
+from ....geometry.shapes import Shapes
+from .. import painting
 
 # In pixels at a UI scale of one.
 RING_RADIUS, NORMAL_LENGTH, TEXT_OFFSET = 12, 36, 22
@@ -23,11 +25,11 @@ RING_RADIUS, NORMAL_LENGTH, TEXT_OFFSET = 12, 36, 22
 
 @dataclass
 class _State:
-    handle: Any = None
-    region: Any = None
-    position: Array | None = None
-    normal: Array | None = None
-    tail: Array | None = None
+    handle: object = None
+    region: Region | None = None
+    position: Float64Array | None = None
+    normal: Float64Array | None = None
+    tail: Float64Array | None = None
     rows: tuple[str, ...] = ()
 
 
@@ -35,7 +37,11 @@ _state = _State()
 
 
 def show(
-    context: Any, position: Array, normal: Array, *rows: str, tail: Array | None = None
+    context: Context,
+    position: Float64Array,
+    normal: Float64Array,
+    *rows: str,
+    tail: Float64Array | None = None,
 ) -> None:
     """`tail` is where a line to the position starts."""
     _state.region, _state.position, _state.normal = context.region, position, normal
@@ -59,14 +65,14 @@ def hide() -> None:
 
 
 def _draw(mouse: tuple[int, int]) -> None:
-    region, position, normal = bpy.context.region, _state.position, _state.normal
+    region, position, normal = current_context().region, _state.position, _state.normal
     if region != _state.region or position is None or normal is None:
         return
     scale = painting.ui_scale()
-    pixel = View.of_region(region, region.data).pixel_width(position) * scale
-    ring = painting.CIRCLE @ frame_about(normal)[:, :2].T * RING_RADIUS
+    pixel = View.of_region(region, present(region.data)).pixel_width(position) * scale
+    ring = painting.CIRCLE @ basis_about(normal)[:, :2].T * RING_RADIUS
     offsets = np.concatenate([painting.segments_of(ring), [[0 * normal, NORMAL_LENGTH * normal]]])
-    with gpu.matrix.push_pop():
+    with gpu.matrix.push_pop():  # type: ignore[attr-defined]
         gpu.matrix.translate((region.x, region.y))  # A paint cursor draws in the window's pixels.
         painting.lines(painting.projected(region, position + pixel * offsets), painting.accent())
         if _state.tail is not None:

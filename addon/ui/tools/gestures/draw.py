@@ -1,49 +1,79 @@
 """Draw's gesture: a first stage for the base or the two ends, and a second for the last size."""
 
 from math import atan2
-from typing import Any
+from typing import Protocol
 
 import numpy as np
+from bpy.types import Event
+from numpy.typing import ArrayLike
 
-from ...blender.queries.picking import shape_of
-from ...blender.tools.vectors import frame_about
-from ...geometry.arguments import Array
-from ..wording import format_length
+from ....blender.queries.picking import shape_of
+from ....blender.tools.context import Context
+from ....blender.tools.vectors import basis_about
+from ....blender.typed import present
+from ....geometry.arrays import Float64Array
+from ....geometry.shapes import Shapes
+from ....kinds.table import kind_named
+from ...events import Pixel, is_drag, is_enter, is_release, is_snapping
+from ...wording import StatusKeys, format_length
 from . import marker
-from .common import Pixel
-from .gestures import Gesture, is_drag, is_enter, is_release, is_snapping, mark
+from .gesture import Gesture, mark
+from .numeric_input import NumericInput
 from .pointing import UP, Pointer, Spot
-from .typed import Typed
 
 # Where the normal is nearer the line of sight than this cosine, moving up the screen is height.
 END_ON = 0.98
 
 
+class DrawSettings(Protocol):
+    kind: str
+    start: ArrayLike
+    end: ArrayLike
+    normal: ArrayLike
+    spin: float
+    radius: float
+    width: float
+    depth: float
+    height: float
+    align: bool
+    colliders: bool
+
+    @property
+    def joins_points(self) -> bool: ...
+
+    def shape(self) -> Shapes: ...
+
+
 class DrawGesture(Gesture):
     start: Spot | None = None
 
-    def __init__(self, context: Any, settings: Any) -> None:
-        super().__init__(context, settings)
+    def __init__(self, context: Context, settings: DrawSettings) -> None:
+        super().__init__(context, settings.colliders)
+        self.settings, self.kind = settings, kind_named(settings.kind)
         self.joins_points = settings.joins_points
         self.labels: tuple[str, ...] = ()
-        self.is_second, self.typed = False, Typed()
+        self.is_second, self.typed = False, NumericInput()
 
-    def keys(self) -> dict[str, str]:
+    def keys(self) -> StatusKeys:
         if not self.start:
             return super().keys()
-        keys = {"MOUSE_LMB": "Confirm", "EVENT_CTRL": "Snap", "EVENT_ONEKEY": "Type a Value"}
+        keys: StatusKeys = {
+            "MOUSE_LMB": "Confirm",
+            "EVENT_CTRL": "Snap",
+            "EVENT_ONEKEY": "Type a Value",
+        }
         if len(self.labels) > 1:
             keys |= {"EVENT_TAB": "Next Value", "EVENT_SHIFT": "Square", "EVENT_ALT": "From Center"}
         return keys
 
-    def step(self, context: Any, event: Any, pixel: Pixel, is_press: bool) -> bool:
+    def step(self, context: Context, event: Event, pixel: Pixel, is_press: bool) -> bool:
         if not self.start:
             if not is_press:
                 self.hover(context, event, pixel)
                 return False
             self._begin(context, event, pixel)
             is_press = False
-        self.typed.take(event)
+        self.typed.take(event, context.scene.unit_settings)
         pointer = Pointer(context, pixel)
         if self.is_second:
             values = (
@@ -57,19 +87,20 @@ class DrawGesture(Gesture):
         is_dragged = is_release(event) and is_drag(context, self.pressed_at, pixel)
         is_confirmed = is_press or is_enter(event) or (is_dragged and self.is_held)
         self.is_held &= not is_release(event)
-        is_flat_allowed = (
-            self.is_second and self.settings.kind == "CAPSULE" and not self.joins_points
-        )
-        if not (is_confirmed and (all(values) or is_flat_allowed)):
+        if not is_confirmed or any(map(self.typed.is_invalid, range(len(values)))):
             return False
-        if self.is_second or self.settings.kind == "SPHERE":
+        # With no height, a shape that ends in balls is still a solid.
+        is_flat_allowed = self.is_second and self.kind.has_balls and not self.joins_points
+        if not (all(values) or is_flat_allowed):
+            return False
+        has_height = self.kind.has_ends or not self.kind.is_round
+        if self.is_second or not has_height:
             return True
         self._begin_second(pointer)
         return False
 
-    def _begin(self, context: Any, event: Any, pixel: Pixel) -> None:
-        settings, start = self.settings, self.spot(context, event, pixel)
-        assert start
+    def _begin(self, context: Context, event: Event, pixel: Pixel) -> None:
+        settings, start = self.settings, present(self.spot(context, event, pixel))
         if not settings.align:
             start = start._replace(normal=UP)
         self.start, self.pressed_at, self.is_held = start, pixel, True
@@ -77,15 +108,15 @@ class DrawGesture(Gesture):
         settings.start, settings.end, settings.normal = self.foot, self.foot, start.normal
         settings.spin = _spin_of(start)
         settings.radius = settings.width = settings.depth = settings.height = 0.0
-        self.axes = frame_about(start.normal, settings.spin)
-        self.labels = ("Width", "Depth") if settings.kind == "BOX" else ("Radius",)
+        self.axes = basis_about(start.normal, settings.spin)
+        self.labels = ("Radius",) if self.kind.is_round else ("Width", "Depth")
         if self.joins_points:
             self.labels = ("Length",)
-        self.typed = Typed(len(self.labels))
+        self.typed = NumericInput(len(self.labels))
         marker.hide()
 
     def _begin_second(self, pointer: Pointer) -> None:
-        self.is_second, self.is_held, self.typed = True, False, Typed()
+        self.is_second, self.is_held, self.typed = True, False, NumericInput()
         self.labels = ("Radius",) if self.joins_points else ("Height",)
         normal = self.axes[:, 2]
         is_end_on = abs(normal @ pointer.direction) > END_ON
@@ -94,11 +125,11 @@ class DrawGesture(Gesture):
         self.anchor = pointer.facing(np.array(self.settings.end)).position
         marker.hide()
 
-    def _base(self, pointer: Pointer, event: Any) -> list[float]:
+    def _base(self, pointer: Pointer, event: Event) -> list[float]:
         settings, corner = self.settings, pointer.on_plane(self.foot, self.axes[:, 2])
         self.corner = pointer.facing(self.foot).position if corner is None else corner
         offset = (self.corner - self.foot) @ self.axes[:, :2]
-        if settings.kind != "BOX":
+        if self.kind.is_round:
             settings.radius = abs(self._value(pointer, event, float(np.hypot(*offset))))
             return [settings.radius]
         offset *= 2 if event.alt else 1
@@ -110,12 +141,12 @@ class DrawGesture(Gesture):
         settings.start = self.foot - event.alt * (self.axes[:, :2] @ signed) / 2
         return sizes
 
-    def _height(self, pointer: Pointer, event: Any) -> list[float]:
+    def _height(self, pointer: Pointer, event: Event) -> list[float]:
         height = pointer.along(self.corner, self.rise) - self.level
         self.settings.height = self._value(pointer, event, height)
         return [self.settings.height]
 
-    def _end(self, pointer: Pointer, event: Any) -> list[float]:
+    def _end(self, pointer: Pointer, event: Event) -> list[float]:
         snaps = is_snapping(pointer.context, event)
         spot = pointer.on_surface(self.passed, "AUTO" if snaps else "SURFACE")
         if not spot and self.start and not self.start.hit:
@@ -128,16 +159,16 @@ class DrawGesture(Gesture):
         mark(pointer.context, target._replace(position=np.array(self.settings.end)), self.foot)
         return [length]
 
-    def _radius(self, pointer: Pointer, event: Any) -> list[float]:
+    def _radius(self, pointer: Pointer, event: Event) -> list[float]:
         moved = float(np.linalg.norm(pointer.facing(self.anchor).position - self.anchor))
         self.settings.radius = abs(self._value(pointer, event, moved))
         mark(pointer.context, Spot(np.array(self.settings.end), -pointer.direction), self.foot)
         return [self.settings.radius]
 
     def _value(
-        self, pointer: Pointer, event: Any, dragged: float, place: int = 0, snaps: bool = True
+        self, pointer: Pointer, event: Event, dragged: float, place: int = 0, snaps: bool = True
     ) -> float:
-        typed = self.typed.length(place, pointer.context.scene.unit_settings)
+        typed = self.typed.lengths[place]
         if typed is not None:
             return typed
         if abs(dragged) < pointer.view.pixel_width(self.foot) / 2:
@@ -147,11 +178,13 @@ class DrawGesture(Gesture):
             return round(dragged / step) * step
         return dragged
 
-    def _show(self, context: Any, values: list[float]) -> None:
+    def _show(self, context: Context, values: list[float]) -> None:
         parts = []
-        for label, text, value in zip(self.labels, self.typed.texts, values, strict=True):
+        for index, (label, text) in enumerate(zip(self.labels, self.typed.texts, strict=True)):
             typing = f"[{text}|] = " if text else ""
-            parts.append(f"{label}: {typing}{format_length(context, value)}")
+            is_invalid = self.typed.is_invalid(index)
+            shown = "Invalid" if is_invalid else format_length(context, values[index])
+            parts.append(f"{label}: {typing}{shown}")
         self.header = "    ".join(parts)
 
 
@@ -161,7 +194,7 @@ def _spin_of(spot: Spot) -> float:
         return 0.0
     shape = shape_of(spot.hit)
     placer = spot.hit.instancer or spot.hit.object
-    axes: Array = shape.axes[0] if shape else np.array(placer.matrix_world)[:3, :3]
-    local = frame_about(spot.normal).T @ axes
+    axes: Float64Array = shape.axes[0] if shape else np.array(placer.matrix_world)[:3, :3]
+    local = basis_about(spot.normal).T @ axes
     flattest = np.argmin(np.abs(local[2]) > 0.6 * np.linalg.norm(local, axis=0))
     return atan2(local[1, flattest], local[0, flattest])

@@ -41,18 +41,11 @@ def cloud(count, kinds):
 
 
 def add_objects(shapes):
-    shapes = enumerate(local_shapes(shapes))
-    build(
-        [
-            Node(
-                f"Shape {row}",
-                None,
-                TimeSamples(shape.transform),
-                TimeSamples(shape._replace(transform=IDENTITY)),
-            )
-            for row, shape in shapes
-        ]
-    )
+    nodes = []
+    for row, shape in enumerate(local_shapes(shapes)):
+        matrix, shape = shape.transform, shape._replace(transform=IDENTITY)
+        nodes.append(Node(f"Shape {row}", None, TimeSamples(matrix), TimeSamples(shape)))
+    build(nodes)
 
 
 def timed(job, **arguments):

@@ -9,7 +9,7 @@ from .scene_graph import (
     WHITE,
     Color,
     LocalShape,
-    Matrix,
+    Matrix4,
     Node,
     Prototype,
     local_shapes,
@@ -21,7 +21,7 @@ from .time_samples import TimeSamples
 
 def flattened(nodes: list[Node], time: float, color: Color) -> tuple[ColoredShapes, list[Node]]:
     """The shapes that are visible at a time, and the root above each. `color` is the default."""
-    placed: dict[Node | None, tuple[Matrix, Node]] = {}
+    placed: dict[Node | None, tuple[Matrix4, Node]] = {}
     shapes, colors, roots, point_sets, point_roots = [], [], [], [], []
     for node in nodes:
         above, root = placed.get(node.parent, (IDENTITY, node))

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..geometry.arrays import Float64Array, IntArray
 from ..geometry.transforms import decomposed
-from .scene_graph import IDENTITY, LocalShape, Matrix, Node, is_analytic
+from .scene_graph import IDENTITY, LocalShape, Matrix4, Node, is_analytic
 from .time_samples import TimeSamples
 
 
@@ -54,7 +54,7 @@ def _move_shear_to_shape(node: Node, shapes: TimeSamples[LocalShape]) -> None:
     node.shape = shapes.map(lambda shape: shape.transformed(linear))
 
 
-def _shear_free_factors(matrix: Matrix) -> tuple[Matrix, Matrix]:
+def _shear_free_factors(matrix: Matrix4) -> tuple[Matrix4, Matrix4]:
     """By the SVD: a parent that translates, rotates and scales, and a child that only rotates."""
     left, scale, right = np.linalg.svd(matrix[:3, :3])
     # Signs that keep the rotation small also keep it steady from one sample to the next.

@@ -16,13 +16,13 @@ from ..kinds.kind import Kind
 from ..kinds.table import kind_of
 from .time_samples import TimeSamples
 
-Matrix = Float64Array  # (4, 4), affine, for column vectors
+Matrix4 = Float64Array  # (4, 4), affine, for column vectors
 Color = tuple[float, ...]  # linear RGBA
 
-IDENTITY: Matrix = np.eye(4)
+IDENTITY: Matrix4 = np.eye(4)
 IDENTITY.flags.writeable = False
 # Both formats' Y up from Blender's Z up.
-Z_TO_Y: Matrix = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
+Z_TO_Y: Matrix4 = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 WHITE: Color = (1.0, 1.0, 1.0, 1.0)
 
 
@@ -32,14 +32,14 @@ class LocalShape(NamedTuple):
     code: int
     extent: tuple[float, ...]  # as in `Shapes`, but an unbounded shape has its mesh's length
     caps: bool = True
-    transform: Matrix = IDENTITY  # from the shape's own space to its node's
+    transform: Matrix4 = IDENTITY  # from the shape's own space to its node's
     segments: int = SEGMENTS  # of its mesh
 
     @property
     def kind(self) -> Kind:
         return kind_of(self.code)
 
-    def transformed(self, matrix: Matrix) -> LocalShape:
+    def transformed(self, matrix: Matrix4) -> LocalShape:
         return self._replace(transform=matrix @ self.transform)
 
     def rescaled(self, scale: float) -> LocalShape:
@@ -58,7 +58,7 @@ class Node:
 
     name: str
     parent: Node | None
-    matrix: TimeSamples[Matrix]  # to the parent's space
+    matrix: TimeSamples[Matrix4]  # to the parent's space
     shape: TimeSamples[Geometry] | None = None
     point_set: TimeSamples[ColoredShapes] | None = None
     prototype: Prototype | None = None
@@ -110,7 +110,7 @@ def without_empty_branches(nodes: list[Node]) -> list[Node]:
     return [node for node in nodes if node in needed]
 
 
-def change_space(nodes: list[Node], rotation: Matrix, scale: float) -> None:
+def change_space(nodes: list[Node], rotation: Matrix4, scale: float) -> None:
     """Changes the up axis and the unit of length. Every node keeps its own scale."""
     if rotation is not IDENTITY:
         for node in nodes:
@@ -142,7 +142,7 @@ def local_shapes(shapes: Shapes) -> Iterator[LocalShape]:
     return map(LocalShape, shapes.codes.tolist(), extents, shapes.caps.tolist(), shapes.matrix)
 
 
-def _rescaled_matrix(matrix: Matrix, scale: float) -> Matrix:
+def _rescaled_matrix(matrix: Matrix4, scale: float) -> Matrix4:
     if matrix is IDENTITY:
         return matrix
     matrix = matrix.copy()

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.recfunctions import repack_fields
 
 from ...formats.flattening import joined
-from ...formats.scene_graph import IDENTITY, WHITE, Color, Geometry, LocalShape, Matrix
+from ...formats.scene_graph import IDENTITY, WHITE, Color, Geometry, LocalShape, Matrix4
 from ...geometry.arrays import IntArray, RecordArray
 from ...geometry.shapes import ColoredShapes
 from ...geometry.tessellation import PolygonMesh
@@ -26,7 +26,7 @@ UNPAINTED = tuple(np.array(NO_MATERIAL[:4], "f4").tolist())
 
 class NodeData(NamedTuple):
     name: str
-    matrix: Matrix = IDENTITY
+    matrix: Matrix4 = IDENTITY
     shape: Geometry | None = None
     point_set: ColoredShapes | None = None
     color: Color | None = None
@@ -86,7 +86,7 @@ def of_rows(rows: RecordArray, scene_cache: SceneCache) -> Iterator[NodeData]:
 
 
 def of_collection(
-    collection: bpy.types.Collection, world: Matrix, scene_cache: SceneCache, rows: IntArray
+    collection: bpy.types.Collection, world: Matrix4, scene_cache: SceneCache, rows: IntArray
 ) -> Iterator[NodeData]:
     """The members, from the rows of one instance and its world matrix."""
     table = scene_cache.table[rows]
@@ -101,7 +101,7 @@ def of_collection(
 
 
 def of_instances(
-    instancer: bpy.types.Object, world: Matrix, scene_cache: SceneCache, rows: IntArray
+    instancer: bpy.types.Object, world: Matrix4, scene_cache: SceneCache, rows: IntArray
 ) -> NodeData:
     """What particles or nodes place, in the space of the object that has them."""
     table = scene_cache.table[rows]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import bpy
 import numpy as np
 
-from ...formats.scene_graph import IDENTITY, Matrix, Node, Prototype, without_empty_branches
+from ...formats.scene_graph import IDENTITY, Matrix4, Node, Prototype, without_empty_branches
 from ...formats.time_samples import TimeSamples
 from ...geometry.arrays import Float64Array, IntArray
 from ...geometry.transforms import relative
@@ -58,7 +58,7 @@ class SceneSampler:
         parents = [place_of.get(obj.parent, -1) if obj.parent else -1 for obj in self._objects]
         self._parents = np.array(parents, np.int64)
         self._primitives = {obj.session_uid for obj in chosen if our_modifier(obj)}
-        self._matrices: list[TimeSamples[Matrix]] = []
+        self._matrices: list[TimeSamples[Matrix4]] = []
         self._nodes: dict[NodeKey, Node] = {}  # of what holds something
         self._instanced: dict[int, bpy.types.Collection] = {}  # by the object that instances each
         self._visible: set[NodeKey] = set()
@@ -143,7 +143,7 @@ class SceneSampler:
         instances = rows[is_instance]
         instances = instances[np.argsort(table["instancer"][instances], kind="stable")]
         uids, starts = np.unique(table["instancer"][instances], return_index=True)
-        sources: dict[bpy.types.Collection, tuple[float, Matrix, IntArray]] = {}
+        sources: dict[bpy.types.Collection, tuple[float, Matrix4, IntArray]] = {}
         for uid, own_rows in zip(uids.tolist(), np.split(instances, starts[1:]), strict=False):
             obj, world = object_of(uid), self._world[self._place[uid]]
             if obj.type == "EMPTY" and obj.instance_type == "COLLECTION":

@@ -7,7 +7,7 @@ import numpy as np
 from ...geometry.shapes import Shapes
 from ...geometry.transforms import can_absorb_scale, quaternions, with_scale_as_size
 from ..fallback import FLAT, OPEN, STRETCHED, is_flat
-from ..scene_graph import IDENTITY, Z_TO_Y, LocalShape, Matrix, local_shapes
+from ..scene_graph import IDENTITY, Z_TO_Y, LocalShape, Matrix4, local_shapes
 from .document import JsonObject
 from .shapes import GLTF_KINDS
 
@@ -19,7 +19,7 @@ class GltfCollider(NamedTuple):
     transform: JsonObject  # the translation and rotation of a child node. Empty if it needs none
 
 
-def colliders_of(shapes: Shapes, world: Matrix, is_y_up: bool) -> tuple[list[GltfCollider], str]:
+def colliders_of(shapes: Shapes, world: Matrix4, is_y_up: bool) -> tuple[list[GltfCollider], str]:
     """A collider for each shape in a node's space, or none and the reason."""
     if len(shapes) > MAX_COLLIDERS:
         return [], f"it has over {MAX_COLLIDERS:,} shapes"

@@ -13,7 +13,7 @@ from ...geometry.arrays import Float64Array
 from ...geometry.limits import MAX_MAGNITUDE
 from ...geometry.shapes import AFFINE_TOLERANCE
 from ...kinds.table import KIND_NAMES, kind_named
-from ..scene_graph import IDENTITY, WHITE, Color, LocalShape, Matrix, checked_size
+from ..scene_graph import IDENTITY, WHITE, Color, LocalShape, Matrix4, checked_size
 from ..time_samples import TimeSamples, sampled, without_gaps
 from . import schema
 from .shapes import GPRIM_TYPES
@@ -66,7 +66,7 @@ def sample_times(attributes: Iterable[Usd.Attribute]) -> list[float]:
 
 def read_matrix(
     xform_ops: list[UsdGeom.XformOp], prim: Usd.Prim, timing: TimeMapping
-) -> TimeSamples[Matrix]:
+) -> TimeSamples[Matrix4]:
     if not xform_ops:
         return TimeSamples(IDENTITY)
     xformable = UsdGeom.Xformable(prim)
@@ -111,8 +111,9 @@ def read_shape(
     # A tapered capsule's offset cancels only at the samples.
     times = _shape_times(attributes.values(), shape_op)
     shapes = timing.samples(times, shape_at, between=not shape_op)
-    if any(shape.code != shapes.first.code for shape in shapes.values):
-        return shapes.map(lambda shape: shape._replace(code=kind.code))  # It holds them all.
+    # A tapered type may read as a plainer kind at some times. Its own kind holds every sample.
+    if shapes.varies and any(shape.code != shapes.first.code for shape in shapes.values):
+        return shapes.map(lambda shape: shape._replace(code=kind.code))
     return shapes
 
 
@@ -137,7 +138,7 @@ def _described_shape(
     return without_gaps(timing.samples(_shape_times(attributes, shape_op), shape_at, between=False))
 
 
-def _shape_transform(shape_op: UsdGeom.XformOp | None, time: TimeCode) -> Matrix:
+def _shape_transform(shape_op: UsdGeom.XformOp | None, time: TimeCode) -> Matrix4:
     return checked_matrices(shape_op.GetOpTransform(time)) if shape_op else IDENTITY
 
 

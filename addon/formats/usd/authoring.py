@@ -7,7 +7,7 @@ import numpy as np
 from pxr import Gf, Sdf, Vt
 
 from ...geometry.arrays import Float32Array, FloatArray
-from ..scene_graph import Color, Matrix
+from ..scene_graph import Color, Matrix4
 from ..time_samples import TimeSamples
 
 T = TypeVar("T")
@@ -39,13 +39,13 @@ def author_uniform(
     Sdf.AttributeSpec(spec, name, value_type, Sdf.VariabilityUniform).default = value
 
 
-def author_matrix(spec: Sdf.PrimSpec, name: str, samples: TimeSamples[Matrix]) -> None:
+def author_matrix(spec: Sdf.PrimSpec, name: str, samples: TimeSamples[Matrix4]) -> None:
     """USD's matrices are for row vectors."""
     author_attribute(spec, name, TYPES.Matrix4d, samples, lambda m: Gf.Matrix4d(m.T.tolist()))
 
 
 def author_transforms(
-    spec: Sdf.PrimSpec, matrices: Mapping[str, TimeSamples[Matrix]], before: Sequence[str] = ()
+    spec: Sdf.PrimSpec, matrices: Mapping[str, TimeSamples[Matrix4]], before: Sequence[str] = ()
 ) -> None:
     """An xformOp for each matrix, after those named in `before`."""
     for name, samples in matrices.items():

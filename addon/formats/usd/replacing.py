@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from pxr import Sdf, Usd, UsdGeom
 
 from ..fallback import CHANGED, STRETCHED, is_convex_solid
-from ..scene_graph import LocalShape, Matrix
+from ..scene_graph import LocalShape, Matrix4
 from ..time_samples import TimeSamples, sampled
 from . import schema
 from .attributes import EARLIEST, sample_times
@@ -64,8 +64,8 @@ def _replace(
     spec: Sdf.PrimSpec,
     shape: TimeSamples[LocalShape],
     points: TimeSamples[ArrayLike],
-    world: TimeSamples[Matrix] | None,
-    others: list[Matrix],
+    world: TimeSamples[Matrix4] | None,
+    others: list[Matrix4],
 ) -> str:
     """`others` are the world matrices of its instances, which must suit the same collider."""
     held, why = as_gprim_holds(shape, world)
@@ -91,7 +91,7 @@ def _replace(
     return ""
 
 
-def world_matrix_of(prim: Usd.Prim) -> TimeSamples[Matrix]:
+def world_matrix_of(prim: Usd.Prim) -> TimeSamples[Matrix4]:
     times: set[float] = set()
     above = prim
     while above:
@@ -106,9 +106,9 @@ def world_matrix_of(prim: Usd.Prim) -> TimeSamples[Matrix]:
     )
 
 
-def _instance_worlds(stage: Usd.Stage) -> dict[Sdf.Path, list[Matrix]]:
+def _instance_worlds(stage: Usd.Stage) -> dict[Sdf.Path, list[Matrix4]]:
     """For the path of each mesh that others refer to, their world matrices."""
-    worlds: dict[Sdf.Path, list[Matrix]] = {}
+    worlds: dict[Sdf.Path, list[Matrix4]] = {}
     for prim in stage.Traverse(Usd.TraverseInstanceProxies()):
         if (
             prim.GetTypeName() == "Mesh"

@@ -13,7 +13,7 @@ from ...kinds.cylinder import CYLINDER
 from ...kinds.infinite_cylinder import INFINITE_CYLINDER
 from ...kinds.sphere import SPHERE
 from ..fallback import UNBOUNDED
-from ..scene_graph import IDENTITY, LocalShape, Matrix
+from ..scene_graph import IDENTITY, LocalShape, Matrix4
 
 Sizes = Sequence[float]
 
@@ -22,7 +22,7 @@ class Gprim(NamedTuple):
     """The values of a gprim's attributes at one time."""
 
     sizes: Sizes  # in the order of its type's `size_names`
-    transform: Matrix  # to its node's space
+    transform: Matrix4  # to its node's space
     extent: tuple[Sizes, Sizes]  # USD's word for the AABB in its own space
 
 
@@ -30,7 +30,7 @@ class GprimType(NamedTuple):
     name: str
     size_names: tuple[str, ...]
     write: Callable[[LocalShape], Gprim]
-    read: Callable[[Sizes, Matrix], LocalShape]  # The matrix already takes Z to the `axis`.
+    read: Callable[[Sizes, Matrix4], LocalShape]  # The matrix already takes Z to the `axis`.
     holds: Callable[[LocalShape], bool] = lambda _shape: True
 
 
@@ -45,7 +45,7 @@ def _write_capsule(shape: LocalShape) -> Gprim:
     return Gprim((radius, 2 * half), shape.transform, _extent(radius, half + radius, half + radius))
 
 
-def _read_capsule(sizes: Sizes, transform: Matrix) -> LocalShape:
+def _read_capsule(sizes: Sizes, transform: Matrix4) -> LocalShape:
     return LocalShape(CAPSULE.code, (sizes[0], sizes[0], sizes[1] / 2), transform=transform)
 
 
@@ -66,7 +66,7 @@ def _write_tapered_capsule(shape: LocalShape) -> Gprim:
     return Gprim(sizes, _raised(shape.transform, rise), extent)
 
 
-def _read_tapered_capsule(sizes: Sizes, transform: Matrix) -> LocalShape:
+def _read_tapered_capsule(sizes: Sizes, transform: Matrix4) -> LocalShape:
     bottom, top, half = sizes[0], sizes[1], sizes[2] / 2
     slope = (bottom - top) / (2 * half) if half else 0.0
     secant = hypot(1.0, slope)
@@ -82,11 +82,11 @@ def _write_radius_and_height(shape: LocalShape) -> Gprim:
     return Gprim((radius, 2 * half), shape.transform, _extent(radius, half, half))
 
 
-def _read_cylinder(sizes: Sizes, transform: Matrix) -> LocalShape:
+def _read_cylinder(sizes: Sizes, transform: Matrix4) -> LocalShape:
     return LocalShape(CYLINDER.code, (sizes[0], sizes[0], sizes[1] / 2), transform=transform)
 
 
-def _read_cone(sizes: Sizes, transform: Matrix) -> LocalShape:
+def _read_cone(sizes: Sizes, transform: Matrix4) -> LocalShape:
     return LocalShape(CONE.code, (sizes[0], 0.0, sizes[1] / 2), transform=transform)
 
 
@@ -95,7 +95,7 @@ def _write_tapered_cylinder(shape: LocalShape) -> Gprim:
     return Gprim((bottom, top, 2 * half), shape.transform, _extent(max(bottom, top), half, half))
 
 
-def _read_tapered_cylinder(sizes: Sizes, transform: Matrix) -> LocalShape:
+def _read_tapered_cylinder(sizes: Sizes, transform: Matrix4) -> LocalShape:
     bottom, top, height = sizes
     kind = CYLINDER if bottom == top else CONE
     return LocalShape(kind.code, (bottom, top, height / 2), transform=transform)
@@ -108,7 +108,7 @@ def _write_cube(shape: LocalShape) -> Gprim:
     return Gprim((1.0,), shape.transform * (2 * x, 2 * y, 2 * z, 1.0), _extent(0.5, 0.5, 0.5))
 
 
-def _read_cube(sizes: Sizes, transform: Matrix) -> LocalShape:
+def _read_cube(sizes: Sizes, transform: Matrix4) -> LocalShape:
     half = sizes[0] / 2
     if transform is IDENTITY:
         return LocalShape(BOX.code, (half, half, half))
@@ -122,7 +122,7 @@ def _write_sphere(shape: LocalShape) -> Gprim:
     return Gprim((radius,), shape.transform, _extent(radius, radius, radius))
 
 
-def _read_sphere(sizes: Sizes, transform: Matrix) -> LocalShape:
+def _read_sphere(sizes: Sizes, transform: Matrix4) -> LocalShape:
     return LocalShape(SPHERE.code, (sizes[0], sizes[0], 0.0), transform=transform)
 
 
@@ -138,7 +138,7 @@ def _extent(width: float, below: float, above: float) -> tuple[Sizes, Sizes]:
     return (-width, -width, -below), (width, width, above)
 
 
-def _raised(transform: Matrix, rise: float) -> Matrix:
+def _raised(transform: Matrix4, rise: float) -> Matrix4:
     raised = transform.copy()
     raised[:, 3] += rise * transform[:, 2]
     return raised

@@ -14,7 +14,7 @@ from ..scene_graph import (
     IDENTITY,
     WHITE,
     Z_TO_Y,
-    Matrix,
+    Matrix4,
     Node,
     Prototype,
     change_space,
@@ -93,11 +93,11 @@ class LayerWriter:
         self._prototype_paths[prototype] = spec.path
 
     def add_nodes(
-        self, root: Sdf.PrimSpec, nodes: list[Node], world: TimeSamples[Matrix] | None = None
+        self, root: Sdf.PrimSpec, nodes: list[Node], world: TimeSamples[Matrix4] | None = None
     ) -> None:
         """`world` is the world matrix of `root`, which only colliders need."""
         parents = {node.parent for node in nodes}
-        made: dict[Node | None, tuple[Sdf.PrimSpec, TimeSamples[Matrix] | None]] = {
+        made: dict[Node | None, tuple[Sdf.PrimSpec, TimeSamples[Matrix4] | None]] = {
             None: (root, (world or TimeSamples(IDENTITY)) if self.colliders else None)
         }
         for node in nodes:
@@ -118,8 +118,8 @@ class LayerWriter:
             author_transforms(spec, matrices)
 
     def _fill(
-        self, spec: Sdf.PrimSpec, node: Node, world: TimeSamples[Matrix] | None
-    ) -> TimeSamples[Matrix]:
+        self, spec: Sdf.PrimSpec, node: Node, world: TimeSamples[Matrix4] | None
+    ) -> TimeSamples[Matrix4]:
         """Gives a prim what a node holds, and returns the transform of that in the node."""
         transform = TimeSamples(IDENTITY)
         if node.shape:

@@ -11,7 +11,7 @@ from ...geometry.transforms import with_scale_as_size
 from ...kinds.kind import BALL, RECTANGLE
 from ...kinds.scaling import absorbs_scale
 from ..fallback import CHANGED, FLAT, OPEN, STRETCHED, is_convex_solid, is_flat
-from ..scene_graph import IDENTITY, Geometry, LocalShape, Matrix, is_analytic, stacked_shapes
+from ..scene_graph import IDENTITY, Geometry, LocalShape, Matrix4, is_analytic, stacked_shapes
 from ..time_samples import TimeSamples, without_gaps
 from . import schema
 from .authoring import TYPES, author_attribute, author_uniform, extent_of
@@ -21,8 +21,8 @@ from .shapes import USD_KINDS, plainest_type
 def author_shape(
     spec: Sdf.PrimSpec,
     geometry: TimeSamples[Geometry],
-    collider_world: TimeSamples[Matrix] | None = None,
-) -> tuple[TimeSamples[Matrix], str]:
+    collider_world: TimeSamples[Matrix4] | None = None,
+) -> tuple[TimeSamples[Matrix4], str]:
     """Makes a prim a gprim, or else a mesh. Returns its transform in its node, and why a mesh.
 
     Given the node's world matrix, it is also made a collider.
@@ -45,7 +45,7 @@ def author_shape(
 
 
 def as_gprim_holds(
-    geometry: TimeSamples[Geometry], collider_world: TimeSamples[Matrix] | None
+    geometry: TimeSamples[Geometry], collider_world: TimeSamples[Matrix4] | None
 ) -> tuple[TimeSamples[LocalShape] | None, str]:
     """The shape as a gprim would hold it, or None and the reason why none can."""
     for sample in geometry.values:
@@ -58,7 +58,7 @@ def as_gprim_holds(
     return shapes, "" if shapes else STRETCHED
 
 
-def suits_collider(shape: LocalShape, world: Matrix) -> bool:
+def suits_collider(shape: LocalShape, world: Matrix4) -> bool:
     """Whether UsdPhysics takes its world scale: any for a Cube, and uniform for the others."""
     axes = (world @ shape.transform)[:3, :3]
     (xx, xy, xz), (_, yy, yz), (_, _, zz) = (axes.T @ axes).tolist()
@@ -96,7 +96,7 @@ def _why_mesh(sample: Geometry, first: Geometry, is_collider: bool) -> str:
     return FLAT if needs_volume and is_flat(sample) else ""
 
 
-def _without_scale(shape: LocalShape, world: Matrix) -> LocalShape | None:
+def _without_scale(shape: LocalShape, world: Matrix4) -> LocalShape | None:
     """If need be, its sizes absorb its world scale and its transform cancels that."""
     if suits_collider(shape, world):
         return shape

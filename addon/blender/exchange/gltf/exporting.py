@@ -20,15 +20,15 @@ from ....formats.gltf.document import (
     mesh_bounds,
 )
 from ....formats.gltf.writing import GltfCollider, colliders_of, description_of
-from ....formats.scene_graph import WHITE, LocalShape, Matrix, stacked_shapes
+from ....formats.scene_graph import WHITE, LocalShape, Matrix4, stacked_shapes
 from ....geometry.shapes import ColoredShapes
 from ...cache.set_store import evaluated_set_mesh
 from ...objects.description import describe, describe_object
 from ...objects.parameters import PARAMETERS
 from ...objects.primitive import Primitive, animated_paths
 from ...objects.stored_format import our_modifier
-from ...sets.columns import read_elements
 from ...sets.layout import uses_set_group
+from ...sets.reading import read_elements
 from ...typed import present
 from ..node_data import local_shape_of
 from .settings import GltfExportSettings
@@ -43,7 +43,7 @@ Content = LocalShape | ColoredShapes | None
 class PendingCollider(NamedTuple):
     node: GltfNode
     name: str
-    world: Matrix
+    world: Matrix4
     content: Content
 
 

@@ -7,9 +7,9 @@ from io_scene_gltf2.io.com.gltf2_io import Mesh
 
 from ... import compat
 from ...cache.set_store import is_set
+from ...nodes.node_groups import input_of
 from ...sets import layout
 from ...sets.conversion import mesh_of_set
-from ...sets.nodes.groups import input_of
 from ...sets.nodes.inputs import INPUTS
 from .settings import GltfExportSettings
 

@@ -6,12 +6,12 @@ from pxr import Usd
 from ....formats.usd.replacing import KnownObjects, replace_stand_ins
 from ....formats.usd.replacing_sets import replace_sets
 from ....formats.usd.schema import checksum
-from ...cache.content import has_other_nodes
+from ...cache.row_content import has_other_nodes
 from ...cache.set_store import is_set
 from ...objects.description import describe_object
 from ...objects.stored_format import DESCRIPTION_ATTRIBUTE, our_modifier
-from ...sets.columns import read_elements
 from ...sets.layout import uses_set_group
+from ...sets.reading import read_elements
 from ..node_data import local_shape_of, object_color, of_mesh
 
 

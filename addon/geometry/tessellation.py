@@ -53,19 +53,18 @@ def triangulate(shapes: Shapes, segments: int = SEGMENTS) -> Triangulation:
         alike = shapes[rows]
         kind, extents = kind_of(int(alike.codes[0])), np.asarray(alike.extents, float)
         mesh = _tessellate(kind, extents, bool(alike.caps[0]), segments, for_triangles=True)
-        vertices = mesh.points @ alike.axes.transpose(0, 2, 1) + alike.center[:, None]
+        vertices: FloatArray = mesh.points @ alike.axes.transpose(0, 2, 1) + alike.center[:, None]
         triangles = _fan_triangles(mesh)
         firsts = vertex_count + vertices.shape[1] * np.arange(len(rows), dtype=np.uint32)
         vertex_count += vertices.shape[1] * len(rows)
         parts.append(
             Triangulation(
-                vertices.astype(np.float32).reshape(-1, 3),
+                vertices.reshape(-1, 3).astype(np.float32),
                 (triangles + firsts[:, None, None]).reshape(-1, 3),
                 rows.astype(np.int32).repeat(len(triangles)),
             )
         )
-    vertices, triangles, shape_index = map(np.concatenate, zip(*parts, strict=True))
-    return Triangulation(vertices, triangles, shape_index)
+    return Triangulation(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def unbounded_half_lengths(extents: FloatArray) -> FloatArray:

@@ -20,7 +20,7 @@ from ...formats.scene_graph import (
     prototypes_of,
 )
 from ...formats.time_samples import TimeSamples
-from ...geometry.arrays import Float64Array
+from ...geometry.arrays import FloatArray
 from ...geometry.limits import MAX_MAGNITUDE
 from ...geometry.shapes import ColoredShapes
 from ...geometry.transforms import decomposed, euler_angles, quaternions
@@ -164,9 +164,9 @@ class ObjectBuilder:
         self,
         obj: bpy.types.Object,
         times: list[float],
-        locations: Float64Array,
-        rotations: Float64Array,
-        scales: Float64Array,
+        locations: FloatArray,
+        rotations: FloatArray,
+        scales: FloatArray,
     ) -> None:
         keys = quaternions(rotations)
         # Of a rotation's two quaternions, the one nearer the last turns the short way.

@@ -110,7 +110,8 @@ class SceneSampler:
         world, basis, inverse = map(_matrices_of, ("world", "basis", "parent_inverse"))
         has_parent = (self._parents >= 0)[:, None, None]
         parents = np.where(has_parent, world[self._parents], IDENTITY)
-        local = relative(parents, world, np.where(has_parent, inverse @ basis, world))
+        expected = np.where(has_parent, inverse @ basis, world)
+        local = np.asarray(relative(parents, world, expected), np.float64)
         if self._matrices:
             for place in np.flatnonzero((local != self._local).any(axis=(1, 2))).tolist():
                 self._matrices[place].add(self._time, local[place].copy(), self._before)

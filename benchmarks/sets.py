@@ -28,11 +28,11 @@ on_main_thread(enable_extension())
 from set_scenes import SCENES, Rods
 
 import analytic_primitives as ap
+from analytic_primitives.addon.blender.bulk import write_attribute
 from analytic_primitives.addon.blender.cache import tracking
 from analytic_primitives.addon.blender.nodes.builder import NodeBuilder
 from analytic_primitives.addon.blender.nodes.stand_ins import sphere_mesh
 from analytic_primitives.addon.blender.objects.node_group import declare_sockets
-from analytic_primitives.addon.blender.sets import attributes
 from analytic_primitives.addon.drawing.appearance import ViewportStyle
 from analytic_primitives.addon.drawing.layer_cache import layers_for
 from analytic_primitives.addon.drawing.sets.textures import PartitionTextures
@@ -111,9 +111,9 @@ def add_instances(rods: Rods) -> bpy.types.Object:
     shapes = ap.capsule(rods.a, rods.b, rods.radius)
     mesh = bpy.data.meshes.new("Instances")
     mesh.vertices.add(len(shapes))
-    attributes.write(mesh, "position", "FLOAT_VECTOR", shapes.center)
-    attributes.write(mesh, "axis", "FLOAT_VECTOR", shapes.axes[:, :, 2])
-    attributes.write(mesh, "scale", "FLOAT_VECTOR", shapes.size / (2, 2, 6))
+    write_attribute(mesh, "position", "FLOAT_VECTOR", shapes.center)
+    write_attribute(mesh, "axis", "FLOAT_VECTOR", shapes.axes[:, :, 2])
+    write_attribute(mesh, "scale", "FLOAT_VECTOR", shapes.size / (2, 2, 6))
     group = bpy.data.node_groups.new("Instances", "GeometryNodeTree")
     declare_sockets(group.interface, {})
     nodes = NodeBuilder(group)

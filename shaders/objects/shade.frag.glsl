@@ -62,13 +62,15 @@ ApShaded ap_shade(uint id, vec2 pixel)
   for (int i = 0; i < surfaces; i++) {
     vec3 lit_normal = i == 1 ? ap_vector_to_view(ap_world_normal(shape, ray, ap_exit(hit, ray))) :
                   u_pass == AP_TRANSPARENT_PASS ? outward : normal;
-    shaded.color += vec4(ap_lit(color.rgb, ap_texel(row, AP_MATERIAL_TEXEL).xy, lit_normal, pixel), 1.0) * alpha;
+    vec2 material = ap_texel(row, AP_MATERIAL_TEXEL).xy;
+    shaded.color += vec4(ap_lit(color.rgb, material, lit_normal, pixel), 1.0) * alpha;
   }
 
   float scale = ap_largest_part(shape.center) + ap_largest_part(u_view.eye.xyz) + abs(hit.depth);
   float bias = AP_BIAS_PIXELS * ap_pixel_width(hit.depth) + AP_BIAS_ROUNDINGS * AP_EPSILON * scale;
   shaded.depth = hit.depth;
-  shaded.biased_depth = hit.clear_depth - bias / max(dot(normal, ap_to_eye(pixel)), AP_LEAST_COSINE);
+  float cosine = max(dot(normal, ap_to_eye(pixel)), AP_LEAST_COSINE);
+  shaded.biased_depth = hit.clear_depth - bias / cosine;
   return shaded;
 }
 
@@ -107,7 +109,8 @@ void main()
   for (int i = 0; i < (edge.other == here ? 1 : 2); i++) {
     uint id = i == 0 ? here : edge.other;
     if (id != 0u) {
-      ApShaded shaded = ap_shade(id, gl_FragCoord.xy + (i == 0 ? vec2(0.0) : edge.toward * edge.outer));
+      vec2 offset = i == 0 ? vec2(0.0) : edge.toward * edge.outer;
+      ApShaded shaded = ap_shade(id, gl_FragCoord.xy + offset);
       if (i == 0) {
         own = shaded;
       }

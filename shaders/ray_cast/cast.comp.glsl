@@ -16,8 +16,9 @@ void main()
     vec3 normal = hit.shape.extent;
     if (hit.shape.kind != AP_TRIANGLE) {
       vec3 point = ap_point_at(hit.origin, hit.direction, closest.t);
-      normal = ap_normal_to_world(hit.shape.basis, ap_normal_at_hit(hit.shape.kind, hit.shape.extent,
-                                                                    point, hit.direction, hit.crossing));
+      normal = ap_normal_at_hit(hit.shape.kind, hit.shape.extent, point, hit.direction,
+                                hit.crossing);
+      normal = ap_normal_to_world(hit.shape.basis, normal);
     }
     surface = vec4(ap_unit_or(normal, -heading.xyz), closest.t);
     backface = hit.crossing.backface;

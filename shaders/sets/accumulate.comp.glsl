@@ -16,9 +16,11 @@ void main()
   uvec2 nearest = gbuffer.xw;
   if (u_sample > 0) {
     uvec4 kept = imageLoad(u_accumulation, texel);
-    color = mix(vec4(unpackUnorm2x16(kept.x), unpackUnorm2x16(kept.y)), color, 1.0 / float(u_sample + 1));
+    vec4 average = vec4(unpackUnorm2x16(kept.x), unpackUnorm2x16(kept.y));
+    color = mix(average, color, 1.0 / float(u_sample + 1));
     bool is_nearer = kept.w != 0u && uintBitsToFloat(kept.z) <= uintBitsToFloat(gbuffer.x);
     nearest = is_nearer || gbuffer.w == 0u ? kept.zw : nearest;
   }
-  imageStore(u_accumulation, texel, uvec4(packUnorm2x16(color.rg), packUnorm2x16(color.ba), nearest));
+  imageStore(u_accumulation, texel,
+             uvec4(packUnorm2x16(color.rg), packUnorm2x16(color.ba), nearest));
 }

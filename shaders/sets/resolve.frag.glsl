@@ -7,6 +7,10 @@ void main()
     discard;
     return;
   }
-  out_color = u_wants_color != 0 ? vec4(ap_gbuffer_color(gbuffer, gl_FragCoord.xy), 1.0) :
-                                   vec4(ap_vector_from_view(ap_gbuffer_normal(gbuffer)), uintBitsToFloat(gbuffer.x));
+  if (u_wants_color != 0) {
+    out_color = vec4(ap_gbuffer_color(gbuffer, gl_FragCoord.xy), 1.0);
+  }
+  else {
+    out_color = vec4(ap_vector_from_view(ap_gbuffer_normal(gbuffer)), uintBitsToFloat(gbuffer.x));
+  }
 }

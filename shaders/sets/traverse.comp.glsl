@@ -21,8 +21,9 @@ void main()
   ApShape shape = ap_shape_of(element.x, element.y, element.z, element.form);
   ApRay ray = ap_ray(shape, pixel);
   ApHit hit = ap_trace(shape, ray);
-  uint color = ap_pack_color(ap_element_color(closest.leaf, AP_FIRST_PLACEMENT, element.is_selected).rgb);
+  vec4 color = ap_element_color(closest.leaf, AP_FIRST_PLACEMENT, element.is_selected);
+  uint tag = ap_placement_tag(AP_FIRST_PLACEMENT);
   vec3 normal = ap_outward(shape, ray, hit);
   imageStore(u_gbuffer, ivec2(pixel),
-             ap_pack_gbuffer(closest.t, normal, hit.backface, color, ap_placement_tag(AP_FIRST_PLACEMENT)));
+             ap_pack_gbuffer(closest.t, normal, hit.backface, ap_pack_color(color.rgb), tag));
 }

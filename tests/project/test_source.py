@@ -4,7 +4,9 @@ import re
 import runpy
 import subprocess
 import sys
+import zipfile
 
+import build_zips
 import emit_glsl
 import portability
 import pytest
@@ -80,6 +82,11 @@ def test_the_programs_use_every_shader_and_no_other():
     stages = (stage for p in PROGRAMS for stage in (p.vertex, p.fragment, p.compute))
     used = {ROOT / "shaders" / f"{name}.glsl" for stage in stages for name in stage.split()}
     assert used == set(SHADERS)
+
+
+def test_the_zip_carries_every_shader(tmp_path):
+    with zipfile.ZipFile(build_zips.build_pure(tmp_path)) as archive:
+        assert {ROOT / name for name in archive.namelist()} >= set(SHADERS)
 
 
 def test_no_varying_is_a_matrix_or_an_array_and_the_typedefs_have_no_function():

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import analytic_primitives as ap
-from analytic_primitives.addon.blender.cache import set_blocks
+from analytic_primitives.addon.blender.cache import set_partitions
 from analytic_primitives.addon.blender.queries.view import View
 from analytic_primitives.addon.drawing.sets import renderer
 
@@ -56,7 +56,7 @@ def assert_depth_and_normals_agree(**camera_settings):
 def assert_sets_agree(is_traversed, **camera_settings):
     """Two placements of a set of several partitions, a set of one kind, and a single shape."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(set_blocks, "BLOCK_SIZE", 16)
+        patch.setattr(set_partitions, "BLOCK_SIZE", 16)
         patch.setattr(renderer, "MOST_RASTERIZED", 0)
         patch.setattr(renderer, "LEAST_TRAVERSED", 0 if is_traversed else 99)
         patch.setattr(renderer, "PIXELS_PER_ELEMENT", 10**6)

@@ -4,6 +4,7 @@ import io
 import os
 from contextlib import redirect_stderr
 from pathlib import Path
+from unittest.mock import patch
 
 import bpy
 import numpy as np
@@ -12,6 +13,7 @@ from PIL import Image, ImageGrab
 
 import analytic_primitives as ap
 from analytic_primitives.addon.blender.queries.view import View
+from analytic_primitives.addon.drawing import viewport
 
 # Blender's viewport anti-aliasing takes eight frames to settle.
 SETTLING_FRAMES = 9
@@ -26,6 +28,11 @@ def keep_picture(name, pixels):
     if "SCREENSHOTS" in os.environ:
         image = Image.fromarray(np.round(pixels[::-1] * 255).astype(np.uint8))
         image.save(Path(os.environ["SCREENSHOTS"], f"{name}.png"))
+
+
+def exact_drawing_off():
+    """While this lasts, the draw handler draws nothing, and leaves Blender's stand-ins bare."""
+    return patch.object(viewport, "draw", lambda *_: None)
 
 
 class Window:

@@ -8,12 +8,37 @@ from PIL import Image
 import analytic_primitives as ap
 from support import pictures
 from support.scenes import EVERY_KIND, add, add_cube, fine_mesh_of, placement
-from support.window import keep_picture
+from support.window import exact_drawing_off, keep_picture
 
-# Of the mean pixel value over the shape.
-MOST_MEAN_DIFFERENCE = 0.03
 # A pixel that differs by this much is plainly wrong. An edge that is a little off makes a few.
 PLAIN_DIFFERENCE = 0.15
+# The mean difference, as a share of the mean value over the shapes, and the plainly wrong pixels,
+# as a share of the shapes' own. Each is a little over what is measured on Mesa.
+LIMITS = {
+    "default": (0.0065, 0.0002),
+    "no highlights": (0.0035, 0.0002),
+    "other studio": (0.0055, 0.0002),
+    "world light": (0.008, 0.0002),
+    "matcap": (0.0045, 0.0002),
+    "cavity": (0.03, 0.0002),  # Only Blender can shade cavities, so the stand-in's pixels stay.
+    "flat": (0.0022, 0.003),
+    "object color": (0.0055, 0.0002),
+    "single color": (0.007, 0.0002),
+    "random color": (0.006, 0.0002),
+    "x-ray": (0.006, 0.0002),
+    "object alpha": (0.0067, 0.0002),
+    "material alpha": (0.0055, 0.0002),
+    "culling": (0.0022, 0.0002),
+    "outlines 1.0": (0.0095, 0.0085),
+    "outlines 2.0": (0.0105, 0.02),
+    "in front": (0.005, 0.0014),
+    "mesh in front": (0.005, 0.0002),
+    "clipping": (0.0072, 0.0002),
+}
+# A stand-in this fine is within those limits even when bare, so it is also tried coarse.
+FINE_SEGMENTS, COARSE_SEGMENTS = 32, 8
+# Of a bare coarse stand-in's error. Up to 17% is measured, for transparent shapes.
+MOST_ERROR_LEFT = 0.2
 
 
 def add_subjects(segments=12):
@@ -33,26 +58,42 @@ def add_subjects(segments=12):
     return subjects
 
 
-def beside_meshes(window, subjects, name):
-    """Pictures of the primitives and of fine meshes in their place, and where the shapes are."""
+def assert_looks_like_meshes(window, subjects, name):
+    """Compares the primitives with fine meshes in their place."""
     window.look_at((0, 0, 0), (0.5, -5, 1.5))
     ours = yield from window.screenshot()
     covered = pictures.trace_view(ap.World.from_scene(), window.view())[0] >= 0
+    coarse = bare = None
+    if ap.Primitive(subjects[0]).segments >= FINE_SEGMENTS:
+        for obj in subjects:
+            ap.Primitive(obj).segments = COARSE_SEGMENTS
+        coarse = yield from window.screenshot()
+        with exact_drawing_off():
+            bare = yield from window.screenshot()
     for obj in subjects:
         fine_mesh_of(obj)
     theirs = yield from window.screenshot()
-    keep_picture(name, np.concatenate([np.minimum(4 * np.abs(ours - theirs), 1), theirs, ours]))
-    return ours, theirs, covered
-
-
-def assert_looks_like_meshes(window, subjects, name, plain_share=0.003):
-    ours, theirs, covered = yield from beside_meshes(window, subjects, name)
     difference = np.abs(ours - theirs)
+    keep_picture(name, np.concatenate([np.minimum(4 * difference, 1), theirs, ours]))
     mean = float(difference[covered].mean() / theirs[covered].mean())
     plain = float((difference.max(axis=-1) > PLAIN_DIFFERENCE).sum() / covered.sum())
-    print(f"{name}: mean difference {mean:.2%}, plainly different {plain:.2%}")
-    assert mean < MOST_MEAN_DIFFERENCE
-    assert plain < plain_share
+    print(f"{name}: mean difference {mean:.3%}, plainly different {plain:.3%}")
+    if coarse is not None:
+        assert_corrects_the_stand_ins(coarse, bare, theirs, name)
+    most_mean, most_plain = LIMITS[name]
+    assert mean < most_mean
+    assert plain < most_plain
+
+
+def assert_corrects_the_stand_ins(ours, bare, theirs, name):
+    """Where bare stand-ins are plainly wrong, exact drawing must put most of that right."""
+    keep_picture(f"{name}, coarse", np.concatenate([bare, theirs, ours]))
+    error, bare_error = (np.abs(picture - theirs).max(axis=-1) for picture in (ours, bare))
+    is_wrong = bare_error > PLAIN_DIFFERENCE
+    assert is_wrong.sum() > 100
+    left = float(error[is_wrong].sum() / bare_error[is_wrong].sum())
+    print(f"{name}: {left:.1%} is left of the error in {is_wrong.sum()} pixels")
+    assert left < MOST_ERROR_LEFT
 
 
 SHADINGS = {
@@ -77,7 +118,7 @@ def test_solid_shading(window, name):
 
 
 @pytest.mark.parametrize("how", ["x-ray", "object alpha", "material alpha"])
-def test_translucent_shapes_are_blended_once(window, how):
+def test_transparent_shapes_are_blended_once(window, how):
     subjects = add_subjects(segments=32)
     add_cube((0, 1.5, 0), 1.5)
     window.space.shading.show_xray = how == "x-ray"
@@ -90,7 +131,7 @@ def test_translucent_shapes_are_blended_once(window, how):
     yield from assert_looks_like_meshes(window, subjects, how)
 
 
-def test_a_translucent_shape_is_round(window):
+def test_a_transparent_shape_is_round(window):
     add(ap.capsule((-1, 0, 0), (1, 0, 0.5), 1.2, 0.6), segments=8)
     shading = window.space.shading
     shading.show_xray, shading.light, shading.show_object_outline = True, "FLAT", False
@@ -106,11 +147,11 @@ def test_a_translucent_shape_is_round(window):
 def test_backface_culling(window):
     window.space.shading.show_backface_culling = True
     tube = add(EVERY_KIND["tube"].transformed(placement((0, 0, 0), (0.8, 0, 0), (2, 2, 2))), "tube")
-    add(ap.sphere((0, 0, 0), 0.3), "ball")
+    ball = add(ap.sphere((0, 0, 0), 0.3), "ball")
     window.look_at((0, 0, 0), (0.5, -5, 1.5))
     yield from window.redraw()
     assert window.pick((0, 0, 1.2)) is None
-    yield from assert_looks_like_meshes(window, [tube], "culling")
+    yield from assert_looks_like_meshes(window, [tube, ball], "culling")
 
 
 @pytest.mark.parametrize("scale", [1.0, 2.0])
@@ -123,7 +164,7 @@ def test_selection_outlines_and_overlays(window, scale):
     subjects[2].select_set(True)
     bpy.context.view_layer.objects.active = subjects[2]
     bpy.context.scene.cursor.location = (-0.45, 0, 0)
-    yield from assert_looks_like_meshes(window, subjects, f"outlines {scale}", plain_share=0.02)
+    yield from assert_looks_like_meshes(window, subjects, f"outlines {scale}")
 
 
 def test_the_outline_follows_the_exact_silhouette(window):
@@ -142,16 +183,19 @@ def test_the_outline_follows_the_exact_silhouette(window):
     assert not (silhouette & ~pictures.grown(inked, 1)).any()
 
 
-def test_markers_show_over_an_infinite_cylinder(window):
+def test_the_cursor_and_origins_show_over_an_infinite_cylinder(window):
     window.space.overlay.show_overlays, window.space.overlay.show_floor = True, False
     add(ap.infinite_cylinder((-4, 0, 0), (1, 0, 0), 0.6))
     add(ap.sphere((1.5, 0, 0), 0.05)).select_set(True)
     window.space.overlay.show_axis_x = window.space.overlay.show_axis_y = False
-    picture = yield from window.screenshot("markers")
+    picture = yield from window.screenshot("cutouts")
+    with exact_drawing_off():
+        bare = yield from window.screenshot()
     for point in ((0, 0, 0), (1.5, 0, 0)):
         x, y = map(int, window.pixel_of(point))
-        around = picture[y - 14 : y + 14, x - 14 : x + 14]
-        assert (around[..., 0] - around[..., 2] > 0.4).sum() > 8
+        near = np.s_[y - 14 : y + 14, x - 14 : x + 14]
+        assert (picture[near][..., 0] - picture[near][..., 2] > 0.4).sum() > 8
+        assert np.median(picture[near]) > np.median(bare[near]) + 0.1  # The cylinder is there.
 
 
 def test_in_front(window):
@@ -161,7 +205,7 @@ def test_in_front(window):
     window.look_at((0, 0, 0), (0.5, -5, 1.5))
     yield from window.redraw()
     assert window.pick(subjects[1].location) == "cone"
-    yield from assert_looks_like_meshes(window, subjects, "in front", plain_share=0.01)
+    yield from assert_looks_like_meshes(window, subjects, "in front")
 
 
 def test_a_mesh_in_front_hides_a_nearer_primitive(window):
@@ -170,7 +214,7 @@ def test_a_mesh_in_front_hides_a_nearer_primitive(window):
     window.look_at((0, 0, 0), (0.5, -5, 1.5))
     yield from window.redraw()
     assert window.pick(subjects[2].location) is None
-    yield from assert_looks_like_meshes(window, subjects, "mesh in front", plain_share=0.01)
+    yield from assert_looks_like_meshes(window, subjects, "mesh in front")
 
 
 def test_clipping_region(window):
@@ -183,7 +227,7 @@ def test_clipping_region(window):
     yield from window.redraw()
     assert window.pick((-1.7, -0.5, -0.3)) == "tapered capsule"
     assert window.pick((1.5, 0, 0.6)) is None
-    yield from assert_looks_like_meshes(window, subjects, "clipping", plain_share=0.01)
+    yield from assert_looks_like_meshes(window, subjects, "clipping")
 
 
 @pytest.mark.parametrize("how", ["WIRE", "BOUNDS", "WIREFRAME"])

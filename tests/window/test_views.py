@@ -18,7 +18,7 @@ from support.scenes import (
     pass_through_group,
     placement,
 )
-from support.window import keep_picture
+from support.window import exact_drawing_off, keep_picture
 
 # Coarse stand-ins stray far from the surface, so any facet that shows is plain to see.
 SEGMENTS = 8
@@ -47,17 +47,21 @@ def show_normals(window):
     shading.background_type, shading.background_color = "VIEWPORT", BACKGROUND
 
 
-def spoil_stand_ins():
+def spoil_stand_ins(but=None):
     """Gives every stand-in one wrong normal, so that any pixel that it wins is seen."""
-    group, start, end = pass_through_group(*(obj for obj in bpy.data.objects if obj.modifiers))
+    spoiled = [obj for obj in bpy.data.objects if obj.modifiers and obj != but]
+    group, start, end = pass_through_group(*spoiled)
     spoil = group.nodes.new("GeometryNodeSetMeshNormal")
-    spoil.mode, spoil.inputs["Custom Normal"].default_value = "FREE", (0.8, 0.36, 0.48)
+    wrong = group.nodes.new("FunctionNodeInputVector")
+    spoil.mode, wrong.vector = "FREE", (0.8, 0.36, 0.48)
+    # Unless it is linked, this input is the mesh's own normal, whatever its default value.
+    group.links.new(wrong.outputs[0], spoil.inputs["Custom Normal"])
     group.links.new(start.outputs[0], spoil.inputs[0])
     group.links.new(spoil.outputs[0], end.inputs[0])
 
 
-def assert_shows(window, name, world=None, least_cover=0.02):
-    spoil_stand_ins()
+def assert_shows(window, name, world=None, least_cover=0.02, unspoiled=None):
+    spoil_stand_ins(but=unspoiled)
     show_normals(window)
     picture = yield from window.screenshot()
     view = window.view()
@@ -104,6 +108,13 @@ def test_the_comparison_sees_bare_stand_ins(window):
         bpy.ops.preferences.addon_enable(module=ap.__name__)
 
 
+def test_the_comparison_sees_even_a_fine_stand_in(window):
+    add("tube")
+    window.look_at((0, 0, 0), (0.5, -0.3, 1.8))
+    with exact_drawing_off(), pytest.raises(AssertionError, match="wrong pixels"):
+        yield from assert_shows(window, "bare tube")
+
+
 def test_true_depth_against_meshes_and_each_other(window):
     add(ap.sphere((0, 0, 0), 1.5), segments=SEGMENTS)
     add(ap.capsule((-2, -0.5, 0), (2, -1, 0.5), 0.6), segments=SEGMENTS)
@@ -148,10 +159,12 @@ def test_cut_by_the_near_plane(window):
 def test_reaching_behind_the_camera_and_off_screen(window):
     add(ap.capsule((1, -60, -0.5), (0.5, 4, 0), 0.4), segments=SEGMENTS)
     add(ap.cone((-300, 2, 1), (1, 3, 1), 6), segments=SEGMENTS)
-    add(ap.box((0, 0, -2), (500, 500, 1)))
+    # Clipping so large a face rounds its depth by more than our bias, so near the eye the
+    # stand-in wins. Being flat, it is exact too.
+    floor = add(ap.box((0, 0, -2), (500, 500, 1)))
     add(ap.sphere((42, 3, 0), 39.5), segments=SEGMENTS)
     window.look_at((0, 0, 0), (0, -5, 0))
-    yield from assert_shows(window, "off screen")
+    yield from assert_shows(window, "off screen", unspoiled=floor)
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...bvh.build import Bvh
+from ...bvh.leaves import QUEUE_BITS
 from ...bvh.ploc import surface_area
 from ...geometry.arrays import Float32Array, Float64Array, IntArray
-from ...geometry.records import BLOCK, ENDLESS
+from ...geometry.records import ENDLESS, ROW_CHUNK
 from ...jit.simd import WIDTH
-from ...queries.leaf_tests import QUEUE_BITS
 from .texels import blank_image
 
 # For each of two children: the low corner and the child, then the high corner.
@@ -34,7 +34,7 @@ class PackedBvh(NamedTuple):
 
 def pack_bvh(bvh: Bvh) -> PackedBvh | None:
     """None if the BVH is empty."""
-    is_used = bvh.boxes[:, 0] <= bvh.boxes[:, 3]
+    is_used = bvh.aabbs[:, 0] <= bvh.aabbs[:, 3]
     if not is_used.any():
         return None
     counts = np.maximum(is_used.sum(axis=1) - 1, 1)
@@ -45,40 +45,41 @@ def pack_bvh(bvh: Bvh) -> PackedBvh | None:
     depths = np.empty(children.shape, np.int32)
     for count in range(1, WIDTH):
         alike = np.flatnonzero(counts == count)
-        for start in range(0, len(alike), BLOCK):
-            rows = alike[start : start + BLOCK]
+        for start in range(0, len(alike), ROW_CHUNK):
+            rows = alike[start : start + ROW_CHUNK]
             slots = np.argsort(~is_used[rows], axis=1, kind="stable")[:, : count + 1].T
             slots = np.where(is_used[rows, slots], slots, slots[0])  # A lone leaf is a pair.
-            boxes = np.ascontiguousarray(bvh.boxes.transpose(1, 0, 2)[:, rows, slots])
-            depths[rows, slots] = _pair_up(boxes, children[rows, slots], firsts[rows], nodes)
-    root = bvh.boxes[0]
+            aabbs = np.ascontiguousarray(bvh.aabbs.transpose(1, 0, 2)[:, rows, slots])
+            depths[rows, slots] = _pair_up(aabbs, children[rows, slots], firsts[rows], nodes)
+    root = bvh.aabbs[0]
     bounds = np.array([root[:3].min(axis=1), root[3:].max(axis=1)]) + bvh.origin
     height = _height(bvh, np.where(is_used, depths, 0))
     return PackedBvh(image, bvh.origin, bounds, (height // STACK_STEP + 1) * STACK_STEP)
 
 
 def _pair_up(
-    boxes: Float32Array, children: IntArray, firsts: IntArray, nodes: Float32Array
+    aabbs: Float32Array, children: IntArray, firsts: IntArray, nodes: Float32Array
 ) -> IntArray:
     """Writes nodes over (6, K, N) AABBs, each root at its first. Returns the AABBs' depths."""
-    boxes[3:] *= -1  # A union is then a minimum.
+    aabbs[3:] *= -1  # A union is then a minimum.
     columns = np.arange(len(firsts))
     depths, group = np.zeros(children.shape, np.int32), np.indices(children.shape)[0]
     for number in reversed(range(len(children) - 1)):
-        unions = np.minimum(boxes[:, :-1], boxes[:, 1:])
-        left = surface_area(unions / np.float32(ENDLESS**0.5)).argmin(axis=0)
+        unions = np.minimum(aabbs[:, :-1], aabbs[:, 1:])
+        scaled = np.divide(unions, ENDLESS**0.5, dtype=np.float32)  # so that no area overflows
+        left = surface_area(scaled).argmin(axis=0)
         texels = np.zeros((2, 2, 4, len(firsts)), np.float32)
         for side in range(2):
-            texels[side, :, :3] = boxes[:, left + side, columns].reshape(2, 3, -1)
+            texels[side, :, :3] = aabbs[:, left + side, columns].reshape(2, 3, -1)
             texels[side, 0, 3] = children[left + side, columns]
         texels[:, 1] *= -1
         nodes[firsts + number] = texels.reshape(NODE_TEXELS, 4, -1).transpose(2, 0, 1)
         group -= group > left
         depths += group == left
         is_before = np.arange(number + 1)[:, np.newaxis] < left
-        boxes = np.where(is_before, boxes[:, :-1], boxes[:, 1:])
+        aabbs = np.where(is_before, aabbs[:, :-1], aabbs[:, 1:])
         children = np.where(is_before, children[:-1], children[1:])
-        boxes[:, left, columns], children[left, columns] = unions[:, left, columns], firsts + number
+        aabbs[:, left, columns], children[left, columns] = unions[:, left, columns], firsts + number
     return depths
 
 

@@ -11,7 +11,7 @@ from gpu.types import GPUTexture
 from ...bvh.workspace import Rays, Results, Tables
 from ...geometry import arguments
 from ...geometry.arrays import Float64Array
-from ...jit import dispatch
+from ...jit import threads
 from ...queries.batches import BATCH_NAMES, Batch, check_rays
 from ...queries.spatial_queries import SpatialQueries
 from ..gpu import bvh_packing, device, resources, shaders
@@ -33,7 +33,7 @@ class WorldTextures:
 
     def __init__(self, world: SpatialQueries, records: Float64Array) -> None:
         arguments.require_within_limit(len(world), bvh_packing.MOST_LEAVES, "shapes on the GPU")
-        bvh = world.tree()
+        bvh = world.bvh()
         self.origin = bvh.origin
         self.bvh: GPUTexture | None = None
         if packed := bvh_packing.pack_bvh(bvh):
@@ -65,7 +65,7 @@ def cast_on_gpu(
     tables: Tables,
     batch: Batch,
     results: Results,
-    progress: dispatch.Progress,
+    progress: threads.Progress,
 ) -> None:
     """Fills in `results`. A world's textures last as long as it does."""
     _require_context()
@@ -73,7 +73,7 @@ def cast_on_gpu(
         _worlds[world] = WorldTextures(world, tables.records.reshape(-1, 4, 4))
     textures = _worlds[world]
     mask = device.upload(packing.pack_mask(tables.enabled)) if len(tables.enabled) else None
-    first_rays = Rays(*batch.chunk(slice(0, min(batch.count, dispatch.CHUNK))))
+    first_rays = Rays(*batch.chunk(slice(0, min(batch.count, threads.CHUNK))))
     check_rays(first_rays, BATCH_NAMES, 0)
     width, done, size = packing.scanline_length(first_rays), 0, FIRST_RAYS
     while done < batch.count:
@@ -109,7 +109,7 @@ def _cast_part(
         check_rays(rays, BATCH_NAMES, in_batch(chunk).start)
         packed[chunk.start] = rays, packing.pack_rays(rays, textures.origin, texels[chunk])
 
-    dispatch.map_chunks(count, pack, is_numpy=True)
+    threads.map_chunks(count, pack, is_numpy=True)
     image.reshape(-1, packing.RAY_TEXELS, 4)[count:] = texels[-1]  # Pads the last scanline.
     start = perf_counter()
     if textures.bvh:
@@ -126,7 +126,7 @@ def _cast_part(
         rays, directions = packed[chunk.start]
         packing.unpack_hits(hits[chunk], rays, directions, rows)
 
-    dispatch.map_chunks(count, unpack, is_numpy=True)
+    threads.map_chunks(count, unpack, is_numpy=True)
     return seconds
 
 

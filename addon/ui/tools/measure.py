@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from math import dist
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, cast
 
 import bpy
 from bpy.props import EnumProperty, FloatProperty, IntProperty, PointerProperty
@@ -32,10 +32,10 @@ AXIS_ITEMS = [
     for axis in "XYZ"
 ]
 
-Update = Callable[[Any, Any], None] | None
+Update = Callable[[bpy.types.PropertyGroup, bpy.types.Context], None] | None
 
 
-def _redraw(_measure: object, context: Context) -> None:
+def _redraw(_measure: object, context: bpy.types.Context) -> None:
     for area in context.screen.areas if context.screen else ():
         area.tag_redraw()
 

@@ -6,6 +6,7 @@ python dev.py benchmark scene_tools --blender BLENDER [fit] [objects] [meshes] [
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -13,7 +14,7 @@ from types import SimpleNamespace
 
 import bpy
 import numpy as np
-from window_driver import Steps, enable_extension, on_main_thread
+from window_driver import EXTENSION, Steps, enable_extension, on_main_thread
 
 on_main_thread(enable_extension())
 sys.path += [str(Path(__file__).parent), str(Path(__file__).parent.parent / "tests")]
@@ -22,12 +23,14 @@ from scenes import cloud
 
 import analytic_primitives as ap
 from analytic_primitives.addon.ui.tools import hover
-from analytic_primitives.addon.ui.tools.gestures import marker
-from analytic_primitives.addon.ui.tools.gestures.pick import PickHover
 from support.rigs import add_figure
 from support.sets import select_only
 from support.surfaces import random_shape, surface_points
 from support.tools import add_empty, add_floor
+
+# By the extension's own name, since under another they would be loaded twice.
+marker = import_module(f"{EXTENSION}.addon.ui.tools.gestures.marker")
+PickHover = import_module(f"{EXTENSION}.addon.ui.tools.gestures.pick").PickHover
 
 OBJECTS, ELEMENTS, MOVES, FRAMES = 5000, 1_000_000, 400, 30
 # A job, its seconds, and its target if it has one.

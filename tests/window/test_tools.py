@@ -1,12 +1,14 @@
 """Each scene tool, driven by the mouse and the keyboard."""
 
+from importlib import import_module
+
 import bmesh
 import bpy
 import numpy as np
 import pytest
+from window_driver import EXTENSION
 
 import analytic_primitives as ap
-from analytic_primitives.addon.ui.tools.gestures import marker
 from support.rigs import add_figure
 from support.scenes import add, add_cube
 from support.sets import select_only
@@ -20,6 +22,9 @@ from support.tools import (
     shape_of,
     vertices_of,
 )
+
+# By the extension's own name, since under another it would be loaded twice.
+marker = import_module(f"{EXTENSION}.addon.ui.tools.gestures.marker")
 
 
 def near(expected, error=1e-4):

@@ -130,6 +130,10 @@ def run_side_by_side(commands: list[Command]) -> None:
 def test(options: argparse.Namespace) -> None:
     python, *others = [bpy_environment(version) for version in options.bpy]
     commands: list[Command] = [[python, "-m", "pytest", "-q"]]
+    if options.quick:
+        halves = ["tests/blender"], ["tests/core", "tests/usd", "tests/project"]
+        run_side_by_side([[*commands[0], "--quick", *half] for half in halves])
+        return
     commands += [
         [other, "-m", "pytest", "-q", "tests/core", "tests/blender", "tests/usd"]
         for other in others
@@ -187,6 +191,7 @@ def main() -> None:
     parser.add_argument("name", nargs="?", default="ray_casts", help="a file in benchmarks/")
     parser.add_argument("--bpy", nargs="+", choices=PYTHON_FOR_BPY, default=[None])
     parser.add_argument("--blender", help="the application, for what needs a window")
+    parser.add_argument("--quick", action="store_true", help="one case of each fast test")
     options, arguments = parser.parse_known_args()
     options.arguments = arguments
     if arguments and options.job != "benchmark":

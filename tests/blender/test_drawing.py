@@ -79,6 +79,7 @@ def test_a_compile_error_carries_the_compilers_message(monkeypatch):
 
 
 @pytest.mark.parametrize("light", ["STUDIO", "MATCAP", "FLAT"])
+@pytest.mark.slow
 def test_the_viewports_code_runs_on_this_version(light):
     """The window tests run on one version of Blender. This draws a viewport's picture on each."""
     start_gpu()
@@ -118,6 +119,7 @@ def test_a_reset_frees_all_but_the_shaders():
     assert resources.shaders == compiled != {}
 
 
+@pytest.mark.slow
 def test_a_script_that_drew_can_exit():
     script = (
         f"import sys; sys.path.append({str(ROOT / 'tools')!r}); import bpy, checkout;"

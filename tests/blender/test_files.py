@@ -120,6 +120,7 @@ def test_a_newer_format_is_left_untouched():
 
 
 @pytest.mark.parametrize("engine", ["CYCLES", "EEVEE"])
+@pytest.mark.slow
 def test_a_render_shows_the_shape_with_its_material_and_uvs(tmp_path, monkeypatch, engine):
     material = bpy.data.materials.new("UVs")
     if material.node_tree is None:

@@ -24,6 +24,7 @@ def gpu_context():
 
 
 @pytest.mark.parametrize("is_specialized", [True, False])
+@pytest.mark.slow
 def test_awkward_rays(is_specialized):
     gpu_checks.assert_battery_passes(is_specialized)
 

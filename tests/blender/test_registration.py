@@ -51,9 +51,17 @@ def test_a_failure_while_enabling_leaves_nothing_behind(monkeypatch):
     assert not everything_registered()
 
 
+@pytest.mark.slow
+def test_a_script_that_never_registers_exits():
+    script = USE_THE_ADD_ON.replace("ap.register()\n", "").split("bpy.ops")[0]
+    assert run_blender(script, help_to_exit=False) == 0
+
+
+@pytest.mark.slow
 def test_blender_exits_with_the_add_on_still_on():
     assert run_blender(USE_THE_ADD_ON, help_to_exit=False) == 0
 
 
+@pytest.mark.slow
 def test_the_harness_lets_blender_exit_though_globals_that_name_it_have_leaked():
     assert run_blender(USE_THE_ADD_ON + LEAK_GLOBALS) == 0

@@ -253,6 +253,7 @@ def random_edit(draw, path):
     return bpy.ops.ed.undo_push(message=edit)
 
 
+@pytest.mark.slow
 def test_a_random_walk_of_edits_never_makes_the_scene_cache_stale(tmp_path):
     draw, fullest, memory = random.Random(4), 0, []
     # Blender keeps a class for each modifier's inputs, which compat.py is merely first to see.

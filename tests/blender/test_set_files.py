@@ -44,6 +44,7 @@ def test_a_newer_format_is_left_untouched():
 
 
 @pytest.mark.parametrize("engine", ["CYCLES", "EEVEE"])
+@pytest.mark.slow
 def test_a_render_with_no_add_on_shows_each_element_in_its_colour(tmp_path, monkeypatch, engine):
     rod, cone = ap.capsule((-1, 0, -1), (-1, 0, 1), 0.5), ap.cone((1, 0, 0), (1, 0, 2), 0.8, 0.3)
     ap.add_set([rod, cone, ap.box((1, 0, -1), 1)], color=np.eye(3))

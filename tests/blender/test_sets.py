@@ -63,7 +63,7 @@ def test_new_colours_keep_the_bvh():
 
     before = held()
     elements.color = COLORS
-    assert held().blocks is before.blocks
+    assert held().partitions is before.partitions
     np.testing.assert_array_equal(held().colors, COLORS)
 
 
@@ -177,7 +177,7 @@ def test_nodes_can_instance_a_set():
 
 
 def test_partitions_agree_with_one_bvh_before_and_after_theirs_are_built(monkeypatch):
-    monkeypatch.setattr(set_partitions, "BLOCK_SIZE", 25)
+    monkeypatch.setattr(set_partitions, "PARTITION_SIZE", 25)
     monkeypatch.setattr(set_partitions.Partition, "request_bvh", lambda _partition: None)
     shapes = ap.concatenate([SHAPES, EVERY_KIND["infinite cylinder"]])
     split = set_partitions.Partitions(shapes)
@@ -206,6 +206,7 @@ def test_edit_mode_is_followed_and_refuses_assignment():
     bpy.ops.object.mode_set(mode="OBJECT")
 
 
+@pytest.mark.slow
 def test_a_million_survive_saving_reopening_and_undo(tmp_path):
     random = np.random.default_rng(0)
     count = 1_000_000

@@ -203,6 +203,7 @@ def test_a_snapshot_outlives_its_scene(mixed):
     assert (after.object_name[0], after.object[0], after[0].object) == ("Zed", None, None)
 
 
+@pytest.mark.slow
 def test_a_snapshot_keeps_its_names_where_there_is_no_blender(mixed, monkeypatch):
     world, origins = mixed
     sent, zed = pickle.dumps(world), bpy.data.objects["Zed"]
@@ -217,6 +218,7 @@ def test_a_snapshot_keeps_its_names_where_there_is_no_blender(mixed, monkeypatch
     assert pickle.loads(returned).object[0] == zed
 
 
+@pytest.mark.slow
 def test_a_previous_snapshot_lends_its_bvh_while_the_bodies_are_the_same(mixed):
     world, origins = mixed
     bpy.data.objects["Cube"].location.x, bpy.data.objects["Zed"].location.x = 0, 12

@@ -129,6 +129,7 @@ else:
         assert run_python(package.parent, script) == ["compiled"]
 
 
+@pytest.mark.slow
 def test_the_cache_is_reused_until_a_callee_or_the_package_name_changes(package, tmp_path):
     def run(name="copied"):
         return run_python(tmp_path, CACHED_SCRIPT, name, tmp_path / "cache")
@@ -149,6 +150,7 @@ def test_a_cache_folder_that_cannot_be_made_is_done_without(package, tmp_path):
     assert not list(package.rglob("*.nbi"))
 
 
+@pytest.mark.slow
 def test_the_traversal_is_cached_and_survives_a_reload(package, tmp_path):
     script = """
 import pathlib, sys

@@ -105,6 +105,7 @@ def with_new_kind(tmp_path):
 
 
 @pytest.mark.parametrize("is_compiled", [False, True], ids=["uncompiled", "compiled"])
+@pytest.mark.slow
 def test_a_new_kind_answers_queries_as_its_mesh_does(with_new_kind, is_compiled):
     (output,) = run_python(with_new_kind, QUERIES, 0 if is_compiled else 10**9)
     name, routines, found, expected = json.loads(output)

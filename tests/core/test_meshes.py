@@ -50,6 +50,7 @@ def test_no_ray_slips_through_an_edge_or_a_corner_or_counts_it_twice(mesh, offse
     assert (np.bincount(every.ray, np.where(every.backface, 1, -1), len(chosen)) == 1).all()
 
 
+@pytest.mark.slow
 def test_points_are_signed_by_closed_meshes_alone(each_mode):
     shapes = mixed(points(10, 3.0, seed=7), 0.6)
     world, at = ap.World(shapes, MESHES), ORIGINS * (1, 1, 0.6)

@@ -47,6 +47,7 @@ def wheel_site(tmp_path_factory):
     return install(next(folder.glob("*.whl")), folder)
 
 
+@pytest.mark.slow
 def test_the_readme_runs_from_the_wheel(wheel_site):
     without_blender, with_blender = examples("README.md")
     assert_prints_its_comments(without_blender, wheel_site, NO_BLENDER)
@@ -58,6 +59,7 @@ def test_the_scripting_page_runs(wheel_site):
     assert_prints_its_comments("\n".join(examples("docs/scripting.md")), wheel_site)
 
 
+@pytest.mark.slow
 def test_the_readme_runs_from_a_git_url(tmp_path):
     source = tmp_path / "analytic-primitives"
     shutil.copytree(
@@ -71,6 +73,7 @@ def test_the_readme_runs_from_a_git_url(tmp_path):
         assert_prints_its_comments(code, site)
 
 
+@pytest.mark.slow
 def test_the_demo(tmp_path):
     printed = run(sys.executable, ROOT / "examples/demo.py", tmp_path)
     assert printed.count("Hit ") == 9
@@ -94,6 +97,7 @@ os._exit(0)
 """
 
 
+@pytest.mark.slow
 def test_the_zip_with_numba_installs_and_brings_its_own(tmp_path):
     pure = build_zips.build_pure(tmp_path)
     top = {name.split("/")[0] for name in zipfile.ZipFile(pure).namelist()}

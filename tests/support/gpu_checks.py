@@ -56,7 +56,7 @@ def assert_depth_and_normals_agree(**camera_settings):
 def assert_sets_agree(is_traversed, **camera_settings):
     """Two placements of a set of several partitions, a set of one kind, and a single shape."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(set_partitions, "BLOCK_SIZE", 16)
+        patch.setattr(set_partitions, "PARTITION_SIZE", 16)
         patch.setattr(renderer, "MOST_RASTERIZED", 0)
         patch.setattr(renderer, "LEAST_TRAVERSED", 0 if is_traversed else 99)
         patch.setattr(renderer, "PIXELS_PER_ELEMENT", 10**6)

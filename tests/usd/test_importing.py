@@ -174,6 +174,7 @@ def test_a_file_is_read_anew_though_a_script_holds_it_open(path):
     assert held and ap.Primitive(bpy.context.object).radius == 2
 
 
+@pytest.mark.slow
 def test_a_deep_hierarchy(path):
     stage, name = new_stage(path.replace("usda", "usdc")), ""
     for _ in range(1100):

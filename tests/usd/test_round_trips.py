@@ -79,6 +79,7 @@ def test_odd_proportions(path, shape):
     fan.check()
 
 
+@pytest.mark.slow
 def test_importing_as_one_set(path):
     objects = add_gallery()
     nest(objects[:5])

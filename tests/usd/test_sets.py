@@ -42,6 +42,7 @@ def import_again(path):
 
 
 @pytest.mark.parametrize(("shapes", "prototypes"), [(turned_shapes(), 10), (mixed_shapes(), 60)])
+@pytest.mark.slow
 def test_a_set_returns_as_a_set_with_its_colours(path, capfd, shapes, prototypes):
     colors = np.random.default_rng(0).random((len(shapes), 4), "f4")
     obj = ap.add_set(shapes, colors, "群")
@@ -89,6 +90,7 @@ def test_blenders_importer_puts_the_instances_where_we_draw_them(path):
         assert np.abs(single.closest(np.array(points)).distance).max() < 2e-3
 
 
+@pytest.mark.slow
 def test_a_set_of_colliders_has_a_prim_for_each_shape(path):
     ap.add_set(turned_shapes(20))
     fan = Fan()
@@ -99,6 +101,7 @@ def test_a_set_of_colliders_has_a_prim_for_each_shape(path):
     fan.check()
 
 
+@pytest.mark.slow
 def test_instances_of_sets_and_on_vertices(path):
     instance_collection([ap.add_set(turned_shapes(10))], (0, 9, 0)).rotation_euler = (1, 0, 0)
     cube = add_cube((0, -9, 0), size=4)
@@ -173,6 +176,7 @@ def test_a_point_instancer_from_elsewhere(path, capfd):
 
 
 @pytest.mark.parametrize("colliders", [False, True])
+@pytest.mark.slow
 def test_blenders_export_writes_a_sets_shapes(path, colliders):
     scene = bpy.context.scene
     scene.frame_end = 2
@@ -192,6 +196,7 @@ def test_blenders_export_writes_a_sets_shapes(path, colliders):
     fan.check()
 
 
+@pytest.mark.slow
 def test_blenders_export_reports_what_it_cannot_keep(path, caplog):
     bpy.context.scene.frame_end = 2
     key(ap.add_set(turned_shapes(3), name="Moving").data.vertices[0], "co", {1: LOW, 2: (1, 1, 1)})

@@ -5,7 +5,6 @@ the modules that do the work only when it is first used.
 """
 
 import atexit
-import sys
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -22,21 +21,6 @@ HOOKS = (tracking, gltf_hooks, options, handlers)
 INTERFACES = (objects.INTERFACE, tools.INTERFACE, sets.INTERFACE, exchange.INTERFACE)
 
 _undo: ExitStack | None = None
-
-
-def _keep_own_modules() -> None:
-    """Before 5.0 the `bpy` module hangs on exit if globals that outlive their module name it.
-
-    Ours can, since `typing` caches our classes. Python clears the globals of each module that is
-    still alive at the end, so each of ours keeps itself alive.
-    """
-    for name, module in list(sys.modules.items()):
-        if name.startswith(f"{__package__}."):
-            vars(module)["_own_module"] = module
-
-
-if bpy.app.module and bpy.app.version < (5, 0, 0):
-    atexit.register(_keep_own_modules)
 
 
 def register() -> None:

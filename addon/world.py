@@ -48,6 +48,6 @@ class World(SpatialQueries):
             import bpy  # noqa: F401  # As a module, Blender has `gpu` only after this.
         except ImportError:
             return super()._cast_on_gpu(tables, batch, found, progress)
-        from .drawing.casts import cast_on_gpu
+        from .drawing.ray_cast.cast import cast_on_gpu
 
         return cast_on_gpu(self, tables, batch, found, progress)

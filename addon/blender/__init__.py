@@ -1,3 +1,4 @@
 """Primitives as Blender objects, and the scene cache that turns the evaluated scene into arrays."""
 
-import bpy  # noqa: F401  (mathutils and the like exist only once the bpy module is loaded)
+# It loads the bpy module, without which mathutils and the like do not exist.
+from . import compat as compat

@@ -1,9 +1,9 @@
 """Everything that differs between the supported versions of Blender."""
 
+import atexit
 import sys
 from functools import cache
 from importlib.util import find_spec
-from types import ModuleType
 from typing import Any
 
 import bpy
@@ -15,16 +15,19 @@ from .typed import present
 HAS_TYPED_INPUTS = bpy.app.version >= (5, 2, 0)
 
 
-def let_bpy_exit() -> None:
-    """Before 5.0 the `bpy` module hangs on exit if globals that leaked still name it.
+def _keep_own_modules() -> None:
+    """Before 5.0 the `bpy` module hangs on exit if globals that outlive their module name it.
 
-    Those of Blender's glTF add-on can. Python clears the globals of each module that is still
-    alive at the end, so each is made to keep its own module alive.
+    Ours can, since `typing` caches our classes. Python clears the globals of each module that is
+    still alive at the end, so each of ours keeps itself alive.
     """
-    if bpy.app.version < (5, 0, 0):
-        for module in list(sys.modules.values()):
-            if isinstance(module, ModuleType) and vars(module).get("bpy") is bpy:
-                vars(module)["_own_module"] = module
+    for name, module in list(sys.modules.items()):
+        if name.startswith(__name__.removesuffix("blender.compat")):
+            vars(module)["_own_module"] = module
+
+
+if bpy.app.module and bpy.app.version < (5, 0, 0):
+    atexit.register(_keep_own_modules)
 
 
 def input_property(modifier: NodesModifier, identifier: str) -> tuple[bpy_struct, str]:

@@ -36,10 +36,6 @@ class Bvh(NamedTuple):
     children: Int32Array  # (nodes, WIDTH) a node's number, or ~label for a leaf
     depth: int
 
-    @property  # TRANSITIONAL
-    def boxes(self) -> Float32Array:  # TRANSITIONAL
-        return self.aabbs  # TRANSITIONAL
-
 
 def build_bvh(low: Float64Array, high: Float64Array, labels: Int64Array) -> Bvh:
     """The BVH over AABBs with (3, N) corners, and a label below 2**31 for each."""

@@ -1,15 +1,12 @@
 """Turns what users pass into checked arrays, or a ValueError naming the argument and the row."""
 
 from numbers import Real
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .arrays import BoolArray, Float64Array, NumberArray
 from .limits import MAX_MAGNITUDE
-
-Array = NDArray[Any]  # TRANSITIONAL
 
 BE_IN_RANGE = f"be finite and within {MAX_MAGNITUDE:g} of zero"
 

@@ -27,7 +27,6 @@ SHORTEST_AXIS = 1e-30
 ENDLESS = 1e3 * MAX_MAGNITUDE
 # Shapes are worked on this many at a time, which keeps NumPy's temporaries in the cache.
 ROW_CHUNK = 8192
-BLOCK = ROW_CHUNK  # TRANSITIONAL
 HUGE_PAGE = 2**21
 
 

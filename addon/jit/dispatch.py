@@ -7,8 +7,6 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, Generic, TypeVar, TypeVarTuple
 
-from .threads import CHUNK, Progress, map_chunks, thread_count  # noqa: F401  # TRANSITIONAL
-
 Groups = TypeVarTuple("Groups")
 Result = TypeVar("Result")
 

@@ -7,8 +7,6 @@ from .vector import Basis, Vec3, cross_product, dot_product, scaled, subtract, t
 # Tables hold a shape's kind in one number, with OPEN_ENDS added if it has no caps.
 OPEN_ENDS = 8
 
-CAPSULE, CYLINDER, INFINITE_CYLINDER, CONE, BOX, SPHERE = range(6)  # TRANSITIONAL
-
 
 class PlacedShape(NamedTuple):
     """An unpacked record. A triangle has its corners in `basis`, and its normal in `extent`."""

@@ -73,8 +73,6 @@ class Snapshot:
         origin, aabbs, children = self._tables[:3]
         return Bvh(origin, aabbs.reshape(-1, 6, WIDTH), children.reshape(-1, WIDTH), self._depth)
 
-    tree = bvh  # TRANSITIONAL
-
     def refit(self, shapes: Shapes | Iterable[Shapes], meshes: Meshes | None = None) -> Self:
         """A new snapshot of the same shapes, moved or resized, that keeps this BVH's structure.
 

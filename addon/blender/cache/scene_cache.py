@@ -137,7 +137,7 @@ class SceneCache:
         singles = np.flatnonzero(is_wanted & (self.table["elements"] == 0))
         placed = self.placements()
         places = np.flatnonzero(is_wanted[placed.rows]).tolist()
-        sets = [placed.elements[place].blocks.shapes for place in places]
+        sets = [placed.elements[place].partitions.shapes for place in places]
         counts = [len(shapes) for shapes in sets]
         require_within_limit(len(singles) + sum(counts), MAX_SHAPES, "shapes")
         shapes = shapes_of(self.table[singles])

@@ -15,7 +15,7 @@ from ...queries.results import Hit
 from ...queries.spatial_queries import SpatialQueries
 
 # The shapes of a partition, which has one BVH and one texture. It bounds a build's memory.
-BLOCK_SIZE = 2**22
+PARTITION_SIZE = 2**22
 # A BVH over fewer shapes than this is built on the spot.
 QUICK_TO_BUILD = 10_000
 # Covers float32's roundings in the search for shapes near a ray.
@@ -109,8 +109,10 @@ class Partitions(list[Partition]):
 
     def __init__(self, shapes: Shapes) -> None:
         self.shapes = shapes
-        starts = range(0, len(shapes), BLOCK_SIZE)
-        super().__init__(Partition(shapes[first : first + BLOCK_SIZE], first) for first in starts)
+        starts = range(0, len(shapes), PARTITION_SIZE)
+        super().__init__(
+            Partition(shapes[first : first + PARTITION_SIZE], first) for first in starts
+        )
 
     @cached_property
     def bounds(self) -> Float64Array:

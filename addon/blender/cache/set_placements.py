@@ -56,7 +56,7 @@ class Placements:
             if entries[place] > stop or entries[place] == inf:
                 break
             row, stride = int(self.rows[place]), float(np.linalg.norm(directions[place]))
-            hit = self.elements[place].blocks.closest_hit(
+            hit = self.elements[place].partitions.closest_hit(
                 origins[place],
                 directions[place] / stride,
                 (start * stride, stop * stride),
@@ -75,6 +75,6 @@ class Placements:
     ) -> Float64Array:
         """Where each ray enters the AABB of its set, or infinity."""
         if self._bounds is None:
-            self._bounds = np.stack([item.blocks.bounds for item in self.elements], axis=2)
+            self._bounds = np.stack([item.partitions.bounds for item in self.elements], axis=2)
         entries, is_met = aabb_entries(self._bounds, origins.T, directions.T, (start, inf))
         return np.where(is_met, entries, inf)

@@ -37,20 +37,22 @@ class Elements:
         arrays: list[Any] = [*colored.shapes.columns(), colored.colors, selected]
         is_same = [False]
         if previous:
-            before = [*previous.blocks.shapes.columns(), previous.colors, previous.selected]
+            before = [*previous.partitions.shapes.columns(), previous.colors, previous.selected]
             is_same = list(map(np.array_equal, arrays, before))
             arrays = [pair[same] for *pair, same in zip(arrays, before, is_same, strict=True)]
         self.colors: FloatArray = arrays[-2]
         self.selected: BoolArray = arrays[-1]
-        self.blocks: Partitions = (
-            previous.blocks if previous and all(is_same[:-2]) else Partitions(Shapes(*arrays[:-2]))
+        self.partitions: Partitions = (
+            previous.partitions
+            if previous and all(is_same[:-2])
+            else Partitions(Shapes(*arrays[:-2]))
         )
         if previous and all(is_same) and self.is_exact == previous.is_exact:
             self.key = previous.key
 
     @property
     def colored(self) -> ColoredShapes:
-        return ColoredShapes(self.blocks.shapes, self.colors)
+        return ColoredShapes(self.partitions.shapes, self.colors)
 
 
 class SetStore:

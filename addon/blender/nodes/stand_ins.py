@@ -1,7 +1,7 @@
 """The nodes that make each kind's stand-in: a mesh with its vertices on the exact surface.
 
 Their topology does not collapse at zero sizes, so the description always has room.
-`shaders/stand_in.glsl` must agree with where the vertices go.
+`shaders/objects/stand_in.glsl` must agree with where the vertices go.
 """
 
 from collections.abc import Callable

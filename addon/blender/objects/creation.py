@@ -78,9 +78,6 @@ def marker_mesh(name: str) -> Mesh:
     return mesh
 
 
-frame_mesh = marker_mesh  # TRANSITIONAL
-
-
 def add_primitive_modifier(obj: Object, group: NodeTree) -> NodesModifier:
     return add_nodes_modifier(obj, stored.GROUP_NAME, group)
 

@@ -59,7 +59,7 @@ def shape_of(hit: Hit) -> Shapes | None:
     row = scene_cache.table[hit.index : hit.index + 1]
     if hit.element is None:
         return shapes_of(row)
-    shapes = scene_cache.sets.by_key[int(row["elements"][0])].blocks.shapes
+    shapes = scene_cache.sets.by_key[int(row["elements"][0])].partitions.shapes
     return shapes[hit.element].transformed(row["matrix"])
 
 

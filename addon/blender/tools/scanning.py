@@ -13,6 +13,7 @@ from ...geometry import arguments
 from ...geometry.arrays import Float32Array, Float64Array, Int32Array
 from ...queries.spatial_queries import SpatialQueries
 from ..bulk import write_attribute
+from ..objects.validation import is_linked
 from ..queries.cameras import camera_rays
 from ..queries.snapshots import scene_snapshot
 from ..typed import present
@@ -65,7 +66,7 @@ class Scan:
     def __init__(self, context: Context, sensor: Object, settings: ScanSettings) -> None:
         self.sensor, self.settings, self.scene = sensor, settings, context.scene
         self.view_layer, self.collection = context.view_layer, context.collection
-        if not self.collection.is_editable or self.collection.override_library:
+        if is_linked(self.collection):
             raise ValueError(f"the active collection, {self.collection.name!r}, is linked")
         self.frames = _frames(settings)
         sides = ("width", "height") if settings.pattern == "CAMERA" else ("steps", "channels")

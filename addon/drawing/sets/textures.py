@@ -58,7 +58,10 @@ class PartitionTextures:
         self, partition: Partition, elements: Elements, previous: "PartitionTextures | None"
     ) -> None:
         self.partition, self.count = partition, len(partition.shapes)
-        rows, shapes = slice(partition.first, partition.first + self.count), elements.blocks.shapes
+        rows, shapes = (
+            slice(partition.first, partition.first + self.count),
+            elements.partitions.shapes,
+        )
         self._packed: dict[object, tuple[tuple[object, ...], GPUTexture]] = {}
 
         def texture(pack: Callable[..., Float32Array], *arrays: NDArray[np.generic]) -> GPUTexture:
@@ -86,5 +89,5 @@ def set_textures(elements: Elements, previous: list[PartitionTextures]) -> list[
     earlier = dict(enumerate(previous))
     return [
         PartitionTextures(partition, elements, earlier.get(number))
-        for number, partition in enumerate(elements.blocks)
+        for number, partition in enumerate(elements.partitions)
     ]

@@ -5,8 +5,7 @@ from bpy.types import NodesModifier, NodeTree, Object
 from ....kinds.table import KIND_LABELS
 from ... import compat
 from ...nodes.builder import Inputs, NodeBuilder, Value
-from ...nodes.node_groups import add_nodes_modifier, local_groups, new_group
-from ...nodes.node_groups import input_of as input_of  # TRANSITIONAL
+from ...nodes.node_groups import add_nodes_modifier, input_of, local_groups, new_group
 from ...objects.node_group import declare_sockets, wanted_segments
 from ...typed import present
 from .. import layout

@@ -1,1 +1,0 @@
-from .row_content import has_other_nodes as has_other_nodes  # TRANSITIONAL

@@ -1,3 +1,0 @@
-from ..bulk import write_attribute  # TRANSITIONAL
-
-write = write_attribute  # TRANSITIONAL

@@ -1,1 +1,0 @@
-from .reading import read_elements as read_elements  # TRANSITIONAL

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import bpy
 
+from .blender.baking import handlers as baking
 from .blender.cache import tracking
 from .blender.exchange import gltf_hooks, options
 from .drawing import handlers
@@ -17,7 +18,7 @@ from .jit import dispatch
 from .ui import exchange, objects, sets, tools
 
 # Modules below the interface that have handlers or hooks.
-HOOKS = (tracking, gltf_hooks, options, handlers)
+HOOKS = (tracking, baking, gltf_hooks, options, handlers)
 INTERFACES = (objects.INTERFACE, tools.INTERFACE, sets.INTERFACE, exchange.INTERFACE)
 
 _undo: ExitStack | None = None

@@ -67,6 +67,12 @@ def read_attribute(attribute: Attribute, dtype: type[np.generic] | None = None) 
     return read_values(attribute_data(attribute), value, dtype or own_dtype, *row_shape)
 
 
+def read_vectors(mesh: Mesh, name: str) -> Float32Array | None:
+    """None unless the points have a vector attribute of this name."""
+    attribute = point_attribute(mesh, name, "FLOAT_VECTOR")
+    return read_attribute(attribute, np.float32) if attribute else None
+
+
 @overload
 def read_or_zeros(mesh: Mesh, name: str, data_type: Literal["BOOLEAN"]) -> BoolArray: ...
 @overload

@@ -28,7 +28,7 @@ class ViewportStyle(NamedTuple):
     shows_wires: bool = True
     shows_outlines: bool = False
     has_exact_objects: bool = True  # Otherwise their stand-ins are left as they are.
-    skips_instances: bool = False  # Blender is drawing the sets whose display is Instances.
+    is_over_meshes: bool = False  # Blender draws stand-ins, and sets that display Instances.
 
     @property
     def shows_element_colors(self) -> bool:
@@ -48,7 +48,7 @@ class ViewportStyle(NamedTuple):
             overlay.show_overlays or all_wire,
             overlay.show_overlays and overlay.show_outline_selected,
             shading.type in ("SOLID", "WIREFRAME") and not is_unreadable(shading),
-            skips_instances=True,
+            is_over_meshes=True,
         )
 
 

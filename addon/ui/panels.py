@@ -1,6 +1,7 @@
 """What the panels of primitives and of sets share."""
 
 import textwrap
+from typing import Literal
 
 from bpy.types import SpaceView3D, UILayout
 
@@ -33,8 +34,10 @@ def draw_failure(layout: UILayout, context: Context) -> None:
         draw_warning(layout, context, matcaps.UNREADABLE)
 
 
-def draw_warning(layout: UILayout, context: Context, text: str) -> None:
+def draw_warning(
+    layout: UILayout, context: Context, text: str, icon: Literal["ERROR", "INFO"] = "ERROR"
+) -> None:
     letters = int(context.region.width / (LETTER_WIDTH * context.preferences.system.ui_scale)) - 8
     column = layout.box().column(align=True)
     for number, line in enumerate(textwrap.wrap(text, max(letters, 16))):
-        column.label(text=line, icon="BLANK1" if number else "ERROR", translate=False)
+        column.label(text=line, icon="BLANK1" if number else icon, translate=False)

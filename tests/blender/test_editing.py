@@ -28,7 +28,11 @@ def test_apply_transforms_and_set_origin_leave_the_shape(name):
     for origin in ("ORIGIN_CURSOR", "ORIGIN_GEOMETRY"):
         bpy.ops.object.origin_set(type=origin)
         assert_same_hits(ap.World.from_scene(), before, CENTER)
-    np.testing.assert_allclose(obj.location, CENTER, atol=1e-5)
+    # As for any mesh, that is the mean of the vertices.
+    middle = np.mean([obj.matrix_world @ vertex.co for vertex in obj.data.vertices], axis=0)
+    np.testing.assert_allclose(obj.location, middle, atol=1e-5)
+    if name != "tapered capsule":
+        np.testing.assert_allclose(obj.location, CENTER, atol=1e-5)
 
 
 @pytest.mark.parametrize(

@@ -170,14 +170,14 @@ def test_a_bad_driver_takes_out_one_primitive_and_says_so(expression):
     assert why_not_exact(good, bpy.context.evaluated_depsgraph_get()) == ""
 
 
-def test_a_nan_written_to_the_modifier_or_a_marker_vertex_takes_out_one_primitive():
+def test_a_nan_written_to_the_modifier_or_a_vertex_takes_out_one_primitive():
     first, second, good = (add(ap.sphere((0, 0, -3 * place), 1)) for place in range(3))
     modifier = ap.Primitive(first).modifier
     set_input(modifier, modifier.node_group.interface.items_tree["Radius"].identifier, np.nan)
     second.data.vertices[0].co.x = np.nan
     assert ap.ray_cast((0, 0, 5), (0, 0, -1)).object == good
-    for obj in (first, second):
-        assert "Not " in why_not_exact(obj, bpy.context.evaluated_depsgraph_get())
+    for obj, why in ((first, "Not shown: radius must be"), (second, "it was edited")):
+        assert why in why_not_exact(obj, bpy.context.evaluated_depsgraph_get())
 
 
 @pytest.mark.parametrize("value", [np.nan, -1.0])
@@ -212,9 +212,15 @@ def test_zero_sizes_are_legal_and_a_flat_transform_is_never_hit():
     assert ap.ray_cast((0.5, 0, 5), (0, 0, -1), exclude=disc) is None
 
 
-@pytest.mark.parametrize("kind", ["BEVEL", "ARRAY", "DISPLACE", "BOOLEAN"])
-def test_a_later_modifier_makes_it_the_mesh_that_it_now_is(kind):
-    obj = add("box")
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        *(("box", kind) for kind in ("BEVEL", "BOOLEAN", "SOLIDIFY", "SUBSURF", "TRIANGULATE")),
+        ("capsule", "DISPLACE"),
+    ],
+)
+def test_a_later_modifier_makes_it_the_mesh_that_it_now_is(name, kind):
+    obj = add(name)
     modifier = obj.modifiers.new("Later", kind)
     if kind == "BOOLEAN":
         modifier.object = add(ap.sphere((0.4, 0.5, 0.6), 0.3))
@@ -246,16 +252,16 @@ def test_it_stays_exact_in_edit_mode():
     assert ap.ray_cast((0, 0, 5), (0, 0, -1)).distance == 3
     bpy.ops.mesh.primitive_cube_add(location=(5, 0, 0))
     assert ap.ray_cast((0, 0, 5), (0, 0, -1)) is None
-    assert "geometry was added" in why_not_exact(obj, bpy.context.evaluated_depsgraph_get())
+    assert "it was edited" in why_not_exact(obj, bpy.context.evaluated_depsgraph_get())
 
 
-@pytest.mark.parametrize("how", ["join", "edit mode", "replace the marker vertices"])
+@pytest.mark.parametrize("how", ["join", "edit mode", "replace the vertices"])
 def test_added_geometry_is_shown_and_makes_it_a_mesh(how):
     obj = add("box")
     bpy.context.view_layer.objects.active = obj
     if how != "join":
         bpy.ops.object.mode_set(mode="EDIT")
-    if how == "replace the marker vertices":
+    if how == "replace the vertices":
         bmesh.from_edit_mesh(obj.data).clear()
     bpy.ops.mesh.primitive_cube_add(location=(5, 0, 0))
     if how == "join":
@@ -264,9 +270,10 @@ def test_added_geometry_is_shown_and_makes_it_a_mesh(how):
         bpy.ops.object.join()
     else:
         bpy.ops.object.mode_set(mode="OBJECT")
-    assert len(evaluated(obj).data.polygons) == 12
+    places = (5,) if how == "replace the vertices" else (0, 5)
+    assert len(evaluated(obj).data.polygons) == 6 * len(places)
     assert ap.ray_cast((0, 0, 5), (0, 0, -1)) is None
-    for x in (0, 5):
+    for x in places:
         assert ap.ray_cast((x, 0, 5), (0, 0, -1), meshes=True).object == obj
     assert "geometry was added" in why_not_exact(obj, bpy.context.evaluated_depsgraph_get())
 
@@ -276,7 +283,7 @@ def test_apply_scale_has_the_tolerance_of_the_formats(stretch, is_absorbed):
     obj = add(ap.sphere((0, 0, 0), 1))
     obj.scale = (2, 2, 2 * (1 + stretch * SCALE_TOLERANCE))
     with nullcontext() if is_absorbed else pytest.raises(ValueError, match="stretched"):
-        apply_scale([obj], bpy.context.evaluated_depsgraph_get())
+        apply_scale([obj])
     assert ap.Primitive(obj).radius == (2 if is_absorbed else 1)
 
 

@@ -10,7 +10,7 @@ from ..instancing import PieceReader, Prototype, geometry_instances, object_inst
 from ..objects import stored_format as stored
 from ..typed import present
 from .row_content import content_of_mesh, content_of_object, has_other_nodes
-from .rows import ROW, Row, read_row
+from .rows import ROW, read_rows
 from .set_store import SetStore, is_set
 
 
@@ -33,15 +33,15 @@ def read_instances(depsgraph: Depsgraph, instancers: list[Object], sets: SetStor
     for instancer in filter(has_other_nodes, instancers):
         for mesh, matrices in geometry_instances(instancer, _may_hold_primitives):
             if (content := content_of_mesh(mesh, instancer, sets)) is not None:
-                row = read_row(instancer, content, instancer, mesh)
-                tables.append(np.array([row], ROW).repeat(len(matrices)))
-                tables[-1]["matrix"] = matrices
+                rows = read_rows(instancer, content, instancer, mesh)
+                tables.append(np.tile(rows, len(matrices)))
+                tables[-1]["matrix"] = matrices.repeat(len(rows), axis=0)
     return np.concatenate(tables)
 
 
 def _object_rows(depsgraph: Depsgraph, sets: SetStore) -> RecordArray:
     """The instances of other objects, which Blender gives out one at a time."""
-    rows: list[Row] = []
+    tables: list[RecordArray] = []
     comes_in_pieces = cache(_comes_in_pieces)
 
     def read(source: Object, instancer: Object, mesh: Mesh | None) -> Prototype:
@@ -52,8 +52,8 @@ def _object_rows(depsgraph: Depsgraph, sets: SetStore) -> RecordArray:
             content = content_of_object(source, sets)
         if content is None:
             return None
-        rows.append(read_row(source, content, instancer, mesh))
-        return len(rows) - 1
+        tables.append(read_rows(source, content, instancer, mesh))
+        return len(tables) - 1
 
     def prototype_of(source: Object, instancer: Object) -> Prototype | PieceReader:
         if source == instancer:  # Its own geometry is read in bulk.
@@ -63,8 +63,13 @@ def _object_rows(depsgraph: Depsgraph, sets: SetStore) -> RecordArray:
         return read(source, instancer, None)
 
     prototypes, matrices = object_instances(depsgraph, prototype_of)
-    table = np.array(rows, ROW)[prototypes]
-    table["matrix"] = matrices
+    sizes = np.array([len(rows) for rows in tables], int)
+    counts = sizes[prototypes]
+    shifts = (sizes.cumsum() - sizes)[prototypes] - (counts.cumsum() - counts)
+    table: RecordArray = np.concatenate([np.empty(0, ROW), *tables])[
+        shifts.repeat(counts) + np.arange(counts.sum())
+    ]
+    table["matrix"] = matrices.repeat(counts, axis=0)
     return table
 
 

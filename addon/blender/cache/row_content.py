@@ -1,4 +1,4 @@
-"""What a row of the scene cache shows: a stand-in's description, or the key of a set's elements."""
+"""What the scene cache holds of a mesh: its descriptions, or the key of a set's elements."""
 
 from bpy.types import Mesh, Object
 

@@ -70,6 +70,20 @@ def read_row(
     )
 
 
+def read_rows(
+    evaluated: Object,
+    content: Float32Array | int,
+    instancer: Object | None = None,
+    mesh: Mesh | None = None,
+) -> RecordArray:
+    """As `read_row`, with a row for each of the copies that `describe` has found."""
+    if isinstance(content, int):
+        return np.array([read_row(evaluated, content, instancer, mesh)], ROW)
+    rows = np.array([read_row(evaluated, content[0], instancer, mesh)], ROW).repeat(len(content))
+    rows["description"] = content
+    return rows
+
+
 def placers(table: RecordArray) -> Int64Array:
     """For each row, the object that is selected and hidden for it: its instancer, or itself."""
     return np.where(table["instancer"] != 0, table["instancer"], table["object"])
@@ -101,11 +115,11 @@ def shapes_of(table: RecordArray) -> Shapes:
 
 
 def shape_of_object(evaluated: Object) -> Shapes | None:
-    """One object's shape in world space, or None if it is not a primitive as it stands."""
+    """An object's shape, and any copies of it, in world space. None if it counts as a mesh."""
     description = describe_object(evaluated)
     if description is None:
         return None
-    return shapes_of(np.array([read_row(evaluated, description)], ROW))
+    return shapes_of(read_rows(evaluated, description))
 
 
 def _has_image(material: Material) -> bool:

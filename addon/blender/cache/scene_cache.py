@@ -19,7 +19,7 @@ from ..objects.stored_format import evaluates_primitives
 from ..typed import original, present, uid_of
 from .instances import may_instance_primitives, read_instances
 from .row_content import content_of_object
-from .rows import ROW, Row, placers, read_row, shapes_of
+from .rows import ROW, Row, placers, read_row, read_rows, shapes_of
 from .set_placements import Element, Placements
 from .set_store import SetStore
 
@@ -39,7 +39,7 @@ class SceneCache:
     """`note_updates` only records what changed. `refresh` reads it, when the table is needed."""
 
     def __init__(self) -> None:
-        self.table = np.empty(0, ROW)  # objects, then instances
+        self.table = np.empty(0, ROW)  # objects, their further copies, then instances
         self.sets = SetStore()
         # No revision is ever reused, by any scene cache, so it can be a key on its own.
         self.revision = next(_revisions)
@@ -49,6 +49,9 @@ class SceneCache:
         self._closed: set[int] = set()
         self._is_awake = False  # Nothing is tracked until the view layer has a primitive.
         self._row_of: dict[int, int] = {}
+        self._copies: dict[int, RecordArray] = {}  # what Array and Mirror add to an object's row
+        self._copy_count = 0
+        self._have_copies_changed = False
         self._shown: set[int] = set()
         self._instancers: set[int] = set()
         self._watched: set[int] = set()  # the instancers, and what they instance
@@ -74,6 +77,10 @@ class SceneCache:
             elif isinstance(block, Collection):
                 self._collections_changed = True
 
+    def note_reshaped(self, session_ids: set[int]) -> None:
+        if self._is_awake:
+            self._changed.update(dict.fromkeys(session_ids, True))
+
     def refresh(self, depsgraph: Depsgraph) -> None:
         self._is_awake = self._is_awake or evaluates_primitives(depsgraph)
         is_rescanned = self._scene_changed or self._collections_changed
@@ -86,6 +93,8 @@ class SceneCache:
             uid: self._read(uid, depsgraph, changed[uid]) for uid in changed.keys() & self._shown
         }
         self._instancers -= gone
+        for uid in gone & self._copies.keys():
+            self._set_copies(uid, None)
 
         instances = None
         watched = self._watched | self._instancers
@@ -166,10 +175,21 @@ class SceneCache:
         if geometry_changed:
             content = content_of_object(evaluated, self.sets)
         elif row is not None:
-            content = int(self.table["elements"][row]) or self.table["description"][row]
+            content = int(self.table["elements"][row]) or self.table["description"][row, None]
+            if uid in self._copies:
+                content = np.concatenate([content, self._copies[uid]["description"]])
         if geometry_changed or evaluated.is_instancer:
             _put(self._instancers, uid, may_instance_primitives(evaluated))
-        return None if content is None else read_row(evaluated, content)
+        if content is None or isinstance(content, int):
+            self._set_copies(uid, None)
+            return None if content is None else read_row(evaluated, content)
+        self._set_copies(uid, read_rows(evaluated, content[1:]) if len(content) > 1 else None)
+        return read_row(evaluated, content[0])
+
+    def _set_copies(self, uid: int, rows: RecordArray | None) -> None:
+        self._have_copies_changed |= self._copies.pop(uid, None) is not None or rows is not None
+        if rows is not None:
+            self._copies[uid] = rows
 
     def _store(self, rows: dict[int, Row | None], instances: RecordArray | None) -> None:
         """Takes the new row of each object, or None if it has none, and any new instances."""
@@ -183,10 +203,12 @@ class SceneCache:
         is_edited = self.table[places].tobytes() != edits.tobytes()
         self.table[places] = edits
         is_resized = bool(removed) or len(added) > 0 or instances is not None
+        is_resized, self._have_copies_changed = is_resized or self._have_copies_changed, False
         if is_resized:
             objects = np.concatenate([np.delete(self.table[: len(row_of)], removed), added])
-            rest = self.table[len(row_of) :] if instances is None else instances
-            self.table = np.concatenate([objects, rest])
+            rest = self.table[len(row_of) + self._copy_count :] if instances is None else instances
+            self.table = np.concatenate([objects, *self._copies.values(), rest])
+            self._copy_count = len(self.table) - len(objects) - len(rest)
             self._row_of = {uid: row for row, uid in enumerate(objects["object"].tolist())}
         if is_edited or is_resized:
             self.revision, self._world, self._placements = next(_revisions), None, None

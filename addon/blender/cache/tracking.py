@@ -6,12 +6,9 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 
 import bpy
 from bpy.app.handlers import persistent
-from bpy.types import BlendImportContext, Depsgraph, Scene
+from bpy.types import Depsgraph, Scene
 
 from ..identity import forget_objects
-from ..nodes.node_groups import merge_appended_groups
-from ..objects.stored_format import GROUP_MARKS
-from ..sets import layout
 from ..typed import present
 
 if TYPE_CHECKING:
@@ -23,6 +20,8 @@ MOST_LAYERS = 8
 
 class Cache(Protocol):
     def note_updates(self, depsgraph: Depsgraph) -> None: ...
+
+    def note_reshaped(self, session_ids: set[int], /) -> None: ...
 
     def refresh(self, depsgraph: Depsgraph) -> None: ...
 
@@ -51,6 +50,13 @@ def kept(cache_type: type[Kept], depsgraph: Depsgraph) -> Kept:
     return cache
 
 
+def note_reshaped(session_ids: set[int]) -> None:
+    """For objects that a handler has changed: Blender evaluates them, but tells no handler."""
+    for caches in _layers.values() if session_ids else ():
+        for cache in caches.values():
+            cache.note_reshaped(session_ids)
+
+
 def _key(depsgraph: Depsgraph) -> tuple[int, int]:
     return depsgraph.as_pointer(), present(depsgraph.scene).session_uid
 
@@ -69,17 +75,9 @@ def _forget(*_arguments: object) -> None:
     forget_objects()
 
 
-@persistent
-def _merge_groups(import_context: BlendImportContext) -> None:
-    appended = {item.id.session_uid for item in import_context.import_items if item.id}
-    for marks in (GROUP_MARKS, *map(layout.group_marks, layout.GROUPS)):
-        merge_appended_groups(marks, appended)
-
-
 HANDLERS = {
     "depsgraph_update_post": _note_updates,
     "frame_change_post": _note_updates,
-    "blend_import_post": _merge_groups,
     **{
         f"{event}_{when}": _forget for event in ("load", "undo", "redo") for when in ("pre", "post")
     },

@@ -5,7 +5,6 @@ from typing import Self, TypeVar
 
 import bpy
 import numpy as np
-from mathutils import Matrix
 from numpy.typing import ArrayLike
 
 from ...formats.placement import placeable, stacked_matrices
@@ -24,16 +23,14 @@ from ...geometry.arrays import FloatArray
 from ...geometry.limits import MAX_MAGNITUDE
 from ...geometry.shapes import ColoredShapes
 from ...geometry.transforms import decomposed, euler_angles, quaternions
-from ...kinds.table import KIND_LABELS
 from .. import compat
-from ..objects.creation import active_collection, add_primitive_modifier, marker_mesh, parameters_of
-from ..objects.node_group import node_group
+from ..objects.creation import active_collection, make_primitive
+from ..objects.inputs import parameters_of
 from ..objects.parameters import ParameterValue
-from ..objects.primitive import Primitive
 from ..sets.layout import SET_GROUP
 from ..sets.nodes.groups import add_modifier
 from ..sets.primitive_set import PrimitiveSet
-from ..typed import mesh_data, present
+from ..typed import present
 from .keyframes import insert_keys
 
 # A shape's transform this close to the identity is that, but for rounding.
@@ -58,8 +55,6 @@ class ObjectBuilder:
         self._shared = {*bpy.data.node_groups, *bpy.data.materials}
         self._made: list[bpy.types.ID] = []
         self._collections: dict[Prototype, bpy.types.Collection] = {}
-        self._node_group: bpy.types.NodeTree | None = None
-        self._inputs: dict[str, str] = {}
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_details: object) -> None:
@@ -115,9 +110,7 @@ class ObjectBuilder:
         return objects
 
     def _new_mesh(self, node: Node) -> bpy.types.Mesh | None:
-        if node.shape:
-            return self._keep(marker_mesh(node.name))
-        return self._keep(bpy.data.meshes.new(node.name)) if node.point_set else None
+        return self._keep(bpy.data.meshes.new(node.name)) if node.shape or node.point_set else None
 
     def _fill(self, obj: bpy.types.Object, node: Node) -> None:
         color = node.color
@@ -140,25 +133,22 @@ class ObjectBuilder:
                 self._key(obj, path, node.visible.times, hidden)
 
     def _make_primitive(self, obj: bpy.types.Object, shapes: TimeSamples[LocalShape]) -> None:
-        self._node_group = self._node_group or node_group()
-        modifier = add_primitive_modifier(obj, self._node_group)
-        self._inputs = self._inputs or Primitive(obj).identifiers()
         samples = [_stored_values(shape) for shape in shapes.values]
         if shapes.varies and any(sample.get("taper") for sample in samples):
             for sample, shape in zip(samples, shapes.values, strict=True):
                 sample.update(taper=True, radius_top=shape.extent[1])  # or it would ignore its keys
-        for name in {name: None for sample in samples for name in sample}:
-            values = [sample[name] for sample in samples if name in sample]
-            menu = KIND_LABELS if name == "kind" else ()
-            compat.set_input(modifier, self._inputs[name], values[0], menu)
-            if shapes.varies:
-                times = [
-                    time for time, own in zip(shapes.times, samples, strict=True) if name in own
-                ]
-                self._key(obj, compat.input_path(modifier, self._inputs[name]), times, values)
+        firsts = {name: value for sample in reversed(samples) for name, value in sample.items()}
         transform = shapes.first.transform
-        if transform is not IDENTITY and np.abs(transform - IDENTITY).max() > IDENTITY_TOLERANCE:
-            mesh_data(obj).transform(Matrix(transform.tolist()))
+        if transform is IDENTITY or np.abs(transform - IDENTITY).max() <= IDENTITY_TOLERANCE:
+            inputs = make_primitive(obj, firsts)
+        else:
+            inputs = make_primitive(obj, firsts, transform.astype(float))
+        for name in firsts if shapes.varies else ():
+            keyed = [
+                (t, own[name]) for t, own in zip(shapes.times, samples, strict=True) if name in own
+            ]
+            times, values = zip(*keyed, strict=True)
+            self._key(obj, compat.input_path(*inputs.socket(name)), times, values)
 
     def _key_transform(
         self,
@@ -193,7 +183,6 @@ class ObjectBuilder:
 
 def _stored_values(shape: LocalShape) -> dict[str, ParameterValue]:
     values = parameters_of(*shape[:3])
-    values["kind"] = shape.code
     for name, value in values.items():  # A change of unit may have taken one past the limit.
         checked_size(name, max(value) if isinstance(value, tuple) else value)
     return values

@@ -105,7 +105,9 @@ class NodeBuilder:
 
     def vector_math(self, operation: str, *operands: Input) -> Value:
         node = self.node("ShaderNodeVectorMath", dict(enumerate(operands)), operation=operation)
-        return self.output(node, "Value" if operation in ("DOT_PRODUCT", "LENGTH") else "Vector")
+        return self.output(
+            node, "Value" if operation in ("DOT_PRODUCT", "LENGTH", "DISTANCE") else "Vector"
+        )
 
     def vector(self, *parts: Input) -> Value:
         return self.value("ShaderNodeCombineXYZ", dict(enumerate(parts)))

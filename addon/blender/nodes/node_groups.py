@@ -1,14 +1,18 @@
 """Makes, finds and applies our node groups, which custom properties mark as ours."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import bpy
 from bpy.types import GeometryNodeTree, NodesModifier, NodeTree, NodeTreeInterfaceSocket, Object
 
 from ..typed import present
+from .fingerprint import fingerprint
 
 # The custom properties that say which of our groups one is, and of which format.
 Marks = Mapping[str, int | str]
+
+_built: dict[tuple[tuple[str, int | str], ...], int] = {}  # the fingerprint of a new group
+_fingerprints: dict[int, tuple[tuple[int, int], int]] = {}  # by session id, with the group's size
 
 
 def new_group(name: str, marks: Marks, description: str) -> GeometryNodeTree:
@@ -30,13 +34,42 @@ def local_groups(marks: Marks) -> list[NodeTree]:
     ]
 
 
+def unedited_group(marks: Marks, build: Callable[[], NodeTree]) -> NodeTree:
+    """A local group with these marks that does what `build` makes, which is made if need be."""
+    key, groups = tuple(marks.items()), local_groups(marks)
+    if key not in _built:
+        group = build()
+        _built[key] = _fingerprint(group)
+        if not any(_fingerprint(other) == _built[key] for other in groups):
+            return group
+        bpy.data.node_groups.remove(group)
+    return next((group for group in groups if _fingerprint(group) == _built[key]), None) or build()
+
+
 def merge_appended_groups(marks: Marks, appended: set[int]) -> None:
-    """Replaces the copies of a group whose session ids are given with one that was here."""
+    """Replaces each group whose session id is given with any other that does the same."""
     groups = sorted(local_groups(marks), key=lambda group: group.session_uid in appended)
-    for copy in groups[1:]:
-        if copy.session_uid in appended:
-            copy.user_remap(groups[0])
-            bpy.data.node_groups.remove(copy)
+    kept: dict[int, NodeTree] = {}
+    for group in groups if appended.intersection(g.session_uid for g in groups[1:]) else ():
+        first = kept.setdefault(fingerprint(group), group)
+        if first != group and group.session_uid in appended:
+            group.user_remap(first)
+            bpy.data.node_groups.remove(group)
+
+
+def forget_edits(session_uid: int | None = None) -> None:
+    """Must be called when a group may have changed. With no id, for all."""
+    for uid in list(_fingerprints) if session_uid is None else [session_uid]:
+        _fingerprints.pop(uid, None)
+
+
+def _fingerprint(group: NodeTree) -> int:
+    """Remembered, as it takes as long as adding fifty objects."""
+    size = len(group.nodes), len(group.links)
+    known = _fingerprints.get(group.session_uid)
+    if known is None or known[0] != size:
+        known = _fingerprints[group.session_uid] = size, fingerprint(group)
+    return known[1]
 
 
 def add_nodes_modifier(obj: Object, name: str, group: NodeTree) -> NodesModifier:

@@ -1,7 +1,7 @@
 """The nodes that make each kind's stand-in: a mesh with its vertices on the exact surface.
 
 Their topology does not collapse at zero sizes, so the description always has room.
-`shaders/objects/stand_in.glsl` must agree with where the vertices go.
+`geometry/tessellation.py` and `shaders/objects/stand_in.glsl` must agree on the vertices.
 """
 
 from collections.abc import Callable
@@ -10,6 +10,15 @@ from typing import NamedTuple
 
 from bpy.types import Node
 
+from ...geometry.tessellation import RING_SLACK
+from ...geometry.topology import (
+    BALL_START,
+    BOX_TOPOLOGY,
+    DISC_RADIUS,
+    LOW_DISC,
+    TOP_DISC,
+    WALL_START,
+)
 from ...kinds.box import BOX
 from ...kinds.capsule import CAPSULE
 from ...kinds.cone import CONE
@@ -21,8 +30,7 @@ from ...kinds.table import KINDS
 from ..objects.stored_format import UV_MAP
 from .builder import Inputs, NodeBuilder, Value
 
-# Keeps a ring count that is whole but for rounding from going up by one.
-RING_SLACK = 0.001
+CONE_NODE_DISC_RADIUS = 0.225
 
 
 class StandInSizes(NamedTuple):
@@ -40,20 +48,34 @@ class StandIn(NamedTuple):
 
 
 def _box(nodes: NodeBuilder, sizes: StandInSizes) -> Value:
-    return box_mesh(nodes, sizes.size)
+    corners = [(*uv, 0.0) for uv in BOX_TOPOLOGY.uvs.tolist()]
+    uvs = nodes.pick("VECTOR", nodes.value("GeometryNodeInputIndex"), corners)
+    return _with_uvs(nodes, nodes.value("GeometryNodeMeshCube", {"Size": sizes.size}), uvs)
 
 
 def _sphere(nodes: NodeBuilder, sizes: StandInSizes) -> Value:
-    return sphere_mesh(nodes, sizes.radius, sizes.segments)
+    return sphere_mesh(nodes, sizes.radius, sizes.segments, BALL_START)
 
 
 def _capsule(nodes: NodeBuilder, sizes: StandInSizes) -> Value:
-    return capsule_mesh(nodes, sizes.radius, sizes.radius_top, sizes.half_length, sizes.segments)
+    # A ball that lies within the other is taken to touch it, which puts its pole on the surface.
+    span = sizes.half_length * 2
+    radius = nodes.math("MAXIMUM", sizes.radius, sizes.radius_top - span)
+    radius_top = nodes.math("MAXIMUM", sizes.radius_top, sizes.radius - span)
+    return capsule_mesh(nodes, radius, radius_top, sizes.half_length, sizes.segments)
 
 
 def _cone(nodes: NodeBuilder, sizes: StandInSizes) -> Value:
     radius, radius_top, half_length, _, segments, is_tube = sizes
-    return cone_mesh(nodes, radius, radius_top, half_length, segments, is_tube)
+    mesh = cone_mesh(nodes, radius, radius_top, half_length, segments, is_tube)
+    # The Cone node's wall is upside down, and its discs are smaller than those of Add > Mesh.
+    uvs = nodes.named(UV_MAP, "FLOAT_VECTOR")
+    u, v, _ = nodes.parts(uvs)
+    of_face = nodes.parts(nodes.on_domain(uvs, "FLOAT_VECTOR", "FACE"))
+    wall = nodes.vector(u + (WALL_START - nodes.math("FLOOR", of_face[0] + WALL_START)), 1.5 - v, 0)
+    middle = nodes.switch("VECTOR", of_face[0] > 0.5, (*LOW_DISC, 0), (*TOP_DISC, 0))
+    disc = (uvs - middle) * (DISC_RADIUS / CONE_NODE_DISC_RADIUS) + middle
+    return _with_uvs(nodes, mesh, nodes.switch("VECTOR", of_face[1] > 0.5, wall, disc))
 
 
 # Every kind must have a row.
@@ -89,11 +111,11 @@ def sphere_rings(nodes: NodeBuilder, segments: Value) -> Value:
     return nodes.math("CEIL", segments / 4) * 2
 
 
-def sphere_mesh(nodes: NodeBuilder, radius: Value, segments: Value) -> Value:
+def sphere_mesh(nodes: NodeBuilder, radius: Value, segments: Value, first_u: float = 0) -> Value:
     rings = sphere_rings(nodes, segments)
     inputs: Inputs = {"Segments": segments, "Rings": rings, "Radius": radius}
     ball = nodes.node("GeometryNodeMeshUVSphere", inputs)
-    return _smooth_ball(nodes, ball, 1 - ring_from_top(nodes, segments) / rings)
+    return _smooth_ball(nodes, ball, 1 - ring_from_top(nodes, segments) / rings, first_u)
 
 
 def capsule_mesh(
@@ -125,7 +147,7 @@ def capsule_mesh(
     meridian = top_arc * radius_top + low_arc * radius + span * nodes.math("SINE", top_arc)
     share = from_pole * ball_radius / meridian
     v = nodes.switch("FLOAT", is_low, share, 1 - share)
-    return nodes.moved(_smooth_ball(nodes, ball, v), position)
+    return nodes.moved(_smooth_ball(nodes, ball, v, BALL_START), position)
 
 
 def cone_mesh(
@@ -173,9 +195,11 @@ def ring_from_top(nodes: NodeBuilder, segments: Value) -> Value:
     return nodes.math("CEIL", (nodes.value("GeometryNodeInputIndex") - 0.5) / segments)
 
 
-def _smooth_ball(nodes: NodeBuilder, ball: Node, v: Value) -> Value:
+def _smooth_ball(nodes: NodeBuilder, ball: Node, v: Value, first_u: float) -> Value:
     """The UV Sphere node's own V runs downward, which would mirror a texture."""
     u = nodes.parts(nodes.output(ball, "UV Map"))[0]
+    if first_u:
+        u = u + (first_u - nodes.math("FLOOR", nodes.on_domain(u, "FLOAT", "FACE") + first_u))
     uvs = nodes.vector(u, nodes.on_domain(v, "FLOAT", "POINT"), 0)
     return _smooth(nodes, _with_uvs(nodes, nodes.output(ball), uvs), True)
 

@@ -1,26 +1,30 @@
 """Makes primitive objects."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import bpy
 import numpy as np
-from bpy.types import Collection, Mesh, NodesModifier, NodeTree, Object
+from bpy.types import Collection, Object
 from mathutils import Matrix
 
-from ...geometry.arrays import FloatArray
+from ...geometry.arrays import Float64Array, FloatArray
+from ...geometry.limits import MAX_MAGNITUDE
 from ...geometry.shapes import Shapes
 from ...kinds.table import kind_of
+from ..baking.base_mesh import IDENTITY, Baked
+from ..baking.mesh_keys import new_key
+from ..baking.writing import bake
+from ..bulk import matrix_rows
 from ..nodes.node_groups import add_nodes_modifier
-from ..typed import attribute_data, mesh_data, present
+from ..typed import mesh_data, present
 from . import stored_format as stored
+from .inputs import DEFAULTS, ModifierInputs, parameters_of, spec_of
 from .node_group import node_group
-from .parameters import PARAMETERS, ParameterValue
-from .primitive import Primitive
-from .validation import is_linked, require_name
+from .parameters import ParameterValue
+from .validation import checked_length, is_linked, require_name
 
 # Axes that location, rotation and scale give back this closely have no shear, in float32.
 SHEAR_TOLERANCE = 1e-6
-MARKER_COORDINATES = np.array(stored.MARKER_VERTICES, np.float32).ravel()
 
 
 def add_object(shape: Shapes, name: str | None = None) -> Object:
@@ -28,16 +32,12 @@ def add_object(shape: Shapes, name: str | None = None) -> Object:
     if not isinstance(shape, Shapes) or len(shape) != 1:
         raise ValueError(f"shape must be exactly one shape, not {shape!r}")
     require_name(name)
-    values = parameters_of(shape.codes[0], shape.extents[0].tolist(), shape.caps[0])
-    collection, name = active_collection(), name or kind_of(shape.codes[0]).label
-
-    obj = bpy.data.objects.new(name, marker_mesh(name))
-    try:
-        make_primitive(obj, **values)
-    except ValueError:
-        bpy.data.batch_remove([obj, mesh_data(obj)])
-        raise
-    place(obj, shape.matrix[0])
+    kind = kind_of(shape.codes[0])
+    values = parameters_of(kind.code, shape.extents[0].tolist(), shape.caps[0])
+    require_within_range(values)
+    collection, name = active_collection(), name or kind.label
+    obj = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+    make_primitive(obj, values, _place(obj, shape.axes[0], shape.center[0]))
     collection.objects.link(obj)
     return obj
 
@@ -49,52 +49,40 @@ def active_collection() -> Collection:
     return collection
 
 
-def parameters_of(code: int, extent: Sequence[float], caps: bool) -> dict[str, ParameterValue]:
-    """The parameters that a shape's kind has, from its row in a `Shapes`."""
-    kind, (radius, radius_top, half_length) = kind_of(code), extent
-    if not kind.is_bounded:
-        half_length = half_length or 2 * radius
-    values: dict[str, ParameterValue] = {
-        "kind": kind.name,
-        "radius": radius,
-        "taper": radius != radius_top,
-        "radius_top": radius_top,
-        "length": 2 * half_length,
-        "size": (2 * radius, 2 * radius_top, 2 * half_length),
-        "caps": caps,
-    }
-    if kind.has_taper_switch and not values["taper"]:
-        del values["radius_top"]
-    return {name: value for name, value in values.items() if kind.name in PARAMETERS[name].kinds}
+def require_within_range(values: Mapping[str, ParameterValue]) -> None:
+    """A shape's length is twice what a `Shapes` holds, and so may be past the limit."""
+    for name in ("radius", "radius_top", "length", "size"):
+        size = values.get(name, 0.0)
+        for part in size if isinstance(size, tuple) else (size,):
+            if not (isinstance(part, float) and 0 <= part <= MAX_MAGNITUDE):
+                checked_length(name, part)
 
 
-def marker_mesh(name: str) -> Mesh:
-    mesh = bpy.data.meshes.new(name)
-    mesh.vertices.add(len(stored.MARKER_VERTICES))
-    mesh.vertices.foreach_set("co", MARKER_COORDINATES)
-    marks = mesh.attributes.new(stored.MARKER_ATTRIBUTE, "BOOLEAN", "POINT")
-    attribute_data(marks).foreach_set("value", [True] * len(stored.MARKER_VERTICES))
-    mesh.uv_layers.new(name=stored.UV_MAP)  # This makes the stand-in's map the one that renders.
-    return mesh
+def make_primitive(
+    obj: Object, values: Mapping[str, ParameterValue], placement: Float64Array = IDENTITY
+) -> ModifierInputs:
+    """Gives an object with an empty mesh its modifier, checked inputs and base mesh."""
+    mesh = mesh_data(obj)
+    key, inputs = (
+        new_key(mesh),
+        ModifierInputs(obj, add_nodes_modifier(obj, stored.GROUP_NAME, node_group())),
+    )
+    inputs.write(
+        {name: value for name, value in values.items() if value != DEFAULTS[name]}
+        | {"mesh_key": key}
+    )
+    bake(mesh, Baked(present(spec_of((DEFAULTS | dict(values)).__getitem__)), placement, key))
+    return inputs
 
 
-def add_primitive_modifier(obj: Object, group: NodeTree) -> NodesModifier:
-    return add_nodes_modifier(obj, stored.GROUP_NAME, group)
-
-
-def make_primitive(obj: Object, **values: object) -> Primitive:
-    """Gives an object whose mesh is the marker vertices its modifier and parameters."""
-    add_primitive_modifier(obj, node_group())
-    primitive = Primitive(obj)
-    primitive.update(**values)
-    return primitive
-
-
-def place(obj: Object, matrix: FloatArray) -> None:
-    """Puts a new object at a 4x4 array. The marker vertices take what its transform cannot."""
-    axes = matrix[:3, :3]
-    obj.matrix_world = Matrix(matrix.tolist())
-    kept = np.array(obj.matrix_basis)[:3, :3]
-    if not (np.abs(kept - axes) <= SHEAR_TOLERANCE * np.abs(axes).max(axis=0)).all():
-        obj.matrix_world = Matrix.Translation(matrix[:3, 3].tolist())
-        mesh_data(obj).transform(Matrix(axes.tolist()).to_4x4())
+def _place(obj: Object, axes: FloatArray, center: FloatArray) -> Float64Array:
+    """Puts a new object at a shape. Returns the placement: what its transform cannot hold."""
+    rows = [[*row, part] for row, part in zip(axes.tolist(), center.tolist(), strict=True)]
+    obj.matrix_world = Matrix([*rows, (0, 0, 0, 1)])
+    kept = np.array(matrix_rows(obj.matrix_basis))[:3, :3]
+    if (np.abs(kept - axes) <= SHEAR_TOLERANCE * np.abs(axes).max(axis=0)).all():
+        return IDENTITY
+    obj.matrix_world = Matrix.Translation(center.tolist())
+    placement = np.eye(4)
+    placement[:3, :3] = axes
+    return placement

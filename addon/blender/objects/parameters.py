@@ -66,3 +66,9 @@ PARAMETERS = {
         "Render Segments", "Int", 128, _ROUND, "Segments of the mesh in final renders"
     ),
 }
+
+# The node group's inputs. The last two are hidden, and the add-on writes them.
+INPUTS = PARAMETERS | {
+    "mesh_key": Parameter("Mesh Key", "State", 0, (), "Which base mesh these inputs belong to"),
+    "mesh_use": Parameter("Mesh Use", "State", 0, (), "Whether the base mesh must be kept"),
+}

@@ -2,12 +2,13 @@
 
 from typing import Any, Generic, Self, TypeVar, cast, overload
 
-from bpy.types import AnimData, NlaStrip, NodesModifier, Object, bpy_struct
+from bpy.types import NodesModifier, Object, bpy_struct
 
-from ...kinds.table import KIND_LABELS, kind_named, kind_of
+from ...kinds.table import kind_named, kind_of
 from .. import compat
-from ..nodes.node_groups import input_of
+from ..baking.sync import set_parameters
 from . import stored_format as stored
+from .inputs import ModifierInputs
 from .parameters import PARAMETERS, ParameterValue
 from .validation import checked, require_object
 
@@ -80,8 +81,7 @@ class Primitive:
         stored_values = {self._known(name): checked(name, value) for name, value in values.items()}
         if "radius_top" in values and kind_named(values.get("kind", self.kind)).has_taper_switch:
             stored_values.setdefault("taper", True)
-        for name, value in stored_values.items():
-            compat.set_input(*self._input(name), value, self._menu(name))
+        set_parameters(self._inputs, stored_values)
 
     def data_path(self, name: str) -> str:
         """The path from the object to a parameter, for `driver_add` and F-curves."""
@@ -101,14 +101,10 @@ class Primitive:
         """The first two arguments of `UILayout.prop` for a parameter."""
         return compat.input_property(*self._input(name))
 
-    def identifiers(self) -> dict[str, str]:
-        """The identifier of each parameter's input, which all users of the node group share."""
-        return {name: self._input(name)[1] for name in PARAMETERS}
-
     def _read(self, name: str) -> ParameterValue:
         if name == "radius_top" and not self._has_own_top():
             return self.radius
-        value = compat.get_input(*self._input(name), self._menu(name))
+        value = self._inputs.read(name)
         match PARAMETERS[name].socket:
             case "Menu":
                 return kind_of(value).name
@@ -122,30 +118,15 @@ class Primitive:
         kind = kind_named(self.kind)
         return kind.can_taper and (not kind.has_taper_switch or self.taper)
 
+    @property
+    def _inputs(self) -> ModifierInputs:
+        return ModifierInputs(self.object, self.modifier)
+
     def _input(self, name: str) -> tuple[NodesModifier, str]:
-        return input_of(self.modifier, PARAMETERS[self._known(name)].label, self.object)
+        return self._inputs.socket(self._known(name))
 
     @staticmethod
     def _known(name: str) -> str:
         if name not in PARAMETERS:
             raise ValueError(f"name must be one of {', '.join(PARAMETERS)}, not {name!r}")
         return name
-
-    @staticmethod
-    def _menu(name: str) -> tuple[str, ...]:
-        return KIND_LABELS if name == "kind" else ()
-
-
-def animated_paths(obj: Object) -> set[str]:
-    """The data paths of an object that have keys or drivers."""
-    animation = obj.animation_data
-    if animation is None:
-        return set()
-    curves = list(animation.drivers)
-    users: list[AnimData | NlaStrip] = [animation]
-    users += (strip for track in animation.nla_tracks for strip in track.strips)
-    for user in users:
-        for layer in user.action.layers if user.action and user.action_slot else ():
-            bags = (strip.channelbag(user.action_slot) for strip in layer.strips)  # type: ignore[attr-defined]
-            curves += (curve for bag in bags if bag for curve in bag.fcurves)
-    return {curve.data_path for curve in curves}

@@ -65,6 +65,9 @@ class MeshIndex:
             if self._is_stale:
                 break
 
+    def note_reshaped(self, _session_ids: set[int]) -> None:
+        self._is_stale = True
+
     def refresh(self, depsgraph: Depsgraph) -> None:
         if self._is_stale:
             self._read(depsgraph)

@@ -3,7 +3,7 @@
 import bpy
 from bpy.types import NodesModifier, NodeTree, Object
 
-from ..objects.stored_format import MARKER_VERTICES, SET_FORMAT_PROPERTY
+from ..objects.stored_format import SET_FORMAT_PROPERTY
 from ..typed import nodes_modifiers
 
 FORMAT_VERSION = 1
@@ -29,7 +29,16 @@ SELECTED = "analytic_selected"
 # Each run of elements is followed by a group of marker vertices. They take what Apply Transforms,
 # Join and Transform Geometry do to positions, so that it can be done to the elements' axes too.
 # An edge joins the last two: Blender draws loose points only in a mesh with no edge.
-MARKER_OFFSETS = (*MARKER_VERTICES, (0, 0, 0), (0, 0, 0))
+MARKER_OFFSETS = (
+    (1, 0, 0),
+    (-1, 0, 0),
+    (0, 1, 0),
+    (0, -1, 0),
+    (0, 0, 1),
+    (0, 0, -1),
+    (0, 0, 0),
+    (0, 0, 0),
+)
 MARKER_COUNT = len(MARKER_OFFSETS)
 # On marker vertices, how far they were from their group's centre. Zero on elements.
 REACH = ".analytic_reach"

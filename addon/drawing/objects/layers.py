@@ -4,6 +4,7 @@ from itertools import product, starmap
 from typing import NamedTuple
 
 from ...blender.cache.rows import TEXTURED
+from ...blender.objects.stored_format import SHOWN, STATE_ROW
 from ...geometry.arrays import BoolArray, Float32Array, IntArray
 from ..appearance import ViewportStyle, drawn_rows, row_appearance, wire_rows
 from .packing import COLOR_TEXEL, PackedRows
@@ -23,6 +24,8 @@ def layered_texels(
     """The texels of each layer that has any."""
     table, texels = packed.table, packed.texels
     shown = shown & packed.is_regular & drawn_rows(table, style)
+    if style.is_over_meshes:  # Only the mesh has the look that its user gave it.
+        shown &= table["description"][:, STATE_ROW, 1] != SHOWN
     if style.color_type == "TEXTURE":  # Only the stand-in has UVs.
         shown &= wire_rows(table, style) | ~(table["has_image"] & (table["display"] == TEXTURED))
 

@@ -1,6 +1,6 @@
 """The shader programs for primitive objects."""
 
-from ...blender.nodes.stand_ins import RING_SLACK
+from ...geometry.tessellation import RING_SLACK
 from ..gpu.sources import Program
 from . import packing
 

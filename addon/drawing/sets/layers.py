@@ -66,7 +66,7 @@ class SetLayers:
         for group in np.unique(groups[shown], axis=0):
             key, in_front, is_wire, _ = group.tolist()
             members, elements = shown & (groups == group).all(axis=1), scene_cache.sets.by_key[key]
-            if elements.is_exact or not style.skips_instances:
+            if elements.is_exact or not style.is_over_meshes:
                 layers.setdefault(bool(in_front), []).append(
                     PlacedSet(
                         self._textures[elements.source][1],

@@ -55,22 +55,23 @@ class ANALYTIC_OT_add(BaseOperator, AddObjectHelper):
         return context.mode == "OBJECT" and context.collection.is_editable
 
     def run(self, context: Context) -> None:
-        from ...blender.objects.creation import make_primitive, marker_mesh
+        from ...blender.objects.creation import make_primitive
         from ...blender.objects.validation import checked
         from ...geometry.arguments import coordinates, rows
 
         kind, is_set = kind_named(self.kind), self.properties.is_property_set
         if kind.has_taper_switch and not is_set("taper"):
             self.taper = is_set("radius_top")
-        values = {name: getattr(self, name) for name in PARAMETERS}
-        for name, value in values.items():
-            checked(name, value)
+        values = {name: checked(name, getattr(self, name)) for name in PARAMETERS}
         for name in ("location", "rotation"):
             coordinates(name, rows(name, getattr(self, name), (3,)))
-        obj = object_data_add(context, marker_mesh(kind.label), operator=self.as_bpy)
-        make_primitive(obj, **values)
-        if obj.mode == "EDIT":  # The preference for new meshes has nothing to edit here.
+        obj = object_data_add(context, bpy.data.meshes.new(kind.label), operator=self.as_bpy)
+        # A preference may have begun Edit Mode, which would not see what the mesh is given.
+        if is_editing := obj.mode == "EDIT":
             bpy.ops.object.mode_set(mode="OBJECT")
+        make_primitive(obj, values)
+        if is_editing:
+            bpy.ops.object.mode_set(mode="EDIT")
 
     def draw(self, _context: Context) -> None:
         draw_parameters(self.layout, self, lambda name: (self, name))

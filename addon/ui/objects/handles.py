@@ -19,7 +19,8 @@ class Handle(NamedTuple):
 
 
 def handles_of(evaluated: Object) -> dict[str, Handle]:
-    shape = shape_of_object(evaluated)
+    shapes = shape_of_object(evaluated)
+    shape = shapes[0] if shapes else None
     if shape is None or np.linalg.det(shape.axes[0]) == 0:
         return {}
     axes, center, kind = shape.axes[0], shape.center[0], kind_of(shape.codes[0])

@@ -32,6 +32,9 @@ class Readings:
         elif not self.is_stale:
             self.is_stale = not all(_is_bare_empty(update.id) for update in depsgraph.updates)
 
+    def note_reshaped(self, _session_ids: set[int], /) -> None:
+        self.is_stale = True
+
     def refresh(self, depsgraph: Depsgraph) -> None:
         if self.world is None or self.is_stale:
             self.world = scene_snapshot(SpatialQueries, depsgraph, meshes=True, previous=self.world)

@@ -24,8 +24,9 @@ from ....formats.scene_graph import WHITE, LocalShape, Matrix4, stacked_shapes
 from ....geometry.shapes import ColoredShapes
 from ...cache.set_store import evaluated_set_mesh
 from ...objects.description import describe, describe_object
+from ...objects.inputs import animated_paths
 from ...objects.parameters import PARAMETERS
-from ...objects.primitive import Primitive, animated_paths
+from ...objects.primitive import Primitive
 from ...objects.stored_format import our_modifier
 from ...sets.layout import uses_set_group
 from ...sets.reading import read_elements
@@ -78,7 +79,7 @@ class ColliderExport:
             isinstance(item.data, bpy.types.Mesh)
             and (description := describe(item.data)) is not None
         ):
-            return item.original_object.name, local_shape_of(description.tolist())
+            return item.original_object.name, local_shape_of(description[0].tolist())
         if uses_set_group(obj):
             with evaluated_set_mesh(obj.evaluated_get(depsgraph)) as mesh:
                 return obj.name, read_elements(mesh).or_color(WHITE) if mesh else None
@@ -88,7 +89,7 @@ class ColliderExport:
             return obj.name, None
         if _is_resized(obj):
             self._warn(f"{obj.name!r} keeps the size of one frame: glTF does not animate it")
-        return obj.name, local_shape_of(description.tolist())
+        return obj.name, local_shape_of(description[0].tolist())
 
     def add_to(self, document: GltfDocument) -> None:
         """Nodes are added by index, as the exporter's own way takes quadratic time."""

@@ -11,7 +11,7 @@ from ....kinds.cone import CONE
 from ....kinds.cylinder import CYLINDER
 from ....kinds.table import KIND_LABELS
 from ...nodes.builder import Input, Inputs, NodeBuilder, Value
-from ...objects.node_group import form_of
+from ...objects.size_nodes import extent_of
 from .. import layout
 from .markers import with_markers
 
@@ -40,7 +40,7 @@ def on_points(nodes: NodeBuilder, given: Given) -> Value:
         "radius": _attribute_or(nodes, name, "FLOAT", given["radius"]),
         "size": _attribute_or(nodes, name, "FLOAT_VECTOR", given["size"] * 0.5) * 2,
     }
-    extent, is_open = form_of(nodes, kind, given | sizes)
+    extent, is_open = extent_of(nodes, kind, given | sizes)
     code = kind + is_open * OPEN_ENDS
     fields = Fields(code, extent * given["scale"], given["rotation"], _color(nodes, given))
 

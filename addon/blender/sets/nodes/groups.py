@@ -1,12 +1,15 @@
 """The node groups of sets: two that make elements, and one that shows them."""
 
+from functools import partial
+
 from bpy.types import NodesModifier, NodeTree, Object
 
 from ....kinds.table import KIND_LABELS
 from ... import compat
 from ...nodes.builder import Inputs, NodeBuilder, Value
-from ...nodes.node_groups import add_nodes_modifier, input_of, local_groups, new_group
-from ...objects.node_group import declare_sockets, wanted_segments
+from ...nodes.node_groups import add_nodes_modifier, input_of, new_group, unedited_group
+from ...objects.node_group import declare_sockets
+from ...objects.size_nodes import wanted_segments
 from ...typed import present
 from .. import layout
 from . import emitters, markers
@@ -23,11 +26,11 @@ MENUS = {
 def node_group(name: str) -> NodeTree:
     """This file's "Primitives on Points", "Primitives on Edges" or "Analytic Set" node group.
 
-    It is made if there is none.
+    It is made if there is none that is unedited.
     """
     if not (isinstance(name, str) and name in layout.GROUPS):
         raise ValueError(f"name must be one of {', '.join(layout.GROUPS)}, not {name!r}")
-    return next(iter(local_groups(layout.group_marks(name))), None) or _build_group(name)
+    return unedited_group(layout.group_marks(name), partial(_build_group, name))
 
 
 def add_modifier(obj: Object, role: str, **values: object) -> NodesModifier:

@@ -15,12 +15,12 @@ from bpy.types import (
     GeometryNodeForeachGeometryElementOutput,
 )
 
+from ....geometry.tessellation import RING_SLACK
 from ....kernels.shape import OPEN_ENDS
 from ....kinds.kind import Kind
 from ...kind_codes import KNOWN_CODES, codes_where
 from ...nodes.builder import Inputs, NodeBuilder, Value
 from ...nodes.stand_ins import (
-    RING_SLACK,
     box_mesh,
     cone_mesh,
     ring_from_top,
@@ -28,7 +28,7 @@ from ...nodes.stand_ins import (
     sphere_rings,
     with_smooth_tip,
 )
-from ...objects.node_group import is_valid_extent
+from ...objects.size_nodes import is_valid_extent
 from .. import layout
 from .markers import with_slots
 

@@ -1,0 +1,138 @@
+"""Times adding, resizing and animating among thousands of primitives, beside an earlier commit.
+
+python dev.py benchmark editing [--count 5000] [--against COMMIT]
+
+The two run in turn, each in processes of its own, through the public names alone.
+"""
+
+import argparse
+import importlib.util
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+ROOT = Path(__file__).resolve().parent.parent
+
+# The last commit whose base mesh was six vertices.
+FORMAT_1 = "50697bf"
+ROUNDS = 3
+TARGETS = {"add_object": 2.0, "Add, and evaluate": 2.0}
+
+
+def seconds(job: Callable[[int], object], repeats: int) -> float:
+    times = []
+    for number in range(repeats):
+        start = perf_counter()
+        job(number)
+        times.append(perf_counter() - start)
+    return median(times)
+
+
+def measure(root: Path, count: int) -> dict[str, float]:
+    import bpy
+    import numpy as np
+
+    spec = importlib.util.spec_from_file_location("analytic_primitives", root / "__init__.py")
+    ap = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(ap)
+    ap.register()
+    bpy.ops.wm.read_homefile(use_empty=True)
+    scene, layer, random = bpy.context.scene, bpy.context.view_layer, np.random.default_rng(0)
+
+    a, sizes = random.uniform(-20, 20, (count, 3)), random.uniform(0.1, 0.5, (count, 3))
+    b, radii = a + random.normal(size=a.shape), sizes[:, 0]
+    kinds = [ap.capsule(a, b, radii), ap.cylinder(a, b, radii), ap.cone(a, b, radii)]
+    kinds += [ap.box(a, sizes), ap.sphere(a, radii)]
+    shapes = [kinds[row % len(kinds)][row] for row in range(count)]
+    bpy.data.objects.remove(ap.add_object(shapes[0]))
+    start = perf_counter()
+    objects = list(map(ap.add_object, shapes))
+    times = {"add_object": (perf_counter() - start) / count}
+    layer.update()
+    times["Add, and evaluate"] = (perf_counter() - start) / count
+
+    def show() -> None:
+        """What a redraw needs: the evaluated scene, and the add-on's table of it."""
+        ap.World.from_scene(include=[])
+
+    dragged = ap.Primitive(objects[0])
+    objects[0].select_set(True)
+    owner, name = dragged.layout_property("radius")
+    show()
+
+    def by_script(step: int) -> None:
+        dragged.radius = 0.3 + step / 1000
+        show()
+
+    def by_slider(step: int) -> None:
+        if name.startswith("["):
+            owner[name[2:-2]] = 0.6 + step / 1000
+        else:
+            setattr(owner, name, 0.6 + step / 1000)
+        objects[0].update_tag(refresh={"DATA"})
+        show()
+
+    def play(step: int) -> None:
+        scene.frame_set(2 + step)
+        show()
+
+    times["Drag a handle, or set Primitive.radius"] = seconds(by_script, 200)
+    times["Drag a slider"] = seconds(by_slider, 200)
+    objects[0].select_set(False)
+    for frame in (1, 100):
+        for obj in objects:
+            obj.location.z += 1
+            obj.keyframe_insert("location", frame=frame)
+    show()
+    times["Play: every location keyed"] = seconds(play, 9)
+    for frame, growth in ((1, 1.0), (100, 2.0)):
+        for primitive in map(ap.Primitive, objects):
+            size = "size" if primitive.kind == "BOX" else "radius"
+            setattr(primitive, size, np.multiply(getattr(primitive, size), growth))
+            primitive.keyframe_insert(size, frame=frame)
+    show()
+    times["Play: every size keyed too"] = seconds(play, 3)
+    return times
+
+
+def in_process(root: Path, count: int) -> dict[str, float]:
+    command = [sys.executable, __file__, f"--count={count}", f"--root={root}"]
+    printed = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    return json.loads(printed.split("TIMES ")[1].splitlines()[0])
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--count", type=int, default=5000)
+    parser.add_argument("--against", default=FORMAT_1)
+    parser.add_argument("--root", type=Path, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.root:
+        print("TIMES", json.dumps(measure(options.root, options.count)))
+        return 0
+
+    with tempfile.TemporaryDirectory() as earlier:
+        archive = subprocess.check_output(["git", "archive", options.against], cwd=ROOT)
+        subprocess.run(["tar", "-x"], input=archive, cwd=earlier, check=True)
+        runs = [
+            [in_process(Path(root), options.count) for root in (ROOT, earlier)]
+            for _ in range(ROUNDS)
+        ]
+    print(f"| Job | Now, ms | {options.against}, ms | Ratio | Target |")
+    print("| --- | ---: | ---: | ---: | ---: |")
+    missed = False
+    for job in runs[0][0]:
+        now, before = (median(run[side][job] for run in runs) for side in range(2))
+        target = TARGETS.get(job, 1.0)
+        missed |= now / before > target
+        print(f"| {job} | {now * 1e3:.3g} | {before * 1e3:.3g} | {now / before:.2f} | {target:g} |")
+    return missed
+
+
+if __name__ == "__main__":
+    sys.exit(main())

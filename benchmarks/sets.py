@@ -127,7 +127,7 @@ def add_instances(rods: Rods) -> bpy.types.Object:
         ),
         "Scale": nodes.named("scale", "FLOAT_VECTOR"),
     }
-    nodes.node("NodeGroupOutput", {0: nodes.value("GeometryNodeInstanceOnPoints", inputs)})
+    nodes.finish(nodes.value("GeometryNodeInstanceOnPoints", inputs))
     obj = bpy.data.objects.new("Instances", mesh)
     obj.modifiers.new("Instances", "NODES").node_group = group
     bpy.context.scene.collection.objects.link(obj)

@@ -54,10 +54,9 @@ def tessellate(kind: Kind, extent: Sequence[float], caps: bool, segments: int) -
         profile = np.array([(radius, radius, -half_length), (radius_top, radius_top, half_length)])
         return Tessellation(_revolved(profile, topology), topology.uvs, topology)
 
+    arc, span = _top_arc(radius, radius_top, half_length), 2 * half_length
     # A ball that lies within the other is taken to touch it, which puts its pole on the surface.
-    span = 2 * half_length
     radius, radius_top = max(radius, radius_top - span), max(radius_top, radius - span)
-    arc = _top_arc(radius, radius_top, half_length)
     rings = _ball_rings(arc, segments, kind.has_ends)
     poles = (True, *[False] * (len(rings) - 2), True)
     topology = lathe(poles, segments, False, True)

@@ -14,6 +14,8 @@ from .arrays import BoolArray, Float32Array, Float64Array, Int32Array, IntArray
 LOW_DISC, TOP_DISC, DISC_RADIUS = (0.75, 0.25), (0.25, 0.25), 0.24
 # The U at +X. A ball's seam is at -X, and a wall's at +Y.
 BALL_START, WALL_START = 0.5, 0.75
+# A face that is centred on the seam, but for rounding, goes to U = 0.
+SEAM_SLACK = 5e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +72,8 @@ BOX_TOPOLOGY = _box()
 def lathe(is_pole: tuple[bool, ...], segments: int, is_capped: bool, is_ball: bool) -> Topology:
     """A surface of revolution, with a flag for each ring from the bottom up."""
     count = len(is_pole)
-    grid = np.arange(count * segments).reshape(count, segments)[::-1]
+    # The UV Sphere node's rings end at +X, and the Cone node's start there.
+    grid = np.roll(np.arange(count * segments).reshape(count, segments)[::-1], is_ball, axis=1)
     grid = np.where(np.array(is_pole)[:, None], grid[:, :1], grid)
     following = np.roll(grid, -1, axis=1)
     quads = np.stack([grid[:-1], following[:-1], following[1:], grid[1:]], axis=2).reshape(-1, 4)
@@ -80,7 +83,10 @@ def lathe(is_pole: tuple[bool, ...], segments: int, is_capped: bool, is_ball: bo
     ends = ((grid[0, ::-1], is_pole[0]), (grid[-1], is_pole[-1]))
     caps = [ring for ring, is_tip in ends if is_capped and not is_tip]
     used, corners = np.unique(np.concatenate([quads[is_corner], *caps]), return_inverse=True)
-    rings, angles = count - 1 - used // segments, used % segments * (2 * np.pi / segments)
+    rings, angles = (
+        count - 1 - used // segments,
+        (used + is_ball) % segments * (2 * np.pi / segments),
+    )
     directions = np.array([np.cos(angles), np.sin(angles), np.ones(len(used))])
 
     at_pole, corner_rings = np.array(is_pole)[rings[corners]], rings[corners]
@@ -89,7 +95,8 @@ def lathe(is_pole: tuple[bool, ...], segments: int, is_capped: bool, is_ball: bo
     wall = slice(wall_sizes.sum())
     if is_ball or not any(is_pole):
         column, side = np.nonzero(is_corner)
-        middle = ((column % segments + 0.5) / segments + (WALL_START, BALL_START)[is_ball]) % 1
+        middle = (column % segments + 0.5) / segments + (WALL_START, BALL_START)[is_ball]
+        middle -= np.floor(middle + SEAM_SLACK)
         uvs[wall, 0] = middle + np.array([-0.5, 0.5, 0.5, -0.5])[side] / segments * ~at_pole[wall]
         uvs[wall, 1] = 0.0 if is_ball else 0.5 + 0.5 * corner_rings[wall]
     else:  # The wall of a pointed cone takes the disc of the end that it lacks.

@@ -62,13 +62,27 @@ class NodeBuilder:
         self.tree = tree
         self.columns: dict[str, int] = {}
         self.heights: Counter[int] = Counter()
+        self.locations: dict[str, tuple[float, float]] = {}
+        self.links: list[tuple[NodeSocket, NodeSocket]] = []
+
+    def finish(self, result: Value) -> None:
+        """Adds the group's output, and links and lays out the nodes.
+
+        Blender goes over the whole tree at each change, which is quicker while it has no links.
+        """
+        self.node("NodeGroupOutput", {0: result})
+        places = [part for node in self.tree.nodes for part in self.locations[node.name]]
+        self.tree.nodes.foreach_set("location", places)
+        for source, target in self.links:
+            self.tree.links.new(source, target)
 
     def new(self, node_type: type[NodeType], **settings: str) -> NodeType:
         """A node that needs more setting up before `connect`."""
         node = self.tree.nodes.new(node_type.__name__)
         assert isinstance(node, node_type)
         for name, setting in settings.items():
-            setattr(node, name, setting)
+            if getattr(node, name) != setting:
+                setattr(node, name, setting)
         return node
 
     def node(self, node_type: str, inputs: Inputs | None = None, **settings: str) -> Node:
@@ -84,13 +98,13 @@ class NodeBuilder:
             # The last link to a multi-input comes first.
             for value in reversed(given) if isinstance(given, list) else [given]:
                 if isinstance(value, Value):
-                    self.tree.links.new(value.socket, socket)
+                    self.links.append((value.socket, socket))
                     column = max(column, self.columns[present(value.socket.node).name] + 1)
                 else:
                     is_spread = socket.type == "VECTOR" and not isinstance(value, tuple)
                     socket.default_value = (value,) * 3 if is_spread else value  # type: ignore[attr-defined]
         self.columns[node.name] = column
-        node.location = (COLUMN_WIDTH * column, -ROW_HEIGHT * self.heights[column])
+        self.locations[node.name] = (COLUMN_WIDTH * column, -ROW_HEIGHT * self.heights[column])
         self.heights[column] += 1
 
     def output(self, node: Node, key: str | int = 0) -> Value:

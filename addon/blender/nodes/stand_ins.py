@@ -16,6 +16,7 @@ from ...geometry.topology import (
     BOX_TOPOLOGY,
     DISC_RADIUS,
     LOW_DISC,
+    SEAM_SLACK,
     TOP_DISC,
     WALL_START,
 )
@@ -54,15 +55,11 @@ def _box(nodes: NodeBuilder, sizes: StandInSizes) -> Value:
 
 
 def _sphere(nodes: NodeBuilder, sizes: StandInSizes) -> Value:
-    return sphere_mesh(nodes, sizes.radius, sizes.segments, BALL_START)
+    return sphere_mesh(nodes, sizes.radius, sizes.segments, _first_u(nodes, sizes.segments))
 
 
 def _capsule(nodes: NodeBuilder, sizes: StandInSizes) -> Value:
-    # A ball that lies within the other is taken to touch it, which puts its pole on the surface.
-    span = sizes.half_length * 2
-    radius = nodes.math("MAXIMUM", sizes.radius, sizes.radius_top - span)
-    radius_top = nodes.math("MAXIMUM", sizes.radius_top, sizes.radius - span)
-    return capsule_mesh(nodes, radius, radius_top, sizes.half_length, sizes.segments)
+    return capsule_mesh(nodes, sizes.radius, sizes.radius_top, sizes.half_length, sizes.segments)
 
 
 def _cone(nodes: NodeBuilder, sizes: StandInSizes) -> Value:
@@ -72,7 +69,7 @@ def _cone(nodes: NodeBuilder, sizes: StandInSizes) -> Value:
     uvs = nodes.named(UV_MAP, "FLOAT_VECTOR")
     u, v, _ = nodes.parts(uvs)
     of_face = nodes.parts(nodes.on_domain(uvs, "FLOAT_VECTOR", "FACE"))
-    wall = nodes.vector(u + (WALL_START - nodes.math("FLOOR", of_face[0] + WALL_START)), 1.5 - v, 0)
+    wall = nodes.vector(_turned(nodes, u, WALL_START), 1.5 - v, 0)
     middle = nodes.switch("VECTOR", of_face[0] > 0.5, (*LOW_DISC, 0), (*TOP_DISC, 0))
     disc = (uvs - middle) * (DISC_RADIUS / CONE_NODE_DISC_RADIUS) + middle
     return _with_uvs(nodes, mesh, nodes.switch("VECTOR", of_face[1] > 0.5, wall, disc))
@@ -111,7 +108,9 @@ def sphere_rings(nodes: NodeBuilder, segments: Value) -> Value:
     return nodes.math("CEIL", segments / 4) * 2
 
 
-def sphere_mesh(nodes: NodeBuilder, radius: Value, segments: Value, first_u: float = 0) -> Value:
+def sphere_mesh(
+    nodes: NodeBuilder, radius: Value, segments: Value, first_u: Value | None = None
+) -> Value:
     rings = sphere_rings(nodes, segments)
     inputs: Inputs = {"Segments": segments, "Rings": rings, "Radius": radius}
     ball = nodes.node("GeometryNodeMeshUVSphere", inputs)
@@ -126,6 +125,12 @@ def capsule_mesh(
     span = nodes.math("MAXIMUM", half_length * 2, nodes.math("ABSOLUTE", taper))
     top_arc = nodes.math("ARCCOSINE", taper / span)
     low_arc = pi - top_arc
+    # A ball that lies within the other is taken to touch it, which puts its pole on the surface.
+    length = half_length * 2
+    radius, radius_top = (
+        nodes.math("MAXIMUM", own, other - length)
+        for own, other in ((radius, radius_top), (radius_top, radius))
+    )
     top_rings, low_rings = (
         nodes.math("MAXIMUM", nodes.math("CEIL", arc * segments / (2 * pi) - RING_SLACK), 1)
         for arc in (top_arc, low_arc)
@@ -147,7 +152,7 @@ def capsule_mesh(
     meridian = top_arc * radius_top + low_arc * radius + span * nodes.math("SINE", top_arc)
     share = from_pole * ball_radius / meridian
     v = nodes.switch("FLOAT", is_low, share, 1 - share)
-    return nodes.moved(_smooth_ball(nodes, ball, v, BALL_START), position)
+    return nodes.moved(_smooth_ball(nodes, ball, v, _first_u(nodes, segments)), position)
 
 
 def cone_mesh(
@@ -195,13 +200,24 @@ def ring_from_top(nodes: NodeBuilder, segments: Value) -> Value:
     return nodes.math("CEIL", (nodes.value("GeometryNodeInputIndex") - 0.5) / segments)
 
 
-def _smooth_ball(nodes: NodeBuilder, ball: Node, v: Value, first_u: float) -> Value:
+def _smooth_ball(nodes: NodeBuilder, ball: Node, v: Value, first_u: Value | None) -> Value:
     """The UV Sphere node's own V runs downward, which would mirror a texture."""
     u = nodes.parts(nodes.output(ball, "UV Map"))[0]
     if first_u:
-        u = u + (first_u - nodes.math("FLOOR", nodes.on_domain(u, "FLOAT", "FACE") + first_u))
+        u = _turned(nodes, u, first_u)
     uvs = nodes.vector(u, nodes.on_domain(v, "FLOAT", "POINT"), 0)
     return _smooth(nodes, _with_uvs(nodes, nodes.output(ball), uvs), True)
+
+
+def _first_u(nodes: NodeBuilder, segments: Value) -> Value:
+    """The UV Sphere node's U starts one segment past +X."""
+    return nodes.math("DIVIDE", 1, segments) + BALL_START
+
+
+def _turned(nodes: NodeBuilder, u: Value, turn: Value | float) -> Value:
+    """Moves the seam, and keeps each face on one side of it."""
+    u = u + turn
+    return u - nodes.math("FLOOR", nodes.on_domain(u, "FLOAT", "FACE") + SEAM_SLACK)
 
 
 def _with_uvs(nodes: NodeBuilder, mesh: Value, uvs: Value) -> Value:

@@ -27,7 +27,7 @@ def _build_group() -> NodeTree:
     inputs = nodes.node("NodeGroupInput")
     given = {name: nodes.output(inputs, item.label) for name, item in INPUTS.items()}
     result = rebuilt(nodes, nodes.output(inputs, "Geometry"), given)
-    nodes.node("NodeGroupOutput", {0: result})
+    nodes.finish(result)
     sockets["kind"].default_value = DEFAULT_KIND.label
     return group
 

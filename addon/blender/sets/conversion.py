@@ -99,5 +99,5 @@ def _realizing_group() -> NodeTree:
     nodes = NodeBuilder(group)
     parts = nodes.node("GeometryNodeSeparateComponents", {0: nodes.value("NodeGroupInput")})
     mesh = nodes.value("GeometryNodeRealizeInstances", {0: nodes.output(parts, "Instances")})
-    nodes.node("NodeGroupOutput", {0: nodes.without_attributes(mesh, ".analytic_*")})
+    nodes.finish(nodes.without_attributes(mesh, ".analytic_*"))
     return group

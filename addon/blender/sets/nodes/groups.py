@@ -56,7 +56,7 @@ def _build_group(role: str) -> NodeTree:
         layout.POINTS_GROUP: emitters.on_points,
         layout.EDGES_GROUP: emitters.on_edges,
     }[role]
-    nodes.node("NodeGroupOutput", {0: build(nodes, given | {"geometry": nodes.output(inputs)})})
+    nodes.finish(build(nodes, given | {"geometry": nodes.output(inputs)}))
     for name, item in items.items():
         if item.socket == "Menu":
             sockets[name].default_value = item.default

@@ -123,7 +123,9 @@ def capsule_mesh(
     """A sphere's rings, shared between the two balls so that none is wider than a segment."""
     taper = radius - radius_top
     span = nodes.math("MAXIMUM", half_length * 2, nodes.math("ABSOLUTE", taper))
-    top_arc = nodes.math("ARCCOSINE", taper / span)
+    # The arc cosine of taper / span would lose its digits where one ball nearly holds the other.
+    wall = nodes.math("SQRT", (span - taper) * (span + taper))
+    top_arc = nodes.switch("FLOAT", span, nodes.math("ARCTAN2", wall, taper), pi / 2)
     low_arc = pi - top_arc
     # A ball that lies within the other is taken to touch it, which puts its pole on the surface.
     length = half_length * 2
@@ -149,7 +151,7 @@ def capsule_mesh(
     position = outward * (nodes.math("SINE", from_pole) * ball_radius) + nodes.vector(0, 0, height)
 
     # V follows the length along the surface, so that a texture does not stretch over the wall.
-    meridian = top_arc * radius_top + low_arc * radius + span * nodes.math("SINE", top_arc)
+    meridian = top_arc * radius_top + low_arc * radius + wall
     share = from_pole * ball_radius / meridian
     v = nodes.switch("FLOAT", is_low, share, 1 - share)
     return nodes.moved(_smooth_ball(nodes, ball, v, _first_u(nodes, segments)), position)

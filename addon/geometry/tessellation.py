@@ -46,7 +46,7 @@ class Triangulation(NamedTuple):
 
 def tessellate(kind: Kind, extent: Sequence[float], caps: bool, segments: int) -> Tessellation:
     if not kind.is_round:
-        return Tessellation(BOX_TOPOLOGY.unit_points.T * extent, BOX_TOPOLOGY.uvs, BOX_TOPOLOGY)
+        return Tessellation(BOX_TOPOLOGY.unit_points * extent, BOX_TOPOLOGY.uvs, BOX_TOPOLOGY)
     radius, radius_top, half_length = extent
     if not kind.has_balls:
         is_pole = (radius == 0 and radius_top > 0, radius_top == 0)
@@ -117,7 +117,7 @@ def _tessellate_alike(shapes: Shapes, segments: int) -> tuple[Float64Array, Topo
     """The (N, V, 3) points of shapes of one kind and taper. Rings with no radius collapse."""
     kind, extents = kind_of(int(shapes.codes[0])), np.asarray(shapes.extents, float)
     if not kind.is_round:
-        return BOX_TOPOLOGY.unit_points.T * extents[:, None], BOX_TOPOLOGY
+        return BOX_TOPOLOGY.unit_points * extents[:, None], BOX_TOPOLOGY
     if kind.has_balls:
         rings = _ball_rings(_top_arc(*extents[0]), segments, kind.has_ends)[:, :3, :3]
         radii = np.maximum(extents[:, :2], extents[:, 1::-1] - 2 * extents[:, 2:])
@@ -134,7 +134,7 @@ def _tessellate_alike(shapes: Shapes, segments: int) -> tuple[Float64Array, Topo
 
 def _revolved(profile: Float64Array, topology: Topology) -> Float64Array:
     """From (..., rings, 3): each ring's radius twice, and its height."""
-    return profile.take(topology.rings, axis=-2) * topology.unit_points.T
+    return profile.take(topology.rings, axis=-2) * topology.unit_points
 
 
 def _top_arc(radius: float, radius_top: float, half_length: float) -> float:

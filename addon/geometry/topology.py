@@ -20,7 +20,7 @@ SEAM_SLACK = 5e-5
 
 @dataclass(frozen=True, eq=False)
 class Topology:
-    unit_points: Float64Array  # (3, V): a box's corners, or each vertex's direction from the axis
+    unit_points: Float64Array  # (V, 3): a box's corners, or each vertex's direction from the axis
     rings: IntArray  # (V,) counted from the bottom
     face_sizes: Int32Array
     corners: Int32Array  # the vertices of each face in turn, anticlockwise from outside
@@ -62,7 +62,7 @@ def _box() -> Topology:
     v = [5 - y[0], 7 - x[1], 5 - y[2], 3 + x[3], 1 + y[4], 5 - y[5]]
     uvs = np.stack([np.ravel(u), np.ravel(v)], axis=1) / 8
     corners, sizes = np.array(faces, np.int32).ravel(), np.full(6, 4, np.int32)
-    return Topology(points, np.arange(8) // 4, sizes, corners, np.ones(6, bool), uvs.astype("f4"))
+    return Topology(points.T, np.arange(8) // 4, sizes, corners, np.ones(6, bool), uvs.astype("f4"))
 
 
 BOX_TOPOLOGY = _box()
@@ -105,4 +105,6 @@ def lathe(is_pole: tuple[bool, ...], segments: int, is_capped: bool, is_ball: bo
 
     sizes = np.array([*wall_sizes, *[segments] * len(caps)], np.int32)
     is_flat = np.arange(len(sizes)) >= len(wall_sizes)
-    return Topology(directions, rings, sizes, corners.astype("i4"), is_flat, uvs.astype("f4"))
+    return Topology(
+        directions.T.copy(), rings, sizes, corners.astype("i4"), is_flat, uvs.astype("f4")
+    )

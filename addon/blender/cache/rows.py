@@ -1,5 +1,8 @@
 """The scene cache's table: a row for each primitive and each set in the evaluated scene."""
 
+from collections.abc import Iterable
+from struct import Struct
+
 import numpy as np
 from bpy.types import Material, Mesh, Object, ShaderNodeTexImage
 
@@ -35,8 +38,9 @@ ROW = np.dtype(
         ("in_front", "?"),
     ]
 )
-# A row before it goes into the table.
-Row = tuple[object, ...]
+# Rows are packed as bytes, which NumPy takes in several times faster than tuples.
+_NO_DESCRIPTION = bytes(ROW["description"].itemsize)
+_REST_OF_ROW = Struct("=16f3q10fI?H?")
 
 
 def read_row(
@@ -44,30 +48,40 @@ def read_row(
     content: Float32Array | int,
     instancer: Object | None = None,
     mesh: Mesh | None = None,
-) -> Row:
+) -> bytes:
     """The row of an evaluated object, or of an instance of it or of a `mesh` from its nodes.
 
     `content` is a stand-in's description, or the key of a set's elements.
     """
-    description, elements = (0.0, content) if isinstance(content, int) else (content, 0)
-    placer = instancer or evaluated
+    is_set = isinstance(content, int)
+    description = _NO_DESCRIPTION if isinstance(content, int) else content.tobytes()
     materials = mesh.materials if mesh else (slot.material for slot in evaluated.material_slots)
-    material = next(iter(materials), None)
-    return (
-        description,
-        matrix_rows(evaluated.matrix_world),
-        uid_of(evaluated),
+    material, source = next(iter(materials), None), original(evaluated)
+    display = DISPLAY_TYPES.index(evaluated.display_type)
+    x, y, z, w = matrix_rows(evaluated.matrix_world)
+    return description + _REST_OF_ROW.pack(
+        *x,
+        *y,
+        *z,
+        *w,
+        source.session_uid,
         uid_of(instancer) if instancer else 0,
-        elements,
-        placer.color[:],  # type: ignore[index]
-        (*material.diffuse_color, material.roughness, material.metallic)  # type: ignore[misc]
-        if material
-        else NO_MATERIAL,
-        name_hash(original(evaluated)),
+        content if is_set else 0,
+        *(instancer or evaluated).color[:],  # type: ignore[index]
+        *(
+            (*material.diffuse_color, material.roughness, material.metallic)  # type: ignore[misc]
+            if material
+            else NO_MATERIAL
+        ),
+        name_hash(source),
         material is not None and _has_image(material),
-        min(DISPLAY_TYPES.index(evaluated.display_type), DISPLAY_TYPES.index(placer.display_type)),
+        min(display, DISPLAY_TYPES.index(instancer.display_type)) if instancer else display,
         evaluated.show_in_front,
     )
+
+
+def as_table(rows: Iterable[bytes]) -> RecordArray:
+    return np.frombuffer(bytearray().join(rows), ROW)
 
 
 def read_rows(
@@ -78,8 +92,8 @@ def read_rows(
 ) -> RecordArray:
     """As `read_row`, with a row for each of the copies that `describe` has found."""
     if isinstance(content, int):
-        return np.array([read_row(evaluated, content, instancer, mesh)], ROW)
-    rows = np.array([read_row(evaluated, content[0], instancer, mesh)], ROW).repeat(len(content))
+        return as_table([read_row(evaluated, content, instancer, mesh)])
+    rows = as_table([read_row(evaluated, content[0], instancer, mesh)]).repeat(len(content))
     rows["description"] = content
     return rows
 

@@ -19,7 +19,7 @@ from ..objects.stored_format import evaluates_primitives
 from ..typed import original, present, uid_of
 from .instances import may_instance_primitives, read_instances
 from .row_content import content_of_object
-from .rows import ROW, Row, placers, read_row, read_rows, shapes_of
+from .rows import ROW, as_table, placers, read_row, read_rows, shapes_of
 from .set_placements import Element, Placements
 from .set_store import SetStore
 
@@ -168,7 +168,7 @@ class SceneCache:
         self.scene_revision = next(_revisions)
         return gone
 
-    def _read(self, uid: int, depsgraph: Depsgraph, geometry_changed: bool) -> Row | None:
+    def _read(self, uid: int, depsgraph: Depsgraph, geometry_changed: bool) -> bytes | None:
         evaluated = evaluated_object(uid, depsgraph)
         row = self._row_of.get(uid)
         content = None
@@ -191,15 +191,15 @@ class SceneCache:
         if rows is not None:
             self._copies[uid] = rows
 
-    def _store(self, rows: dict[int, Row | None], instances: RecordArray | None) -> None:
+    def _store(self, rows: dict[int, bytes | None], instances: RecordArray | None) -> None:
         """Takes the new row of each object, or None if it has none, and any new instances."""
         row_of = self._row_of
         if instances is None and not any(row or uid in row_of for uid, row in rows.items()):
             return
         removed = [row_of[uid] for uid, row in rows.items() if row is None and uid in row_of]
-        added = np.array([row for uid, row in rows.items() if row and uid not in row_of], ROW)
+        added = as_table(row for uid, row in rows.items() if row and uid not in row_of)
         edited = {row_of[uid]: row for uid, row in rows.items() if row and uid in row_of}
-        places, edits = list(edited), np.array(list(edited.values()), ROW)
+        places, edits = list(edited), as_table(edited.values())
         is_edited = self.table[places].tobytes() != edits.tobytes()
         self.table[places] = edits
         is_resized = bool(removed) or len(added) > 0 or instances is not None

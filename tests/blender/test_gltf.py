@@ -12,8 +12,10 @@ import analytic_primitives as ap
 from analytic_primitives.addon.formats.gltf.shapes import GLTF_KINDS
 from analytic_primitives.addon.formats.gltf.writing import colliders_of
 from analytic_primitives.addon.kinds.table import KINDS
+from support.copies import STACKS, add_copies, constant
 from support.exchange import Fan, add_bone_rig, everything, family, key, nest, start_again
 from support.gltf_drafts import BODIES, SHAPES, checked
+from support.samples import SAMPLES
 from support.scenes import (
     EVERY_KIND,
     HIGH,
@@ -24,6 +26,7 @@ from support.scenes import (
     instance_collection,
     placement,
 )
+from support.tools import vertices_of
 
 
 @pytest.fixture
@@ -177,10 +180,113 @@ def test_what_else_gltf_loses_is_reported(path, capfd):
     printed = capfd.readouterr().out
     for words in (
         "'Bent' left as a mesh",
+        "The mesh of 'Bent' lacks its modifiers",
         "'Growing' keeps the size",
         "'Sheared' has changed shape",
     ):
         assert words in printed
+
+
+@pytest.mark.parametrize("stack", STACKS)
+def test_every_copy_is_a_collider_and_returns(path, capfd, stack):
+    for apply in (False, True):
+        start_again()
+        obj, shapes = add_copies(stack)
+        obj.data.materials.append(bpy.data.materials.new("Steel"))
+        fan, colliders = Fan(ap.World(shapes)), colliders_in(export(path, export_apply=apply))
+        assert len(colliders) == len(shapes)
+        fan.check(ap.World(colliders))
+        assert ("The mesh of 'Copied' lacks its copies" in capfd.readouterr().out) != apply
+        import_again(path)
+        fan.check()
+        assert materials_by_name()["Copied"] == "Steel"
+
+
+@pytest.mark.parametrize("apply", [False, True])
+def test_copies_that_left_as_a_mesh_return(path, apply):
+    _, shapes = add_copies(constant, "funnel")
+    document = export(path, export_apply=apply)
+    assert geometry_of(document["nodes"][0]) == {"node": 0, "convexHull": False}
+    import_again(path)
+    Fan(ap.World(shapes)).check()
+
+
+def test_a_joined_primitive_collides_as_its_mesh(path, capfd):
+    objects = [add("box", "Joined"), add(ap.sphere((3, 0, 0), 1))]
+    for obj in objects:
+        obj.select_set(True)
+    bpy.context.view_layer.objects.active = objects[0]
+    bpy.ops.object.join()
+    surfaces = surfaces_by_name()
+    assert geometry_of(export(path)["nodes"][0]) == {"node": 0, "convexHull": False}
+    printed = capfd.readouterr().out
+    assert "'Joined' left as a mesh" in printed and "lacks" not in printed
+    check_meshes(path, surfaces)
+
+
+def surfaces_by_name():
+    return {obj.name: vertices_of(obj) for obj in bpy.context.scene.objects if obj.type == "MESH"}
+
+
+def check_meshes(path, surfaces):
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.import_scene.gltf(filepath=path)
+    found = surfaces_by_name()
+    assert found.keys() == surfaces.keys()
+    for name, points in surfaces.items():
+        assert not bpy.data.objects[name].modifiers
+        gaps = np.linalg.norm(found[name][:, None] - points, axis=2)
+        assert max(gaps.min(axis=0).max(), gaps.min(axis=1).max()) < 1e-5, name
+
+
+@pytest.mark.parametrize(("is_current", "frame"), [(False, 0), (True, 5)])
+def test_an_animated_shape_leaves_at_the_exported_frame(path, is_current, frame):
+    growing, scene = add("sphere", "Growing"), bpy.context.scene
+    twin = growing.copy()
+    scene.collection.objects.link(twin)
+    key(ap.Primitive(growing), "radius", {0: 1, 9: 2})
+    twin.driver_add(ap.Primitive(twin).data_path("radius")).driver.expression = "3 + frame"
+    scene.frame_set(frame)
+    surfaces = surfaces_by_name()
+    scene.frame_set(5)
+    export(path, colliders=False, export_current_frame=is_current)
+    assert sorted(ap.World.from_scene().shapes.radius)[1] == 3 + scene.frame_current
+    check_meshes(path, surfaces)
+
+
+def link_objects(path):
+    with bpy.data.libraries.load(str(path), link=True) as (source, target):
+        target.objects = source.objects
+    for obj in target.objects:
+        bpy.context.collection.objects.link(obj)
+    return target.objects
+
+
+def test_an_override_leaves_with_its_own_sizes(path, tmp_path):
+    add("cylinder", "Post").data.materials.append(bpy.data.materials.new("Steel"))
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "library.blend"), copy=True)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    (linked,) = link_objects(tmp_path / "library.blend")
+    ap.Primitive(linked.override_create(remap_local_usages=True)).update(radius=2, segments=12)
+    surfaces, meshes = surfaces_by_name(), len(bpy.data.meshes)
+    assert len(surfaces["Post"]) == 24
+    export(path, colliders=False)
+    assert len(bpy.data.meshes) == meshes
+    check_meshes(path, surfaces)
+    assert materials_by_name() == {"Post": "Steel"}
+
+
+def test_linked_primitives_of_the_old_format_have_their_meshes(path):
+    link_objects(SAMPLES / "format_1.blend")
+    surfaces, fan = surfaces_by_name(), Fan()
+    export(path, export_current_frame=True)
+    import_again(path)
+    assert len(ap.World.from_scene().shapes) == len(surfaces)
+    fan.check()
+    bpy.ops.wm.read_homefile(use_empty=True)
+    link_objects(SAMPLES / "format_1.blend")
+    export(path, colliders=False, export_current_frame=True)
+    check_meshes(path, surfaces)
 
 
 def test_hitboxes_follow_their_bones(path):

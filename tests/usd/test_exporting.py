@@ -1,6 +1,5 @@
 """What other readers find in our files, and in those of Blender's own exporter with our hook."""
 
-from collections import Counter
 from pathlib import Path
 
 import bpy
@@ -11,29 +10,10 @@ from pxr import Usd, UsdGeom, UsdPhysics
 import analytic_primitives as ap
 from support.exchange import Fan, add_bone_rig, key, nest, start_again
 from support.scenes import HIGH, LOW, add, add_cube, add_gallery, instance_collection, placement
+from support.stages import export, export_with_blender, gprims, types_in
 
 GALLERY_TYPES = {"Capsule": 1, "Capsule_1": 1, "Cylinder": 1, "Cylinder_1": 1, "Cone": 1}
 GALLERY_TYPES |= {"Cube": 1, "Sphere": 1, "Mesh": 3}
-
-
-def export(path, **options):
-    bpy.ops.analytic.export_usd(filepath=path, **options)
-    return Usd.Stage.Open(path)
-
-
-def export_with_blender(path, colliders=False, **options):
-    bpy.context.scene.analytic_exchange.usd_shapes = True
-    bpy.context.scene.analytic_exchange.usd_colliders = colliders
-    bpy.ops.wm.usd_export(filepath=path, **options)
-    return Usd.Stage.Open(path)
-
-
-def gprims(stage):
-    return [prim for prim in stage.Traverse(Usd.TraverseInstanceProxies()) if UsdGeom.Gprim(prim)]
-
-
-def types_in(stage):
-    return Counter(prim.GetTypeName() for prim in gprims(stage))
 
 
 def assert_on_surfaces(points, world, tolerance=1e-5):

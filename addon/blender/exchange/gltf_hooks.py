@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 import bpy
 from bpy.app.handlers import persistent
 
-from ..objects.stored_format import file_has_sets, our_modifier
+from ..objects.stored_format import file_has_primitives, file_has_sets
 from ..sets.layout import uses_set_group
 from ..typed import present
 from .option_values import options_of
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from ...formats.gltf.document import GltfDocument
     from .gltf.exporting import ColliderExport
     from .gltf.importing import ColliderImport
+    from .gltf.primitives import PrimitiveMeshes
     from .gltf.sets import SetMeshes
     from .gltf.settings import GltfExportSettings
 
@@ -32,12 +33,10 @@ class MeshChoice(Protocol):
 
 
 class glTF2ExportUserExtension:
-    """The exporter skips modifiers by default, so this turns them on for one node at a time."""
-
     is_critical = True  # A file without its colliders must not pass for one with them.
 
     def __init__(self) -> None:
-        self.apply_modifiers: bool | None = None  # the user's choice, while it is overridden
+        self.primitives: PrimitiveMeshes | None = None
         self.colliders: ColliderExport | None = None
         self.sets: SetMeshes | None = None
 
@@ -46,6 +45,10 @@ class glTF2ExportUserExtension:
             from .gltf.exporting import ColliderExport
 
             self.colliders = ColliderExport(settings)
+        if file_has_primitives() and not settings["gltf_apply"]:
+            from .gltf.primitives import PrimitiveMeshes
+
+            self.primitives = PrimitiveMeshes(settings)
         if file_has_sets():
             from .gltf.sets import SetMeshes
 
@@ -54,24 +57,23 @@ class glTF2ExportUserExtension:
     def vtree_after_filter_hook(self, vtree: VExportTree, _settings: GltfExportSettings) -> None:
         if self.sets:
             self.sets.drop_parts(vtree)
+        if self.primitives:
+            self.primitives.bake_scene(vtree)
 
     def gather_node_mesh_hook(
-        self, choice: MeshChoice, obj: bpy.types.Object, settings: GltfExportSettings
+        self, choice: MeshChoice, obj: bpy.types.Object, _settings: GltfExportSettings
     ) -> None:
-        if self.sets and uses_set_group(obj):
+        is_replaced = self.primitives and obj in self.primitives.replaced
+        if is_replaced or (self.sets and uses_set_group(obj)):
             choice.export_mesh = False
-        elif hasattr(obj, "modifiers") and our_modifier(obj):
-            self.apply_modifiers, settings["gltf_apply"] = settings["gltf_apply"], True
-
-    def gather_node_hook(self, _node: object, _obj: object, settings: GltfExportSettings) -> None:
-        if self.apply_modifiers is not None:
-            settings["gltf_apply"], self.apply_modifiers = self.apply_modifiers, None
 
     def gather_scene_hook(
         self, _scene: object, _source: object, _settings: GltfExportSettings
     ) -> None:
         if self.colliders:
             self.colliders.collect_scene()
+        if self.primitives:
+            self.primitives.fill_scene()
         if self.sets:
             self.sets.fill_scene(has_colliders=bool(self.colliders))
 

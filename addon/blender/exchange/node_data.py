@@ -67,9 +67,20 @@ def fingerprints(rows: RecordArray) -> list[bytes]:
     ]
 
 
+def not_finite(obj: bpy.types.Object) -> ValueError:
+    return ValueError(f"{obj.name!r} has a vertex that is not finite")
+
+
+def as_copy(data: NodeData, number: int) -> NodeData:
+    """A node of its own for one of the copies that Array or Mirror makes."""
+    assert isinstance(data.shape, LocalShape)
+    shape = data.shape._replace(transform=IDENTITY)
+    return data._replace(name=f"{data.name} {number}", matrix=data.shape.transform, shape=shape)
+
+
 def of_rows(rows: RecordArray, scene_cache: SceneCache) -> Iterator[NodeData]:
     for uid in rows["object"][~np.isfinite(rows["description"]).all(axis=(1, 2))].tolist():
-        raise ValueError(f"{object_of(uid).name!r} has a vertex that is not finite")
+        raise not_finite(object_of(uid))
     columns = (rows[name].tolist() for name in ("object", "description", "elements", "material"))
     for uid, description, key, material in zip(*columns, strict=True):
         obj = object_of(uid)

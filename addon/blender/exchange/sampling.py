@@ -9,10 +9,11 @@ import numpy as np
 
 from ...formats.scene_graph import IDENTITY, Matrix4, Node, Prototype, without_empty_branches
 from ...formats.time_samples import TimeSamples
-from ...geometry.arrays import Float64Array, IntArray
+from ...geometry.arrays import Float64Array, IntArray, RecordArray
 from ...geometry.transforms import relative
 from ..bulk import read_values
 from ..cache.rows import placers
+from ..cache.scene_cache import SceneCache
 from ..cache.tracking import scene_cache_of
 from ..objects.stored_format import our_modifier
 from ..typed import present
@@ -24,8 +25,8 @@ class NodeKey(NamedTuple):
     """What tells a node from the others, from one frame to the next."""
 
     owner: int | bpy.types.Collection  # an object's session id, or an instanced collection
-    part: str = ""  # the name of a collection's member, or of an object's instances
-    repeat: int = 0  # which of a collection's members of that name
+    part: str = ""  # the name of a collection's member, or an object's "instances" or "copy"
+    repeat: int = 0  # which of those of that name
 
 
 def sample_scene(
@@ -62,7 +63,7 @@ class SceneSampler:
         self._nodes: dict[NodeKey, Node] = {}  # of what holds something
         self._instanced: dict[int, bpy.types.Collection] = {}  # by the object that instances each
         self._visible: set[NodeKey] = set()
-        self._fingerprints: dict[int, bytes] = {}
+        self._fingerprints: dict[NodeKey, bytes] = {}
         self._start = self._before = self._time = 0.0
 
     def read(self, time: float) -> None:
@@ -128,20 +129,17 @@ class SceneSampler:
         table = scene_cache.table
         rows = np.flatnonzero(scene_cache.visible & np.isin(placers(table), list(self._chosen)))
         is_instance = table["instancer"][rows] != 0
-        own, before = table[rows[~is_instance]], self._fingerprints
-        fingerprints = node_data.fingerprints(own)
-        self._fingerprints = dict(zip(own["object"].tolist(), fingerprints, strict=True))
-        is_new = [before.get(uid) != fingerprint for uid, fingerprint in self._fingerprints.items()]
-        changed = node_data.of_rows(own[np.array(is_new, bool)], scene_cache)
-        for uid, new in zip(self._fingerprints, is_new, strict=True):
-            yield NodeKey(uid), next(changed) if new else None
-        for obj in map(object_of, self._primitives - self._fingerprints.keys()):
+        own, instances = table[rows[~is_instance]], rows[is_instance]
+        yield from self._object_data(own, scene_cache)
+        for obj in map(object_of, self._primitives.difference(own["object"].tolist())):
             if obj.visible_get():  # Something has turned it into other geometry.
                 mesh = node_data.of_mesh(obj.evaluated_get(depsgraph))
-                data = NodeData(obj.name, shape=mesh, color=object_color(obj))
-                yield NodeKey(obj.session_uid), data
+                if not np.isfinite(mesh.points).all():
+                    raise node_data.not_finite(obj)
+                if len(mesh.points) or obj.session_uid not in table["instancer"]:
+                    data = NodeData(obj.name, shape=mesh, color=object_color(obj))
+                    yield NodeKey(obj.session_uid), data
 
-        instances = rows[is_instance]
         instances = instances[np.argsort(table["instancer"][instances], kind="stable")]
         uids, starts = np.unique(table["instancer"][instances], return_index=True)
         sources: dict[bpy.types.Collection, tuple[float, Matrix4, IntArray]] = {}
@@ -164,6 +162,23 @@ class SceneSampler:
             for data in node_data.of_collection(collection, world, scene_cache, own_rows):
                 seen[data.name] += 1
                 yield NodeKey(collection, data.name, seen[data.name]), data
+
+    def _object_data(
+        self, rows: RecordArray, scene_cache: SceneCache
+    ) -> Iterator[tuple[NodeKey, NodeData | None]]:
+        """An object holds its first row. Each further copy is a child, which can come and go."""
+        seen: Counter[int] = Counter()
+        keys = []
+        for uid in rows["object"].tolist():
+            keys.append(NodeKey(uid, "copy" if seen[uid] else "", seen[uid]))
+            seen[uid] += 1
+        before = self._fingerprints
+        self._fingerprints = dict(zip(keys, node_data.fingerprints(rows), strict=True))
+        is_new = [before.get(key) != fingerprint for key, fingerprint in self._fingerprints.items()]
+        changed = node_data.of_rows(rows[np.array(is_new, bool)], scene_cache)
+        for key, new in zip(keys, is_new, strict=True):
+            data = next(changed) if new else None
+            yield key, node_data.as_copy(data, key.repeat) if data and key.repeat else data
 
     def _record(self, key: NodeKey, data: NodeData) -> None:
         node = self._nodes.get(key)

@@ -23,10 +23,10 @@ from .shapes import read_implicit_shape, three_sizes
 
 
 class NodeShapes(NamedTuple):
-    shapes: dict[int, LocalShape]  # by the node that places each: this one, or one of `parts`
+    shapes: list[tuple[int, LocalShape]]  # with the node that places each: this, or one of `parts`
     parts: list[int]  # nodes that only served to hold its colliders
     replaces_mesh: bool = False  # whether the node's mesh only stood in for the shapes
-    colors: Float64Array | None = None  # if it was a set
+    colors: Float64Array | None = None  # if it was a set, or copies
 
 
 def find_shapes(document: GltfDocument) -> tuple[dict[int, NodeShapes], list[str]]:
@@ -43,7 +43,7 @@ def find_shapes(document: GltfDocument) -> tuple[dict[int, NodeShapes], list[str
                 type_name = member(given, "type", str)
                 notes.append(f"{name!r} has a {type_name} collider, which is no primitive")
             else:
-                found[index] = NodeShapes({index: _upright(shape, node)}, [])
+                found[index] = NodeShapes([(index, _upright(shape, node))], [])
         except ValueError as error:
             raise ValueError(f"The collider of {name!r} is damaged: {error}") from None
     for index, node in enumerate(document.nodes or ()):
@@ -109,21 +109,24 @@ def _exported_by_us(
     if extras["bounds"] != mesh_bounds(document, node.mesh):
         return None
     parts = [part for part in node.children or () if _our_extras(nodes[part]).get("part")]
-    if "kind" in extras:
+    if "kind" in extras or "copies" in extras:
         geometry = member(member(_body(node), "collider", dict, {}), "geometry", dict, {})
         holder = member(geometry, "node", int, index)
         is_apart = holder != index and 0 <= holder < len(nodes)
-        return NodeShapes({index: _described_shape(extras)}, [holder] * is_apart, True)
-    shapes = {part: found[part].shapes[part] for part in (index, *parts) if part in found}
+        described = member(extras, "copies", list, []) or [extras]
+        shapes = [(index, _described_shape(item)) for item in described]
+        whites = np.tile(WHITE, (len(shapes), 1)) if len(shapes) > 1 else None
+        return NodeShapes(shapes, [holder] * is_apart, True, whites)
+    shapes = [found[part].shapes[0] for part in (index, *parts) if part in found]
     if not extras.get("set"):
         return NodeShapes(shapes, parts, True) if len(shapes) == 1 else None
     if not shapes:
         return None
-    colors: Any = [_our_extras(nodes[part]).get("color", WHITE) for part in shapes]
+    colors: Any = [_our_extras(nodes[part]).get("color", WHITE) for part, _ in shapes]
     return NodeShapes(shapes, parts, True, coordinates("color", rows("color", colors, (4,))))
 
 
-def _described_shape(extras: JsonObject) -> LocalShape:
+def _described_shape(extras: object) -> LocalShape:
     kind = kind_named(member(extras, "kind", str))
     numbers = coordinates("frame", rows("frame", member(extras, "frame", list), (12,)))
     caps = member(extras, "caps", bool) or not kind.can_open

@@ -40,8 +40,11 @@ def colliders_of(shapes: Shapes, world: Matrix4, is_y_up: bool) -> tuple[list[Gl
     return list(map(GltfCollider, written, transforms)), ""
 
 
-def description_of(shape: LocalShape) -> JsonObject:
-    """What makes a primitive again of a mesh that left in place of a shape."""
+def description_of(shapes: list[LocalShape]) -> JsonObject:
+    """What makes primitives again of a mesh that left in place of a shape, or of its copies."""
+    if len(shapes) > 1:
+        return {"copies": [description_of([shape]) for shape in shapes]}
+    (shape,) = shapes
     return {
         "kind": shape.kind.name,
         "extent": [*shape.extent],

@@ -1,5 +1,6 @@
 """Turns the stand-ins of a stage that Blender's own exporter wrote into shapes."""
 
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -22,12 +23,13 @@ from .writing_shapes import (
 
 # What a mesh has and a shape has not. Its transform, material and custom properties stay.
 MESH_ONLY = ("points", "normals", "extent", "velocities", "face", "subdivision", "primvars:")
+PAINTED = "its faces have materials of their own"
 
 MeshKey = tuple[int, int, int]  # the checksum of the points, their count, and the count of faces
 
 
 class KnownObjects(NamedTuple):
-    shapes: dict[MeshKey, LocalShape]  # by their stand-ins
+    shapes: dict[MeshKey, list[LocalShape]]  # by their stand-ins, which may hold several copies
     primitives: set[str]  # the names of objects
     meshes: set[str]  # of those that are surely no stand-in, though they may have the same points
 
@@ -54,41 +56,73 @@ def replace_stand_ins(stage: Usd.Stage, known: KnownObjects, colliders: bool) ->
             if colliders:
                 author_mesh_collider(spec, is_convex=False)
     with Sdf.ChangeBlock():
-        for spec, name, shape, points, world in found:
-            if why := _replace(spec, TimeSamples(shape), points, world, worlds.get(spec.path, [])):
+        for spec, name, shapes, points, world in found:
+            if why := _why_mesh(spec, shapes, world, worlds.get(spec.path, [])):
                 notes[name] = why
+                _keep_mesh(spec, shapes, points, colliders)
+            else:
+                _replace(spec, shapes, world)
     return [f"{name!r} left as a mesh: {why}" for name, why in notes.items()]
 
 
-def _replace(
+def _why_mesh(
     spec: Sdf.PrimSpec,
-    shape: TimeSamples[LocalShape],
-    points: TimeSamples[ArrayLike],
+    shapes: list[LocalShape],
     world: TimeSamples[Matrix4] | None,
     others: list[Matrix4],
 ) -> str:
     """`others` are the world matrices of its instances, which must suit the same collider."""
-    held, why = as_gprim_holds(shape, world)
-    if held and not all(suits_collider(held.first, other) for other in others):
-        why = STRETCHED
-    if why:
-        author_description(spec, shape, points)
-        author_matrix(spec, schema.SHAPE_TRANSFORM, TimeSamples(shape.first.transform))
-        if world:
-            author_mesh_collider(spec, is_convex_solid(shape.first))
-        return why
+    for shape in shapes:
+        held, why = as_gprim_holds(TimeSamples(shape), world)
+        if held is None:
+            return why
+        if not all(suits_collider(held.first, other) for other in others):
+            return STRETCHED
+    return PAINTED if any(child.typeName == "GeomSubset" for child in spec.nameChildren) else ""
+
+
+def _keep_mesh(
+    spec: Sdf.PrimSpec, shapes: list[LocalShape], points: TimeSamples[ArrayLike], colliders: bool
+) -> None:
+    shape, *copies = shapes
+    if not copies:
+        author_description(spec, TimeSamples(shape), points)
+        author_matrix(spec, schema.SHAPE_TRANSFORM, TimeSamples(shape.transform))
+    if colliders:
+        author_mesh_collider(spec, is_convex_solid(shape) and not copies)
+
+
+def _replace(
+    spec: Sdf.PrimSpec, shapes: list[LocalShape], world: TimeSamples[Matrix4] | None
+) -> None:
+    """Copies become the children of an Xform, whose material and colour they inherit."""
     for attribute in list(spec.attributes):
         is_constant = attribute.GetInfo("interpolation") in ("constant", "", None)
         if attribute.name.startswith(MESH_ONLY) and not (
             "display" in attribute.name and is_constant
         ):
             spec.RemoveProperty(attribute)
+    if len(shapes) == 1:
+        _author_gprim(spec, shapes[0], world)
+        return
+    spec.typeName = "Xform"
+    if sided := spec.attributes.get("doubleSided"):
+        spec.RemoveProperty(sided)
+    names = (f"{spec.name}_{number}" for number in count())
+    free = (name for name in names if name not in spec.nameChildren)
+    for shape, name in zip(shapes, free, strict=False):
+        _author_gprim(Sdf.PrimSpec(spec, name, Sdf.SpecifierDef), shape, world)
+
+
+def _author_gprim(
+    spec: Sdf.PrimSpec, shape: LocalShape, world: TimeSamples[Matrix4] | None
+) -> None:
     order = spec.attributes.get("xformOpOrder")
     before = list(order.default) if order else []
     if order:
         spec.RemoveProperty(order)
-    author_transforms(spec, {schema.SHAPE_OP: author_shape(spec, shape, world)[0]}, before)
-    return ""
+    transform, _ = author_shape(spec, TimeSamples(shape), world)
+    author_transforms(spec, {schema.SHAPE_OP: transform}, before)
 
 
 def world_matrix_of(prim: Usd.Prim) -> TimeSamples[Matrix4]:

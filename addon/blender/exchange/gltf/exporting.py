@@ -25,20 +25,19 @@ from ....geometry.shapes import ColoredShapes
 from ...cache.set_store import evaluated_set_mesh
 from ...objects.description import describe, describe_object
 from ...objects.inputs import animated_paths
-from ...objects.parameters import PARAMETERS
-from ...objects.primitive import Primitive
 from ...objects.stored_format import our_modifier
 from ...sets.layout import uses_set_group
 from ...sets.reading import read_elements
 from ...typed import present
 from ..node_data import local_shape_of
+from .primitives import has_marker_mesh
 from .settings import GltfExportSettings
 
 # A parent's inverse is only this good in float32. Less shear than this is not reported.
 SHEAR_TOLERANCE = 1e-4
 
-# None for a primitive that has become other geometry.
-Content = LocalShape | ColoredShapes | None
+# A primitive's shape and its copies, or a set's elements. None if it has become other geometry.
+Content = list[LocalShape] | ColoredShapes | None
 
 
 class PendingCollider(NamedTuple):
@@ -79,17 +78,24 @@ class ColliderExport:
             isinstance(item.data, bpy.types.Mesh)
             and (description := describe(item.data)) is not None
         ):
-            return item.original_object.name, local_shape_of(description[0].tolist())
+            return item.original_object.name, list(map(local_shape_of, description.tolist()))
         if uses_set_group(obj):
             with evaluated_set_mesh(obj.evaluated_get(depsgraph)) as mesh:
                 return obj.name, read_elements(mesh).or_color(WHITE) if mesh else None
         if not (hasattr(obj, "modifiers") and our_modifier(obj)):
             return None
-        if (description := describe_object(obj.evaluated_get(depsgraph))) is None:
+        description = describe_object(obj.evaluated_get(depsgraph))
+        lacks_modifiers = _has_other_modifiers(obj) and not (
+            self._settings["gltf_apply"] or has_marker_mesh(obj)
+        )
+        if lacks_modifiers and (description is None or len(description) > 1):
+            lacked = "its modifiers" if description is None else "its copies"
+            self._warn(f"The mesh of {obj.name!r} lacks {lacked}. Turn on Apply Modifiers")
+        if description is None:
             return obj.name, None
-        if _is_resized(obj):
+        if any(path.startswith("modifiers") for path in animated_paths(obj)):
             self._warn(f"{obj.name!r} keeps the size of one frame: glTF does not animate it")
-        return obj.name, local_shape_of(description[0].tolist())
+        return obj.name, list(map(local_shape_of, description.tolist()))
 
     def add_to(self, document: GltfDocument) -> None:
         """Nodes are added by index, as the exporter's own way takes quadratic time."""
@@ -118,22 +124,22 @@ class ColliderExport:
         colliders: list[GltfCollider] = []
         why = CHANGED
         if content:
-            shapes = (
-                content.shapes if isinstance(content, ColoredShapes) else stacked_shapes([content])
-            )
+            shapes = stacked_shapes(content) if isinstance(content, list) else content.shapes
             colliders, why = colliders_of(shapes, world, self._settings["gltf_yup"])
+        single = content[0] if isinstance(content, list) and len(content) == 1 else None
         if why:
             self._warn(f"{name!r} left as a mesh: {why}")
             # A mesh collider takes in the children of the node that it names.
             holder = _append(document, name=name, mesh=node.mesh) if node.children else index
-            is_solid = isinstance(content, LocalShape) and is_convex_solid(content)
+            is_solid = single is not None and is_convex_solid(single)
             body["collider"] = {"geometry": {"node": holder, "convexHull": is_solid}}
-            ours |= description_of(content) if isinstance(content, LocalShape) else {}
-        elif isinstance(content, LocalShape) and not colliders[0].transform:
+            ours |= description_of(content) if isinstance(content, list) else {}
+        elif single and not colliders[0].transform:
             body["collider"] = self._collider(colliders[0].shape)
         else:
-            ours["set"] = isinstance(content, ColoredShapes)
-            colors = content.colors.tolist() if isinstance(content, ColoredShapes) else [[*WHITE]]
+            ours["set"], colors = single is None, [[*WHITE]] * len(colliders)
+            if isinstance(content, ColoredShapes):
+                colors = content.colors.tolist()
             node.children = node.children or []
             for row, ((shape, transform), color) in enumerate(zip(colliders, colors, strict=True)):
                 part: JsonObject = {"part": True} | ({} if color == [*WHITE] else {"color": color})
@@ -161,9 +167,10 @@ def _append(document: GltfDocument, **members: Json) -> int:
     return len(document.nodes) - 1
 
 
-def _is_resized(obj: bpy.types.Object) -> bool:
-    paths = animated_paths(obj)
-    return bool(paths) and not paths.isdisjoint(map(Primitive(obj).data_path, PARAMETERS))
+def _has_other_modifiers(obj: bpy.types.Object) -> bool:
+    """An armature leaves as a skin."""
+    ours = our_modifier(obj)
+    return any(m != ours and m.show_viewport and m.type != "ARMATURE" for m in obj.modifiers)
 
 
 def _has_lost_shear(item: VExportNode, vtree: VExportTree) -> bool:

@@ -70,7 +70,7 @@ class ColliderImport:
     def _node(self, index: int, found: NodeShapes) -> Node:
         vnode = self._gltf.vnodes[index]
         node = Node(f"{vnode.name or vnode.default_name} Collider", None, TimeSamples(IDENTITY))
-        shapes = [self._placed(part, shape, vnode) for part, shape in found.shapes.items()]
+        shapes = [self._placed(part, shape, vnode) for part, shape in found.shapes]
         if found.colors is None:
             node.shape = TimeSamples(shapes[0])
         else:

@@ -1,8 +1,7 @@
 """Gives sets a mesh in glTF. Blender's exporter would see only their loose points."""
 
 import bpy
-from io_scene_gltf2.blender.exp.nodes import gather_node
-from io_scene_gltf2.blender.exp.tree import VExportNode, VExportTree
+from io_scene_gltf2.blender.exp.tree import VExportTree
 from io_scene_gltf2.io.com.gltf2_io import Mesh
 
 from ... import compat
@@ -11,13 +10,13 @@ from ...nodes.node_groups import input_of
 from ...sets import layout
 from ...sets.conversion import mesh_of_set
 from ...sets.nodes.inputs import INPUTS
+from .meshes import TemporaryMeshes
 from .settings import GltfExportSettings
 
 
 class SetMeshes:
     def __init__(self, settings: GltfExportSettings) -> None:
-        self._settings = settings
-        self._sources: list[bpy.types.Mesh] = []  # The exporter caches by `id`: they must live on.
+        self._settings, self._meshes = settings, TemporaryMeshes(settings)
 
     def drop_parts(self, vtree: VExportTree) -> None:
         """The instances that a set shows would double its mesh."""
@@ -57,16 +56,9 @@ class SetMeshes:
         except ValueError as error:
             self._warn(f"{obj.name!r} is left out: {error}")
             return None
-        self._sources.append(mesh)
-        # To the exporter it is geometry that nodes have instanced.
-        item, vtree = VExportNode(), self._settings["vtree"]
-        item.uuid, item.parent_uuid, item.blender_type = "set", None, VExportNode.INSTANCE
-        item.data, item.original_object, item.matrix_world = mesh, obj, obj.matrix_world
-        all_nodes, vtree.nodes = vtree.nodes, {item.uuid: item}
         try:
-            return gather_node(item, self._settings).mesh
+            return self._meshes.gathered(mesh, obj)
         finally:
-            vtree.nodes = all_nodes
             bpy.data.meshes.remove(mesh)
 
     def _warn(self, message: str) -> None:

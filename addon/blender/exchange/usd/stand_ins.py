@@ -46,6 +46,6 @@ def replace_meshes(stage: Usd.Stage, depsgraph: bpy.types.Depsgraph, colliders: 
         if (description := describe_object(obj)) is not None:
             mesh = of_mesh(obj)
             key = checksum(mesh.points), len(mesh.points), len(mesh.face_sizes)
-            known.shapes[key] = local_shape_of(description[0].tolist())
+            known.shapes[key] = list(map(local_shape_of, description.tolist()))
     notes += replace_stand_ins(stage, known, colliders)
     return notes + replace_sets(stage, sets, colliders)

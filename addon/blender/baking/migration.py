@@ -26,7 +26,7 @@ from .writing import bake
 MARKER_ATTRIBUTE = ".analytic_frame"
 MARKER_COUNT = 6
 # Of the node group as 0.1 and 0.2 made it.
-RELEASED_FINGERPRINTS = (3935978967, 1219553991)
+RELEASED_FINGERPRINTS = (1794629708, 1478689501)
 
 
 def migrate(objects: Iterable[Object]) -> set[int]:
@@ -73,10 +73,11 @@ def why_not_migrated(obj: Object, is_released: Callable[[NodeTree], bool] = _is_
 def marked_placement(mesh: Mesh, is_alone: bool = True) -> Float64Array | None:
     """None unless the mesh starts with its markers, and if `is_alone` has nothing else."""
     positions = read_or_zeros(mesh, "position", "FLOAT_VECTOR").astype(float)
-    is_marked = read_or_zeros(mesh, MARKER_ATTRIBUTE, "BOOLEAN")[:MARKER_COUNT]
-    if is_marked.sum() < MARKER_COUNT or (
-        is_alone and (len(positions) > MARKER_COUNT or mesh.edges)
-    ):
+    marker_count = read_or_zeros(mesh, MARKER_ATTRIBUTE, "BOOLEAN")[:MARKER_COUNT].sum()
+    has_more = len(positions) > marker_count or bool(mesh.edges)
+    if marker_count < MARKER_COUNT:  # With any deleted, format 1 used the object's own space.
+        return None if has_more else np.eye(4)
+    if is_alone and has_more:
         return None
     positions = positions[:MARKER_COUNT]
     placement = np.eye(4)

@@ -1,67 +1,96 @@
 """Tells whether two node groups do the same, whatever their layout and names."""
 
 from collections import defaultdict
+from functools import cache
+from graphlib import CycleError, TopologicalSorter
 from zlib import crc32
 
-from bpy.types import ID, Node, NodeSocket, NodeTree, bpy_struct
+from bpy.types import ID, Node, NodeLink, NodeSocket, NodeTree, bpy_prop_collection, bpy_struct
 
 from ..typed import present
 
-# Blender turns settings into sockets from one version to the next. These have stayed as they are.
-NODE_SETTINGS = [
-    "bl_idname",
-    "mute",
-    "operation",
-    "data_type",
-    "input_type",
-    "domain",
-    "fill_type",
-    "use_clamp",
-    "clamp",
-    "clamp_type",
-    "node_tree",
-    "vector",
-    "integer",
-    "boolean",
-    "string",
-]
-SOCKET_SETTINGS = ("name", "in_out", "socket_type", "default_value", "min_value", "max_value")
+INTERFACE_SETTINGS = (
+    "name",
+    "identifier",
+    "description",
+    "in_out",
+    "socket_type",
+    "subtype",
+    "default_value",
+    "min_value",
+    "max_value",
+    "default_input",
+    "default_attribute_name",
+    "attribute_domain",
+    "force_non_field",
+    "hide_value",
+    "hide_in_modifier",
+)
+# The starts of the names of properties that hold the editor's state, or repeat another.
+IGNORED = ("rna_type", "active_", "select", "inspection_index", "enum_definition")
 
 
 def fingerprint(group: NodeTree) -> int:
-    sources = defaultdict(list)
+    """An animated group, or one whose links form a loop, is like no other."""
+    links: defaultdict[NodeSocket | None, list[NodeLink]] = defaultdict(list)
+    sources: dict[Node | None, list[Node | None]] = {node: [] for node in group.nodes}
     for link in group.links:
-        sources[link.to_socket].append(link)
-    known: dict[Node, int] = {}
+        links[link.to_socket].append(link)
+        sources[link.to_node].append(link.from_node)
+    if group.animation_data:
+        return -group.session_uid
+    known: dict[Node | None, int] = {}
 
     def of_input(socket: NodeSocket) -> object:
-        if links := sources.get(socket):
-            ends = ((present(link.from_node), present(link.from_socket), link) for link in links)
-            return sorted(
-                (of_node(node), end.identifier, link.is_muted) for node, end, link in ends
-            )
-        return _plain(socket, "default_value")
+        ordered = sorted(links.get(socket, ()), key=lambda link: link.multi_input_sort_id)
+        ends = [(known[k.from_node], present(k.from_socket).identifier) for k in ordered]
+        muted = [link.is_muted for link in ordered]
+        return (ends, muted) if ends and not all(muted) else _plain(socket, "default_value")
 
-    def of_node(node: Node) -> int:
-        if node not in known:
-            known[node] = 0  # A user's links may form a loop.
-            inputs = [of_input(s) for s in node.inputs if s in sources or _is_constant(s)]
-            settings = [_plain(node, name) for name in NODE_SETTINGS]
-            known[node] = crc32(repr([settings, inputs]).encode())
-        return known[node]
-
+    try:
+        for node in map(present, TopologicalSorter(sources).static_order()):
+            inputs = [of_input(s) for s in node.inputs if s in links or _is_constant(s)]
+            # The Value node keeps its number in its output.
+            value = node.bl_idname == "ShaderNodeValue" and _plain(node.outputs[0], "default_value")
+            known[node] = _hashed(node.bl_idname, node.mute, _settings(node), inputs, value)
+    except CycleError:
+        return -group.session_uid
     items = present(group.interface).items_tree
-    interface = [[_plain(item, name) for name in SOCKET_SETTINGS] for item in items]
-    is_animated = group.animation_data is not None
-    return crc32(repr([sorted(map(of_node, group.nodes)), interface, is_animated]).encode())
+    interface = [[_plain(item, name) for name in INTERFACE_SETTINGS] for item in items]
+    return _hashed(sorted(known.values()), interface)
+
+
+def _hashed(*parts: object) -> int:
+    return crc32(repr(parts).encode())
 
 
 def _is_constant(socket: NodeSocket) -> bool:
-    return socket.enabled and socket.type not in ("MENU", "CUSTOM", "GEOMETRY")
+    return socket.enabled and socket.type not in ("CUSTOM", "GEOMETRY")
+
+
+def _settings(owner: bpy_struct) -> list[tuple[str, object]]:
+    """Those that are off are left out, as any that Blender adds will be in an older file."""
+    return [(name, value) for name in _setting_names(type(owner)) if (value := _plain(owner, name))]
+
+
+@cache
+def _setting_names(owner: type[bpy_struct]) -> list[str]:
+    """Without the properties that every node has, which are its name and its looks."""
+    common = Node.bl_rna.properties.keys() if issubclass(owner, Node) else []
+    names = set(owner.bl_rna.properties.keys()).difference(common)  # type: ignore[attr-defined]
+    return sorted(name for name in names if not name.startswith(IGNORED))
 
 
 def _plain(owner: bpy_struct, name: str) -> object:
     value = getattr(owner, name, None)
+    if isinstance(value, str | int | float | None):
+        return value
     if isinstance(value, ID):
         return value.name_full
-    return value if isinstance(value, str | int | float | None) else tuple(value)
+    if isinstance(value, Node):  # the other end of a zone
+        return value.bl_idname
+    if isinstance(value, bpy_struct):
+        return _settings(value)
+    if isinstance(value, bpy_prop_collection):
+        return [_settings(item) for item in value]
+    return sorted(value) if isinstance(value, set) else tuple(value)

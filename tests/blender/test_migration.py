@@ -120,7 +120,6 @@ def test_opening_migrates_all_that_loses_nothing():
         assert why in note_on(objects[name])
 
 
-@pytest.mark.xfail(reason="A ball's rings start a segment before those of the UV Sphere node")
 def test_vertices_keep_their_order():
     """Vertex parents, hooks, bindings and caches rely on it."""
     open_file()

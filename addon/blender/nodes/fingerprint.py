@@ -70,14 +70,15 @@ def _is_constant(socket: NodeSocket) -> bool:
 
 def _settings(owner: bpy_struct) -> list[tuple[str, object]]:
     """Those that are off are left out, as any that Blender adds will be in an older file."""
-    return [(name, value) for name in _setting_names(type(owner)) if (value := _plain(owner, name))]
+    names = _setting_names(type(owner))  # type: ignore[arg-type]
+    return [(name, value) for name in names if (value := _plain(owner, name))]
 
 
 @cache
 def _setting_names(owner: type[bpy_struct]) -> list[str]:
     """Without the properties that every node has, which are its name and its looks."""
     common = Node.bl_rna.properties.keys() if issubclass(owner, Node) else []
-    names = set(owner.bl_rna.properties.keys()).difference(common)  # type: ignore[attr-defined]
+    names = set(owner.bl_rna.properties.keys()).difference(common)
     return sorted(name for name in names if not name.startswith(IGNORED))
 
 

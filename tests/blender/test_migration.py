@@ -240,14 +240,14 @@ def test_undo_and_redo(how):
     (bpy.ops.wm.append if how == "append" else bpy.ops.wm.link)(**options)
     step(bpy.ops.ed.undo_push)
     if how == "make local":
-        for obj in list(bpy.data.objects):
-            obj.make_local()
-        step(bpy.ops.ed.undo_push)
+        bpy.ops.object.make_local("EXEC_DEFAULT", True, type="ALL")
+        bpy.context.view_layer.update()
     assert format_of(bpy.context.scene.objects["shared wider"]) == 2
     step(bpy.ops.ed.undo_push)
-    count = 2 if how == "append" else 3
+    count, sizes = 2 if how == "append" else 3, set()
     for _ in range(2):
         for operator in [bpy.ops.ed.undo] * count + [bpy.ops.ed.redo] * count:
             step(operator)
-            assert len(ap.World.from_scene()) in (0, 24, 25)
+            sizes.add(len(ap.World.from_scene()))
+    assert len(sizes) == 2 and min(sizes) == 0
     assert_migrated()

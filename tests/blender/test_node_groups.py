@@ -108,11 +108,20 @@ def test_appended_groups_that_were_edited_stay_and_are_not_taken(tmp_path, role)
 def test_a_group_that_is_edited_here_is_not_taken(tmp_path, role):
     path, edited = tmp_path / "plain.blend", add_user(role)
     bpy.data.libraries.write(str(path), {edited.id_data})
+    bpy.context.view_layer.update()
+    assert our_group(role) == edited.node_group
     EDITS["value"](edited.node_group)
     bpy.context.view_layer.update()
     new = add_user(role).node_group
     (appended,) = append(path)
     assert appended.modifiers[0].node_group == new != edited.node_group
+
+
+def test_an_edited_group_that_nothing_uses_is_not_taken():
+    group = our_group(GROUP_NAME)
+    assert our_group(GROUP_NAME) == group
+    EDITS["value"](group)
+    assert add_user(GROUP_NAME).node_group != group
 
 
 @pytest.mark.parametrize("sample", [f"format_{FORMAT_VERSION}", "set_format_1"])
@@ -121,7 +130,7 @@ def test_unedited_groups_from_the_oldest_blender_merge(sample):
     names = bpy.data.node_groups.keys()
     append(SAMPLES / f"{sample}.blend", "operator")
     assert bpy.data.node_groups.keys() == names
-    for role in {GROUP_NAME, layout.SET_GROUP, layout.EDGES_GROUP}.intersection(names):
+    for role in {layout.SET_GROUP, layout.EDGES_GROUP}.intersection(names):
         assert our_group(role).name == role
 
 

@@ -67,7 +67,8 @@ def _fingerprint(group: NodeTree) -> int:
     """Remembered, as it takes as long as adding fifty objects."""
     size = len(group.nodes), len(group.links)
     known = _fingerprints.get(group.session_uid)
-    if known is None or known[0] != size:
+    # Blender reports no edit of a group that nothing uses.
+    if known is None or known[0] != size or not group.users:
         known = _fingerprints[group.session_uid] = size, fingerprint(group)
     return known[1]
 

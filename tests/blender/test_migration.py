@@ -211,9 +211,12 @@ def test_making_objects_local_leaves_their_library_alone(tmp_path, what):
 def test_overrides_outlast_the_migration_of_their_library(tmp_path):
     library = shutil.copy(SAMPLE, tmp_path / "library.blend")
     (collection,) = load("collections", link=True, path=library)
+    bpy.context.scene.collection.children.link(collection)
     collection.override_hierarchy_create(
         bpy.context.scene, bpy.context.view_layer, do_fully_editable=True
     )
+    if collection in bpy.context.scene.collection.children.values():
+        bpy.context.scene.collection.children.unlink(collection)
     ap.Primitive(bpy.context.scene.objects["tube"]).radius = 0.9
     user = save(tmp_path / "user.blend")
     for version in (1, 2):
@@ -248,6 +251,7 @@ def test_undo_and_redo(how):
     for _ in range(2):
         for operator in [bpy.ops.ed.undo] * count + [bpy.ops.ed.redo] * count:
             step(operator)
-            sizes.add(len(ap.World.from_scene()))
-    assert len(sizes) == 2 and min(sizes) == 0
+            copies = [obj for obj in bpy.context.scene.objects if obj.name.startswith("shared")]
+            sizes.add(len(ap.World.from_scene(include=copies)))
+    assert sizes == {0, 5}
     assert_migrated()

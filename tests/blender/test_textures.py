@@ -66,8 +66,9 @@ def test_a_render_is_that_of_blenders_own_meshes(tmp_path, monkeypatch):
         show_coordinates({output: list(map(make, STOCK)) for output in ("Generated", "UV")})
         pictures.append(render_without_add_on(tmp_path, monkeypatch, "CYCLES"))
     assert pictures[1][..., 3].mean() > 0.2
-    # A quad may be split along its other diagonal, which moves the UVs inside it.
-    np.testing.assert_allclose(*pictures, rtol=0, atol=0.02)
+    # Rounding may put one of a pixel's 16 samples on the other side of a seam.
+    errors = np.abs(np.subtract(*pictures)).max(axis=2)
+    assert (errors > 1e-3).sum() <= 2 and errors.max() <= 1 / 16
 
 
 @pytest.mark.parametrize("is_kept", [False, True])

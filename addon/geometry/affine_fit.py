@@ -12,6 +12,7 @@ SIZE_TOLERANCE = 2e-5
 DISTANCE_TOLERANCE = 1e-6
 # What one or two of them add, as a share of the largest coordinate.
 ROUNDING = 3e-7
+TYPED_DIGITS = 3
 
 
 class AffineFit(NamedTuple):
@@ -59,15 +60,16 @@ def simplest_placement(
     scale = np.linalg.norm(fitted[:3, :3], axis=0)
     sizes = np.ptp(points, axis=0)
     weights = sizes + 1e-6 * (sizes.max() or 1.0)  # Long axes are the better known.
-    left, _, right = np.linalg.svd(fitted[:3, :3] * weights**2 / np.where(scale, scale, 1.0))
+    # A flattened axis points wherever its roundings do.
+    directions = fitted[:3, :3] / np.where(scale > SIZE_TOLERANCE * scale.max(), scale, np.inf)
+    left, _, right = np.linalg.svd(directions * weights**2)
     turn, across = left @ right, np.average(scale[:2], weights=weights[:2])
-    for axes in (
-        previous[:3, :3],
-        turn * np.linalg.norm(previous[:3, :3], axis=0),
-        turn * np.average(scale, weights=weights),
-        turn * (across, across, scale[2]),
-        turn * scale,
-    ):
+    scales = [np.linalg.norm(previous[:3, :3], axis=0)]
+    for found in (np.full(3, np.average(scale, weights=weights)), (across, across, scale[2]), scale):
+        # A factor that someone typed has few digits.
+        decimals = TYPED_DIGITS - 1 - int(np.floor(np.log10(max(found) or 1.0)))
+        scales += np.round(found, decimals), np.array(found)
+    for axes in (previous[:3, :3], *(turn * each for each in scales)):
         matrix = np.eye(4)
         matrix[:3, :3] = np.where(np.abs(axes) > 1e-8 * np.abs(axes).max(axis=0), axes, 0.0)
         center = (placed - moved(matrix, points)).mean(axis=0)

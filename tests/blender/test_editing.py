@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 
 import analytic_primitives as ap
+from analytic_primitives.addon.blender.objects.diagnosis import stretch_of
 from support.rays import assert_same_hits
 from support.scenes import EVERY_KIND, add, placement
+from support.twins import assert_same_points, exact_shapes, select, surface
 
 CENTER = (1, 2, 3)
 
@@ -56,6 +58,66 @@ def test_apply_scale_moves_it_into_the_parameters(name, scale, expected):
     for parameter, value in expected.items():
         assert getattr(ap.Primitive(obj), parameter) == pytest.approx(value, rel=1e-5)
     assert_same_hits(ap.World.from_scene(), before, CENTER)
+
+
+def apply_transform(obj, location=(0, 0, 0), rotation=(0, 0, 0), scale=(1, 1, 1)):
+    obj.location, obj.rotation_euler, obj.scale = location, rotation, scale
+    before = surface(obj)
+    select(obj)
+    bpy.ops.object.transform_apply()
+    assert_same_points(surface(obj), before)
+    assert exact_shapes(obj) is not None
+
+
+def doubled(values):
+    sizes = {name: values[name] for name in values.keys() & {"radius", "radius_top", "length"}}
+    sizes = {name: 2 * size for name, size in sizes.items()}
+    return values | sizes | ({"size": tuple(np.multiply(values["size"], 2))} if "size" in values else {})
+
+
+def test_blenders_apply_scale_doubles_the_sizes_exactly():
+    flat = [add("box", size=(1, 2, 0)), add("cylinder", length=0), add("cylinder", radius=0)]
+    for obj in [*map(add, EVERY_KIND), *flat, add("sphere", radius=0)]:
+        values = ap.Primitive(obj).values()
+        apply_transform(obj, scale=(2, 2, 2))
+        assert ap.Primitive(obj).values() == doubled(values)
+        assert stretch_of(obj) is None
+
+
+def test_a_scale_that_sizes_cannot_take_shows_as_stretch():
+    squashed, sheared, keyed = add("sphere"), add("box"), add("cylinder")
+    apply_transform(squashed, scale=(2, 2, 1))
+    assert stretch_of(squashed) == (pytest.approx((2, 2, 1)), False)
+    apply_transform(squashed, scale=(1, 1, 2))
+    assert stretch_of(squashed) is None and ap.Primitive(squashed).radius == pytest.approx(1.4)
+    apply_transform(sheared, rotation=(0, 0, 0.5))
+    apply_transform(sheared, scale=(2, 1, 1))
+    assert stretch_of(sheared).is_sheared
+    ap.Primitive(keyed).keyframe_insert("radius")
+    apply_transform(keyed, scale=(2, 2, 2))
+    assert stretch_of(keyed) == (pytest.approx((2, 2, 2)), False)
+    assert ap.Primitive(keyed).radius == 0.5
+
+
+@pytest.mark.parametrize("distance", [100, 10_000])
+def test_transforms_applied_far_away_leave_no_stretch(distance):
+    for name in ("capsule", "cylinder", "box"):
+        obj = add(name)
+        values = ap.Primitive(obj).values()
+        apply_transform(obj, (distance, 0.3 * distance, 0), (0.3, 0.5, 0.7))
+        assert ap.Primitive(obj).values() == values and stretch_of(obj) is None
+        apply_transform(obj, scale=(2, 2, 2))
+        assert ap.Primitive(obj).values() == doubled(values) and stretch_of(obj) is None
+
+
+@pytest.mark.slow
+def test_applied_rotations_do_not_add_up_to_a_change_of_size():
+    rng = np.random.default_rng(0)
+    for obj in (add("capsule", segments=8), add("box"), add("cylinder", radius=0.001, segments=8)):
+        values = ap.Primitive(obj).values()
+        for _ in range(100):
+            apply_transform(obj, rng.normal(size=3), rng.normal(size=3))
+        assert ap.Primitive(obj).values() == values and stretch_of(obj) is None
 
 
 def test_apply_scale_refuses_what_the_parameters_cannot_hold():

@@ -10,7 +10,7 @@ from ...geometry.arrays import Float32Array, Float64Array
 from ...geometry.limits import MAX_MAGNITUDE
 from ...geometry.tessellation import Tessellation, tessellate
 from ...kinds.table import KINDS
-from ..bulk import read_or_zeros, read_vectors
+from ..bulk import point_attribute, read_attribute, read_or_zeros, read_values, read_vectors
 from ..objects import stored_format as stored
 from ..objects.inputs import ShapeSpec
 from ..objects.parameters import MAX_SEGMENTS, MIN_SEGMENTS
@@ -73,6 +73,26 @@ def read_base(mesh: Mesh, may_be_shuffled: bool = False) -> BaseMesh | None:
     return BaseMesh(baked, baked._replace(placement=placement), is_shuffled)
 
 
+def has_joined_parts(mesh: Mesh) -> bool:
+    """Whether there are loose parts, with more vertices than one shape's can account for."""
+    attribute = point_attribute(mesh, stored.BAKED_INDEX, "INT")
+    if attribute is None or len(np.unique(read_attribute(attribute))) == len(mesh.vertices):
+        return False
+    edges, roots = read_values(mesh.edges, "vertices", np.int32, 2), np.arange(len(mesh.vertices))
+    # Connected components, by hooking and pointer jumping (Shiloach-Vishkin).
+    while np.ptp(ends := roots[edges], axis=1).any():
+        np.minimum.at(roots, ends.max(axis=1), ends.min(axis=1))
+        while (roots[roots] != roots).any():
+            roots = roots[roots]
+    return bool(roots.any())
+
+
+def is_foreign_part(mesh: Mesh) -> bool:
+    """Whether it is ordinary geometry that was joined to a primitive, and separated again."""
+    attribute = point_attribute(mesh, stored.BAKED_INDEX, "INT")
+    return bool(attribute and mesh.polygons and not read_attribute(attribute).any())
+
+
 def baked_of(rows: Float32Array) -> Baked | None:
     """From the rows of a description, unless they are no shape's."""
     if len(rows) < stored.DESCRIPTION_ROWS:
@@ -86,13 +106,16 @@ def baked_of(rows: Float32Array) -> Baked | None:
         return None
     if kind.is_round and not MIN_SEGMENTS <= segments <= most:
         return None
-    placement = IDENTITY
-    if columns != _UNPLACED:
-        placement = np.vstack([np.roll(columns, -1, axis=0).T, IDENTITY[3]])
-        if not np.isfinite(placement).all():
-            return None
+    placement = IDENTITY if columns == _UNPLACED else placement_of(rows)
+    if placement is not IDENTITY and not np.isfinite(placement).all():
+        return None
     spec = ShapeSpec(kind, tuple(extent), bool(counts[2]), int(segments) if kind.is_round else 0)
     return Baked(spec, placement, int(state[1]), bool(state[2]))
+
+
+def placement_of(rows: Float32Array) -> Float64Array:
+    columns = np.column_stack([rows[stored.AXES_ROWS].T, rows[stored.CENTER_ROW]])
+    return np.vstack([columns, IDENTITY[3]])
 
 
 def description_rows(baked: Baked, vertex_count: int, corner_count: int) -> Float32Array:

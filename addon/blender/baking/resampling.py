@@ -40,17 +40,16 @@ def resample(
         editable.normal_update()
         surface = _Surface(BVHTree.FromBMesh(editable), old_faces)
         vertices = [editable.verts.new(point) for point in _in_unit_box(points)]
-        faces = [
+        for corners in np.split(topology.corners, topology.face_starts[1:]):
             editable.faces.new([vertices[index] for index in corners.tolist()])
-            for corners in np.split(topology.corners, topology.face_starts[1:])
-        ]
-        for face in faces:
+        # Copying an element's data invalidates its Python object, so each pass finds them anew.
+        for face in list(editable.faces)[len(old_faces) :]:
             surface.copy_to_face(face)
         for vertex in vertices:
             vertex.link_loops[0].copy_from_face_interp(surface.nearest(vertex.co)[1], True, False)
-        for face in faces:
+        for face in list(editable.faces)[len(old_faces) :]:
             surface.copy_to_corners(face)
-        for edge in {edge for face in faces for edge in face.edges}:
+        for edge in list(editable.edges)[len(mesh.edges) :]:
             surface.copy_to_edge(edge)
         bmesh.ops.delete(editable, geom=[*old_vertices])
         editable.to_mesh(mesh)
@@ -89,6 +88,7 @@ class _Surface:
             cosine = abs((b - a).normalized().dot((end - start).normalized()))
             if cosine > PARALLEL_COSINE and gap < NEAR_SHARE * (end - start).length:
                 edge.copy_from(old)
+                return
 
 
 def _in_unit_box(points: Float32Array) -> list[list[float]]:

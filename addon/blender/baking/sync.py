@@ -84,20 +84,22 @@ class Sync:
                 self._set(inputs, "mesh_use", stored.SHOWN)
             return None
         base = read_base(mesh)
-        is_copied = mesh_keys.is_copied(mesh, base.baked.key if base else 0)
-        if base is None and is_copied:
-            base = read_base(mesh, may_be_shuffled=True)  # Separate by Loose Parts does that.
+        if not (base or is_linked(mesh)):
+            base = read_base(mesh, may_be_shuffled=True)  # Separate and Sort Elements do that.
         if base is None:
             return None
+        is_copied = mesh_keys.is_copied(mesh, base.baked.key)
         is_moved = base.now is not base.baked or self.absorbs_stretch
-        if is_linked(mesh) or not (is_moved or is_copied):
+        if is_linked(mesh) or not (is_moved or is_copied or base.is_shuffled):
             self._adopt(base.baked, users)
             return base
 
         users = self._all_users(mesh, users)
         owners, now = self._adopt(base.baked, users), base.now
-        if now.is_mirrored != base.baked.is_mirrored and is_inside_out(mesh):
-            mesh.flip_normals()  # Only some ways to apply a mirror do this themselves.
+        # Only some ways to apply a mirror flip the faces. Normals that a user set are left alone.
+        is_plain = users[0].read("mesh_use") != stored.SHOWN
+        if now.is_mirrored != base.baked.is_mirrored and is_plain and is_inside_out(mesh):
+            mesh.flip_normals()
         user = user_data_of(users[0].object, mesh, now, base.is_shuffled)
         is_absorbed = False
         if is_moved and len(owners) == user_count(mesh):

@@ -6,8 +6,9 @@ import bpy
 import numpy as np
 from bpy.types import Mesh, Object
 
+from ...geometry.arrays import BoolArray, Int32Array, IntArray
 from ...geometry.topology import Topology
-from ..bulk import read_attribute, read_values
+from ..bulk import point_attribute, read_attribute, read_values
 from ..objects import stored_format as stored
 from .base_mesh import Baked
 
@@ -54,24 +55,34 @@ class UserData(NamedTuple):
 
 
 def user_data_of(obj: Object, mesh: Mesh, baked: Baked, is_shuffled: bool = False) -> UserData:
+    """Of an edited mesh, the corners that are still the tessellation's are compared."""
     _, uvs, topology = baked.tessellation()
-    attributes, expected = mesh.attributes, topology.corners
-    if baked.is_mirrored:
-        expected, uvs = expected[topology.flipped], uvs[topology.flipped]
+    attributes, flat = mesh.attributes, topology.is_flat
     corners = read_attribute(attributes[".corner_vert"], np.int32)
-    is_ours = not is_shuffled and corners.tobytes() == expected.tobytes()
+    own_corners: slice | BoolArray = slice(None)
+    own_faces: slice | BoolArray = slice(None)
+    is_flipped = corners.tobytes() != topology.corners.tobytes()
+    is_ours = not is_shuffled and (
+        not is_flipped or corners.tobytes() == topology.corners[topology.flipped].tobytes()
+    )
+    if not is_ours:
+        starts = read_values(mesh.polygons, "loop_start", np.int32)
+        matches, is_flipped = _matching_corners(mesh, corners, starts, topology)
+        own_corners, own_faces = matches >= 0, matches[starts] >= 0
+        uvs = uvs[matches[own_corners]]
+        flat = flat.repeat(topology.face_sizes)[matches[starts][own_faces]]
+    elif is_flipped:
+        uvs = uvs[topology.flipped]
 
-    found = {"uvs": True, "smoothing": bool(topology.is_flat.any()), "looks": False, "other": False}
+    found = {"uvs": True, "smoothing": bool(flat.any()), "looks": False, "other": False}
     for name, attribute in attributes.items():
         if name.startswith(".") or name == "position":
             continue
         if name == stored.UV_MAP and attribute.data_type == "FLOAT2":
-            own = read_attribute(attribute, np.float32)
-            found["uvs"] = not (is_ours and np.abs(own - uvs).max() <= UV_TOLERANCE)
+            own = read_attribute(attribute, np.float32)[own_corners]
+            found["uvs"] = not (len(own) and np.abs(own - uvs).max() <= UV_TOLERANCE)
         elif name == "sharp_face":
-            flat = read_attribute(attribute, np.bool_)
-            is_same = flat.tobytes() == topology.is_flat.tobytes()
-            found["smoothing"] = not (is_same if is_ours else flat.sum() == topology.is_flat.sum())
+            found["smoothing"] = read_attribute(attribute)[own_faces].tobytes() != flat.tobytes()
         elif name in ("material_index", "sharp_edge"):
             found["looks"] |= bool(read_attribute(attribute).any())
         elif name == "custom_normal" or attribute.data_type.endswith("COLOR"):
@@ -80,9 +91,32 @@ def user_data_of(obj: Object, mesh: Mesh, baked: Baked, is_shuffled: bool = Fals
             found["other"] = True
     has_weights = bool(obj.vertex_groups) and any(vertex.groups for vertex in mesh.vertices)
     found["other"] |= has_weights or mesh.shape_keys is not None
-    if is_ours:
-        return UserData(topology, **found)
-    return UserData(None, is_inside_out=is_inside_out(mesh), **found)
+    is_inverted = is_flipped != baked.is_mirrored if len(uvs) else is_inside_out(mesh)
+    return UserData(topology if is_ours else None, is_inside_out=is_inverted, **found)
+
+
+def _matching_corners(
+    mesh: Mesh, corners: Int32Array, starts: Int32Array, topology: Topology
+) -> tuple[IntArray, bool]:
+    """The tessellation's corner for each of a mesh's, or -1, and whether most faces are flipped."""
+    if index := point_attribute(mesh, stored.BAKED_INDEX, "INT"):
+        corners = read_attribute(index, np.int32)[corners]
+    keys, _ = _corner_keys(corners, starts)
+    matches = []
+    for expected in _corner_keys(topology.corners, topology.face_starts):
+        order = np.argsort(expected)
+        nearest = order[np.searchsorted(expected[order], keys) % len(order)]
+        matches.append(np.where(expected[nearest] == keys, nearest, -1))
+    is_flipped = bool((matches[1] >= 0).sum() > (matches[0] >= 0).sum())
+    return matches[is_flipped], is_flipped
+
+
+def _corner_keys(corners: Int32Array, starts: Int32Array) -> tuple[IntArray, IntArray]:
+    """A number for each corner's vertex and its two neighbours, and the same with those swapped."""
+    vertices, lasts = corners.astype(np.int64), np.append(starts, len(corners))[1:] - 1
+    after, before = np.roll(vertices, -1), np.roll(vertices, 1)
+    after[lasts], before[starts] = vertices[starts], vertices[lasts]
+    return vertices << 42 | after << 21 | before, vertices << 42 | before << 21 | after
 
 
 def is_inside_out(mesh: Mesh) -> bool:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from bpy.types import Depsgraph, Mesh, NodesModifier, Object
+from bpy.types import Depsgraph, NodesModifier, Object
 
 from ...geometry.records import pack_records
 from ...geometry.transforms import decomposed
@@ -11,14 +11,13 @@ from ...kinds.scaling import SCALE_TOLERANCE
 from ..baking.base_mesh import read_base
 from ..baking.migration import why_not_migrated
 from ..baking.user_data import TOPOLOGY_MODIFIERS
-from ..bulk import read_or_zeros
 from ..cache.rows import shape_of_object
 from ..typed import mesh_data, present
 from . import stored_format as stored
 from .inputs import ModifierInputs
 from .parameters import PARAMETERS
 from .primitive import Primitive
-from .restoring import former_shape
+from .restoring import why_not_restorable
 from .validation import checked, is_linked
 
 
@@ -41,8 +40,7 @@ def why_not_exact(obj: Object, depsgraph: Depsgraph) -> str:
 
 def diagnose(obj: Object, depsgraph: Depsgraph) -> Diagnosis:
     if obj.type == "MESH" and not stored.our_modifier(obj):
-        is_former = obj.mode == "OBJECT" and former_shape(mesh_data(obj)) is not None
-        return _as_mesh(obj, "its modifier was applied or removed", is_former)
+        return _as_mesh(obj, "its modifier was applied or removed")
     evaluated = obj.evaluated_get(depsgraph)
     try:
         modifier = Primitive(obj).modifier
@@ -62,7 +60,7 @@ def diagnose(obj: Object, depsgraph: Depsgraph) -> Diagnosis:
     if stored.group_format(modifier.node_group) == stored.FORMAT_VERSION and (
         edit := _edit_of(obj, modifier)
     ):
-        return _as_mesh(obj, edit, obj.mode == "OBJECT")
+        return _as_mesh(obj, edit)
     try:
         for name, value in values.items():
             if PARAMETERS[name].socket in ("Float", "Vector"):
@@ -101,8 +99,11 @@ def stretch_of(obj: Object) -> Stretch | None:
     return Stretch(tuple(np.abs(scale).tolist()), not is_square)
 
 
-def _as_mesh(obj: Object, why: str, can_restore: bool) -> Diagnosis:
-    return Diagnosis(f"Treated as a mesh: {why}", can_restore and not is_linked(obj), False)
+def _as_mesh(obj: Object, why: str) -> Diagnosis:
+    is_readable = not mesh_data(obj).is_editmode
+    obstacle = why_not_restorable(obj) if is_readable else ""
+    can_restore = is_readable and obj.mode == "OBJECT" and not (obstacle or is_linked(obj))
+    return Diagnosis(f"Treated as a mesh: {obstacle or why}", can_restore, False)
 
 
 def _edit_of(obj: Object, modifier: NodesModifier) -> str:
@@ -113,11 +114,4 @@ def _edit_of(obj: Object, modifier: NodesModifier) -> str:
     if base := read_base(mesh):
         is_own = base.baked.key == ModifierInputs(obj, modifier).read("mesh_key")
         return "" if is_own else "its mesh is another shape's, which its keys or drivers do not fit"
-    if _has_several_parts(mesh):
-        return "geometry was added to it. Separate by Loose Parts gives joined primitives back"
-    return "it was edited"
-
-
-def _has_several_parts(mesh: Mesh) -> bool:
-    """A joined primitive has a vertex of index zero, and so does all that is new."""
-    return bool((read_or_zeros(mesh, stored.BAKED_INDEX, "INT") == 0).sum() > 1)
+    return "it was edited" if stored.BAKED_INDEX in mesh.attributes else "its mesh was replaced"

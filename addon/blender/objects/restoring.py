@@ -3,18 +3,18 @@
 import numpy as np
 from bpy.types import Mesh, Object
 
-from ...geometry.affine_fit import fit_affine, moved, simplest_placement
-from ...geometry.arrays import Float64Array
+from ...geometry.affine_fit import ROUNDING, fit_affine, moved, simplest_placement
+from ...geometry.arrays import Float32Array, Float64Array
 from ...geometry.transforms import decomposed
 from ...kernels.shape import OPEN_ENDS
-from ..baking.base_mesh import IDENTITY, Baked, baked_of, read_base
+from ..baking.base_mesh import IDENTITY, Baked, baked_of, has_joined_parts, is_foreign_part, placement_of, read_base
 from ..baking.mesh_keys import new_key
 from ..baking.migration import marked_placement
 from ..baking.sync import Sync
 from ..baking.unsharing import own_mesh
 from ..baking.user_data import UserData, user_data_of
 from ..baking.writing import bake
-from ..bulk import read_vectors, write_attribute
+from ..bulk import read_or_zeros, read_vectors, write_attribute
 from ..nodes.node_groups import add_nodes_modifier
 from ..typed import mesh_data, present
 from . import stored_format as stored
@@ -40,13 +40,26 @@ def former_shape(mesh: Mesh) -> Baked | None:
     return baked_of(rows)
 
 
+def why_not_restorable(obj: Object) -> str:
+    """Empty unless there is no shape to go back to, or joined geometry would be lost."""
+    mesh = mesh_data(obj)
+    if is_foreign_part(mesh):
+        return "this part of a joined mesh was never a primitive"
+    if has_joined_parts(mesh):
+        then = "" if stored.our_modifier(obj) else ", then Restore Primitive,"
+        return f"it has joined parts. Separate by Loose Parts{then} gives the primitives back"
+    if not stored.our_modifier(obj) and former_shape(mesh) is None:
+        return "its modifier is gone, and its geometry has changed"
+    return ""
+
+
 def restore(objects: list[Object]) -> None:
     """Drops the edits of each mesh. Its materials, UVs and weights stay, and other modifiers."""
     for obj in objects:
         if stored.our_modifier(obj):
             Primitive(obj).values()  # Raises for a newer format, or a lost input.
-        elif former_shape(mesh_data(obj)) is None:
-            raise ValueError(f"{obj.name!r} has no primitive to go back to")
+        if why := why_not_restorable(obj):
+            raise ValueError(f"{obj.name!r} cannot be restored: {why}")
     for obj in objects:
         _restore(obj)
     Sync().run(objects)
@@ -80,34 +93,40 @@ def _restore(obj: Object) -> None:
     modifier.show_viewport = True
     if placement is None:
         placement = _likely_placement(mesh)
+    wanted = Baked(inputs.spec() or DEFAULT_SPEC, placement, new_key(mesh))
+    inputs.write({"mesh_key": wanted.key})
+    _drop_what_the_modifier_added(mesh)
 
     user = UserData()
-    if former or (mesh.polygons and np.linalg.matrix_rank(placement) == 4):
-        user = _prepare_to_resample(obj, mesh, former, placement)
-    spec = inputs.spec() or DEFAULT_SPEC
-    key = new_key(mesh)
-    inputs.write({"mesh_key": key})
-    bake(mesh, Baked(spec, placement, key), user)
-    for name in (stored.DESCRIPTION_ATTRIBUTE, stored.POSITION_ATTRIBUTE):
+    if mesh.polygons:
+        spec = (former or baked_of(_surviving_rows(mesh)) or wanted).spec
+        user = user_data_of(obj, mesh, wanted._replace(spec=spec), is_shuffled=True)
+        if not (former or stored.BAKED_INDEX in mesh.attributes):
+            user = user._replace(smoothing=False, is_inside_out=False)
+        # The old faces are matched where they now lie.
+        local = moved(np.linalg.pinv(placement), present(read_vectors(mesh, "position")))
+        write_attribute(mesh, stored.BAKED_POSITION, "FLOAT_VECTOR", local)
+    bake(mesh, wanted, user)
+
+
+def _drop_what_the_modifier_added(mesh: Mesh) -> None:
+    rows = read_vectors(mesh, stored.DESCRIPTION_ATTRIBUTE)
+    names = [stored.DESCRIPTION_ATTRIBUTE, stored.POSITION_ATTRIBUTE]
+    is_described = rows is not None and len(rows) >= stored.DESCRIPTION_ROWS
+    if is_described and present(rows)[stored.STATE_ROW, 1] != stored.SHOWN:
+        names += ["custom_normal", "sharp_edge"]  # for the tip of a cone
+    for name in names:
         if name in mesh.attributes:
             mesh.attributes.remove(mesh.attributes[name])
 
 
-def _prepare_to_resample(
-    obj: Object, mesh: Mesh, former: Baked | None, placement: Float64Array
-) -> UserData:
-    """What the mesh has that a new one would lack. Its faces are matched where they now lie."""
-    local = moved(np.linalg.pinv(placement), present(read_vectors(mesh, "position")))
-    write_attribute(mesh, stored.BAKED_POSITION, "FLOAT_VECTOR", local)
-    default = Baked(DEFAULT_SPEC)
-    user = user_data_of(obj, mesh, former or default, is_shuffled=True)
-    if not (former and user.smoothing):
-        user = user._replace(smoothing=False)
-    if former and "custom_normal" in mesh.attributes:  # The modifier gave a cone's tip these.
-        mesh.attributes.remove(mesh.attributes["custom_normal"])
-        if "sharp_edge" in mesh.attributes:
-            mesh.attributes.remove(mesh.attributes["sharp_edge"])
-    return user._replace(uvs=user.uvs and bool(former), other=True)
+def _surviving_rows(mesh: Mesh) -> Float32Array:
+    """An edited mesh's description, with zeros for the vertices that were deleted."""
+    indices, firsts = np.unique(read_or_zeros(mesh, stored.BAKED_INDEX, "INT"), return_index=True)
+    is_row = np.isin(indices, range(stored.DESCRIPTION_ROWS))
+    rows = np.zeros((stored.DESCRIPTION_ROWS, 3), np.float32)
+    rows[indices[is_row]] = read_or_zeros(mesh, stored.BAKED_DESCRIPTION, "FLOAT_VECTOR")[firsts[is_row]]
+    return rows
 
 
 def _likely_placement(mesh: Mesh) -> Float64Array:
@@ -119,9 +138,11 @@ def _likely_placement(mesh: Mesh) -> Float64Array:
     local, positions = local[is_usable], positions[is_usable]
     if len(local) < 4:
         return IDENTITY
-    is_unmoved = (local == positions).all(axis=1)
-    if is_unmoved.sum() >= 4:
-        return IDENTITY
+    before = placement_of(_surviving_rows(mesh))
+    errors = np.abs(moved(before, local) - positions).max(axis=1)
+    # A lost row is an axis of no length, which the vertices that did not need it cannot show.
+    if (errors <= ROUNDING * np.abs(positions).max()).sum() >= 4 and before[:3, :3].any(axis=0).all():
+        return before
     for _ in range(FIT_ROUNDS):
         (placement,), (is_close,) = fit_affine(local[np.newaxis], positions[np.newaxis])
         errors = np.linalg.norm(moved(placement, local) - positions, axis=1)

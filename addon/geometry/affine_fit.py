@@ -65,7 +65,11 @@ def simplest_placement(
     left, _, right = np.linalg.svd(directions * weights**2)
     turn, across = left @ right, np.average(scale[:2], weights=weights[:2])
     scales = [np.linalg.norm(previous[:3, :3], axis=0)]
-    for found in (np.full(3, np.average(scale, weights=weights)), (across, across, scale[2]), scale):
+    for found in (
+        np.full(3, np.average(scale, weights=weights)),
+        (across, across, scale[2]),
+        scale,
+    ):
         # A factor that someone typed has few digits.
         decimals = TYPED_DIGITS - 1 - int(np.floor(np.log10(max(found) or 1.0)))
         scales += np.round(found, decimals), np.array(found)

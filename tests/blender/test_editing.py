@@ -72,7 +72,11 @@ def apply_transform(obj, location=(0, 0, 0), rotation=(0, 0, 0), scale=(1, 1, 1)
 def doubled(values):
     sizes = {name: values[name] for name in values.keys() & {"radius", "radius_top", "length"}}
     sizes = {name: 2 * size for name, size in sizes.items()}
-    return values | sizes | ({"size": tuple(np.multiply(values["size"], 2))} if "size" in values else {})
+    return (
+        values
+        | sizes
+        | ({"size": tuple(np.multiply(values["size"], 2))} if "size" in values else {})
+    )
 
 
 def test_blenders_apply_scale_doubles_the_sizes_exactly():

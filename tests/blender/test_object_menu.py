@@ -142,13 +142,26 @@ def test_operators_give_what_they_give_for_a_mesh():
 
 def test_shading_is_that_of_a_mesh():
     ops = bpy.ops.object
-    for operator in (ops.shade_flat, ops.shade_smooth, lambda: ops.shade_smooth_by_angle(angle=0.1)):
+    for operator in (
+        ops.shade_flat,
+        ops.shade_smooth,
+        lambda: ops.shade_smooth_by_angle(angle=0.1),
+    ):
         obj = add_at("truncated cone", 1)
         twin, before = twin_of(obj), normals_of(obj)
         select(obj, twin)
         operator()
         np.testing.assert_allclose(normals_of(obj), normals_of(twin), atol=1e-4)
         assert np.abs(normals_of(obj) - before).max() > 0.1 and exact_shapes(obj) is not None
+
+
+def test_visual_geometry_to_objects_is_an_ordinary_copy():
+    obj = add_at("capsule", 1)
+    select(obj)
+    bpy.ops.object.visual_geometry_to_objects()
+    (copy,) = set(bpy.data.objects) - {obj}
+    assert_same_points(surface(copy), surface(obj))
+    assert exact_shapes(copy) is None and exact_shapes(obj) is not None
 
 
 def test_instances_made_real_are_primitives_of_their_own():

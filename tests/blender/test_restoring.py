@@ -20,7 +20,7 @@ def diagnosis_of(obj):
 
 
 def apply_transform(obj, scale=(1, 1, 1)):
-    obj.matrix_basis = placement((1, 2, 3), (0.3, 0.5, 0.7), scale)
+    obj.location, obj.rotation_euler, obj.scale = (1, 2, 3), (0.3, 0.5, 0.7), scale
     select(obj)
     bpy.ops.object.transform_apply()
 
@@ -63,7 +63,6 @@ WAYS_OUT = {
 def test_restore_undoes_each_way_out(scale):
     for name in ("cone", "tapered capsule", "tube", "box"):
         for way_out, why in WAYS_OUT.items():
-            print(name, way_out.__name__)
             obj = add(name, segments=12)
             apply_transform(obj, scale)
             points, values = surface(obj), ap.Primitive(obj).values()

@@ -21,8 +21,8 @@ from support import twins
 from support.scenes import EVERY_KIND, add, placement
 from support.twins import assert_same_points, exact_shapes, select, surface, vertices_of
 
-SEEDS = os.environ.get("TWIN_WALK_SEEDS", "1 2 3").split()
-ROUNDS, MOST_PAIRS, MOST_VERTICES = 3, 6, 600
+SEEDS = os.environ.get("TWIN_WALK_SEEDS", "1 2 3 4").split()
+ROUNDS, MOST_PAIRS, MOST_EDITED, MOST_VERTICES = 3, 6, 2, 600
 # Float32 roundings, after many steps of stretching.
 TOLERANCE = 5e-5
 BOUNDED = [name for name in EVERY_KIND if name != "infinite cylinder"]
@@ -37,7 +37,7 @@ STEPS = [
 class TEST_OT_undoable(bpy.types.Operator):
     """Stands for a field of the interface, which pushes its step before anything is evaluated."""
 
-    bl_idname, bl_label, bl_options = "test.undoable", "Change", {"UNDO"}  # noqa: RUF012
+    bl_idname, bl_label, bl_options = "test.undoable", "Change", {"UNDO"}
     change = None
 
     def execute(self, _context):
@@ -130,7 +130,8 @@ class Walk:
         self.history, self.place = [self.check()], 0
 
     def step(self, name):
-        if len(primitives()) > MOST_PAIRS:
+        edited = sum(not is_whole(obj) for obj in primitives())
+        if len(primitives()) > MOST_PAIRS or edited > MOST_EDITED:
             self.step_once("delete")
         self.step_once(name if primitives() else "add")
 
@@ -199,7 +200,9 @@ class Walk:
 
     def add(self):
         self.count += 1
-        obj = add(self.draw.choice(BOUNDED), f"P{self.count}", segments=self.draw.choice([8, 9, 12]))
+        obj = add(
+            self.draw.choice(BOUNDED), f"P{self.count}", segments=self.draw.choice([8, 9, 12])
+        )
         plain = bpy.data.objects.new(f"T{self.count}", twin_mesh(obj, np.eye(4)))
         bpy.context.collection.objects.link(plain)
         plain.matrix_basis = obj.matrix_basis = placement(self.vector(-3, 3), self.vector(-3, 3))
@@ -231,7 +234,9 @@ class Walk:
         for setting, value in (("rotation_euler", (0.4, 0.7, 0)), ("scale", (1.4, 0.8, 1))):
             for each in (obj, twin(obj)):
                 setattr(each, setting, value)
-            self.both([obj], bpy.ops.object.transform_apply, location=False, rotation=True, scale=True)
+            self.both(
+                [obj], bpy.ops.object.transform_apply, location=False, rotation=True, scale=True
+            )
             if setting != "scale":
                 self.place += 1
                 self.history[self.place :] = [self.check()]

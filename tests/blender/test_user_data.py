@@ -101,6 +101,38 @@ def test_data_outlasts_each_change_and_is_rendered():
         check_render(obj, assert_decorated)
 
 
+def test_data_outlasts_a_drag_to_zero_and_back():
+    obj = add("cylinder", segments=12)
+    decorate(obj)
+    for name in ("radius", "length"):
+        slide(obj, **{name: 0.0})
+        assert min(evaluated(obj).dimensions) == 0
+        slide(obj, **{name: 1.0})
+        assert_decorated(evaluated(obj).data)
+
+
+def test_data_outlasts_other_faces_at_a_size_of_zero():
+    for name, zero in (("sphere", "radius"), ("cylinder", "length"), ("capsule", "radius")):
+        obj = add(name, segments=8)
+        write_attribute(obj.data, "Mass", "FLOAT", np.full(len(obj.data.vertices), 2))
+        for change in ({zero: 0}, {"segments": 12}, {zero: 1}):
+            ap.Primitive(obj).update(**change)
+        np.testing.assert_allclose(read_attribute(obj.data.attributes["Mass"]), 2, rtol=1e-5)
+
+
+def test_data_outlasts_join_and_separate():
+    obj, other = add("cylinder", segments=12), add("cylinder", segments=8)
+    for each in (obj, other):
+        decorate(each)
+    other.location.x = 3
+    other.data.materials[0], other.data.materials[1] = obj.data.materials
+    select(obj, other)
+    bpy.ops.object.join()
+    for part in twins.separate_loose_parts(obj):
+        assert exact_shapes(part) is not None
+        assert_decorated(part.data)
+
+
 def test_data_outlasts_keyed_sizes_and_convert():
     obj = add("cylinder", segments=12)
     decorate(obj)
@@ -127,7 +159,8 @@ def test_shape_keys_keep_their_offsets():
     for change in ({"radius": 2}, {"segments": 20}, {"kind": "BOX"}):
         ap.Primitive(obj).update(**change)
         basis, flare = (
-            read_values(block.points, "co", np.float32, 3) for block in obj.data.shape_keys.key_blocks
+            read_values(block.points, "co", np.float32, 3)
+            for block in obj.data.shape_keys.key_blocks
         )
         np.testing.assert_array_equal(basis, vertices_of(obj.data))
         np.testing.assert_allclose(flare - basis, heights(obj.data)[:, None] * (0, 0, 1), atol=1e-3)

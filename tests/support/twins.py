@@ -10,8 +10,8 @@ from analytic_primitives.addon.blender.cache.rows import shape_of_object
 from analytic_primitives.addon.blender.objects import stored_format as stored
 from analytic_primitives.addon.blender.objects.inputs import ModifierInputs
 from analytic_primitives.addon.geometry.affine_fit import moved
-from analytic_primitives.addon.kinds.table import KIND_LABELS
 from analytic_primitives.addon.geometry.tessellation import tessellate
+from analytic_primitives.addon.kinds.table import KIND_LABELS
 
 
 def select(*objects):

@@ -11,7 +11,6 @@ from mathutils.geometry import intersect_point_line
 from ...geometry.arrays import Float32Array
 from ...geometry.topology import Topology
 from ..bulk import read_or_zeros, write_attribute
-from ..objects import stored_format as stored
 from ..typed import present
 
 OFFSET_ATTRIBUTE = ".analytic_offset_{}"
@@ -22,24 +21,27 @@ PARALLEL_COSINE, NEAR_SHARE = 0.9, 0.25
 
 
 def resample(
-    mesh: Mesh, points: Float32Array, topology: Topology, offsets: list[Float32Array]
+    mesh: Mesh,
+    before: Float32Array,
+    after: Float32Array,
+    topology: Topology,
+    offsets: list[Float32Array],
 ) -> list[Float32Array]:
     """Returns the shape keys' `offsets`, for the new vertices. The caller places those.
 
-    The two shapes are matched in their own spaces, each scaled to the same box.
+    The old vertices are matched at `before` and the new at `after`, each scaled to the same box.
     """
     for number, offset in enumerate(offsets):
         write_attribute(mesh, OFFSET_ATTRIBUTE.format(number), "FLOAT_VECTOR", offset)
-    before = _in_unit_box(read_or_zeros(mesh, stored.BAKED_POSITION, "FLOAT_VECTOR"))
     editable = bmesh.new()
     try:
         editable.from_mesh(mesh)
         old_vertices, old_faces = list(editable.verts), list(editable.faces)
-        for vertex, point in zip(old_vertices, before, strict=True):
+        for vertex, point in zip(old_vertices, _in_unit_box(before), strict=True):
             vertex.co = point
         editable.normal_update()
         surface = _Surface(BVHTree.FromBMesh(editable), old_faces)
-        vertices = [editable.verts.new(point) for point in _in_unit_box(points)]
+        vertices = [editable.verts.new(point) for point in _in_unit_box(after)]
         for corners in np.split(topology.corners, topology.face_starts[1:]):
             editable.faces.new([vertices[index] for index in corners.tolist()])
         # Copying an element's data invalidates its Python object, so each pass finds them anew.

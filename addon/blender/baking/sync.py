@@ -29,7 +29,7 @@ from . import mesh_keys
 from .base_mesh import Baked, BaseMesh, read_base
 from .unsharing import unshare, user_count
 from .user_data import is_inside_out, relies_on_vertices, user_data_of, vertex_parents
-from .writing import bake
+from .writing import bake, loses_data
 
 
 def editable_inputs(obj: Object) -> ModifierInputs | None:
@@ -124,7 +124,9 @@ class Sync:
                 if not (self.bakes_animated or obj.select_get()):
                     continue
             spec = inputs.spec()
-            if spec and spec != baked.spec and inputs.read("mesh_key") == baked.key:
+            if not spec or spec == baked.spec or inputs.read("mesh_key") != baked.key:
+                continue
+            if not loses_data(user, baked._replace(spec=spec)):
                 changed[spec].append(inputs)
 
         for spec, alike in changed.items():

@@ -9,7 +9,7 @@ from ...geometry.topology import Topology
 from ..bulk import read_or_zeros, read_values, write_attribute
 from ..objects import stored_format as stored
 from ..typed import attribute_data
-from .base_mesh import IDENTITY, Baked, description_rows
+from .base_mesh import IDENTITY, Baked, baked_of, description_rows
 from .resampling import resample
 from .user_data import UserData
 
@@ -30,7 +30,10 @@ def bake(mesh: Mesh, baked: Baked, user: UserData = NO_USER_DATA) -> None:
             _replace_faces(mesh, topology)
             offsets = []
         else:
-            offsets = resample(mesh, local, topology, offsets)
+            before = read_or_zeros(mesh, stored.BAKED_POSITION, "FLOAT_VECTOR")
+            old = baked_of(read_or_zeros(mesh, stored.BAKED_DESCRIPTION, "FLOAT_VECTOR"))
+            before, after = _spread(before, old, user.topology), _spread(local, baked, topology)
+            offsets = resample(mesh, before, after, topology, offsets)
         if is_flipped:
             mesh.flip_normals()
         if not user.smoothing and (topology.is_flat.any() or "sharp_face" in mesh.attributes):
@@ -49,10 +52,29 @@ def bake(mesh: Mesh, baked: Baked, user: UserData = NO_USER_DATA) -> None:
     mesh.update()
 
 
+def loses_data(user: UserData, wanted: Baked) -> bool:
+    """Whether a drag has reached a radius of zero, where the top would merge into a tip."""
+    kind, extent = wanted.spec[:2]
+    if user.mesh_use == stored.REBUILT or not kind.is_round or kind.has_balls or any(extent[:2]):
+        return False
+    return user.topology is not wanted.tessellation().topology
+
+
 def strip(mesh: Mesh) -> None:
     """Leaves an ordinary mesh."""
     for name in [item.name for item in mesh.attributes if item.name.startswith(".analytic_")]:
         mesh.attributes.remove(mesh.attributes[name])
+
+
+def _spread(points: Float32Array, baked: Baked | None, topology: Topology | None) -> Float32Array:
+    """Faces with no area cannot be matched, so a flat shape's are taken at sizes of one."""
+    if baked is None or np.ptp(points, axis=0).all():
+        return points
+    kind, (x, y, z) = baked.spec.kind, baked.spec.extent
+    across = (x, y) if kind.is_round and (x or y) else (x or 1.0, y or 1.0)
+    spec = baked.spec._replace(extent=(*across, z if kind.has_balls else z or 1.0))
+    spread = Baked(spec).tessellation()
+    return spread.points.astype(np.float32) if spread.topology is topology else points
 
 
 def _replace_faces(mesh: Mesh, topology: Topology) -> None:

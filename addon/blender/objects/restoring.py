@@ -7,7 +7,15 @@ from ...geometry.affine_fit import ROUNDING, fit_affine, moved, simplest_placeme
 from ...geometry.arrays import Float32Array, Float64Array
 from ...geometry.transforms import decomposed
 from ...kernels.shape import OPEN_ENDS
-from ..baking.base_mesh import IDENTITY, Baked, baked_of, has_joined_parts, is_foreign_part, placement_of, read_base
+from ..baking.base_mesh import (
+    IDENTITY,
+    Baked,
+    baked_of,
+    has_joined_parts,
+    is_foreign_part,
+    placement_of,
+    read_base,
+)
 from ..baking.mesh_keys import new_key
 from ..baking.migration import marked_placement
 from ..baking.sync import Sync
@@ -125,7 +133,9 @@ def _surviving_rows(mesh: Mesh) -> Float32Array:
     indices, firsts = np.unique(read_or_zeros(mesh, stored.BAKED_INDEX, "INT"), return_index=True)
     is_row = np.isin(indices, range(stored.DESCRIPTION_ROWS))
     rows = np.zeros((stored.DESCRIPTION_ROWS, 3), np.float32)
-    rows[indices[is_row]] = read_or_zeros(mesh, stored.BAKED_DESCRIPTION, "FLOAT_VECTOR")[firsts[is_row]]
+    rows[indices[is_row]] = read_or_zeros(mesh, stored.BAKED_DESCRIPTION, "FLOAT_VECTOR")[
+        firsts[is_row]
+    ]
     return rows
 
 
@@ -141,7 +151,9 @@ def _likely_placement(mesh: Mesh) -> Float64Array:
     before = placement_of(_surviving_rows(mesh))
     errors = np.abs(moved(before, local) - positions).max(axis=1)
     # A lost row is an axis of no length, which the vertices that did not need it cannot show.
-    if (errors <= ROUNDING * np.abs(positions).max()).sum() >= 4 and before[:3, :3].any(axis=0).all():
+    if (errors <= ROUNDING * np.abs(positions).max()).sum() >= 4 and before[:3, :3].any(
+        axis=0
+    ).all():
         return before
     for _ in range(FIT_ROUNDS):
         (placement,), (is_close,) = fit_affine(local[np.newaxis], positions[np.newaxis])

@@ -183,7 +183,7 @@ def test_copied_modifiers_leave_each_mesh_its_shape():
     assert_same_points(surface(box), before[0])
     assert_same_points(surface(cube), before[1])
     assert ap.Primitive(box).kind == "BOX" and exact_shapes(box) is not None
-    assert "mesh was replaced" in diagnose(cube, bpy.context.evaluated_depsgraph_get()).reason
+    assert "in place of its own" in diagnose(cube, bpy.context.evaluated_depsgraph_get()).reason
 
 
 def test_a_child_follows_its_vertex():

@@ -98,7 +98,7 @@ def test_restore_leaves_joined_geometry_alone(is_primitive_active):
     joined = bpy.context.active_object
     assert "Separate by Loose Parts" in diagnosis_of(joined).reason
     assert not diagnosis_of(joined).can_restore
-    with pytest.raises(RuntimeError, match="joined parts"):
+    with pytest.raises(RuntimeError, match="geometry was added"):
         bpy.ops.analytic.restore()
     cube, obj = sorted(twins.separate_loose_parts(joined), key=lambda part: len(part.data.vertices))
     assert "never a primitive" in diagnosis_of(cube).reason and not diagnosis_of(cube).can_restore
@@ -114,7 +114,11 @@ def test_restore_leaves_joined_geometry_alone(is_primitive_active):
 def test_restore_changes_no_other_user_of_the_mesh():
     obj, cube = add("sphere"), add_cube((3, 0, 0))
     obj.data = cube.data
-    assert diagnosis_of(obj) == ("Treated as a mesh: its mesh was replaced", True, False)
+    assert diagnosis_of(obj) == (
+        "Treated as a mesh: other geometry was added in place of its own",
+        True,
+        False,
+    )
     select(obj)
     bpy.ops.analytic.restore()
     assert exact_shapes(obj).radius[0] == pytest.approx(0.7) and len(cube.data.vertices) == 8

@@ -114,4 +114,5 @@ def _edit_of(obj: Object, modifier: NodesModifier) -> str:
     if base := read_base(mesh):
         is_own = base.baked.key == ModifierInputs(obj, modifier).read("mesh_key")
         return "" if is_own else "its mesh is another shape's, which its keys or drivers do not fit"
-    return "it was edited" if stored.BAKED_INDEX in mesh.attributes else "its mesh was replaced"
+    is_ours = stored.BAKED_INDEX in mesh.attributes
+    return "it was edited" if is_ours else "other geometry was added in place of its own"

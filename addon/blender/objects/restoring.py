@@ -55,7 +55,8 @@ def why_not_restorable(obj: Object) -> str:
         return "this part of a joined mesh was never a primitive"
     if has_joined_parts(mesh):
         then = "" if stored.our_modifier(obj) else ", then Restore Primitive,"
-        return f"it has joined parts. Separate by Loose Parts{then} gives the primitives back"
+        way_back = f"Separate by Loose Parts{then} gives joined primitives back"
+        return f"geometry was added to it. {way_back}"
     if not stored.our_modifier(obj) and former_shape(mesh) is None:
         return "its modifier is gone, and its geometry has changed"
     return ""

@@ -3,8 +3,10 @@
 import bpy
 import numpy as np
 import pytest
+from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 import analytic_primitives as ap
+from analytic_primitives.addon.blender.compat import start_gpu
 from analytic_primitives.addon.blender.queries.picking import shape_of
 from analytic_primitives.addon.blender.tools import snapping
 from support.copies import STACKS, add_array, add_copies, constant, grid, node_instances
@@ -87,6 +89,23 @@ def test_instances_have_every_copy():
     assert ap.ray_cast(shapes.center[-1], DOWN).instancer == second
     obj.modifiers[-1].count = 1
     check(placed(shapes[:3]), obj)
+
+
+@pytest.mark.slow
+def test_a_pixel_picks_the_copy_under_it():
+    start_gpu()
+    obj = add("sphere")
+    add_array(obj)
+    window = bpy.context.window_manager.windows[0]
+    area = next(area for area in window.screen.areas if area.type == "VIEW_3D")
+    region, view = area.regions[-1], area.spaces[0].region_3d
+    with bpy.context.temp_override(window=window, area=area, region=region):
+        view.update()
+        for center in ((0, 0, 0), (2, 0, 0), (4, 0, 0)):
+            pixel = location_3d_to_region_2d(region, view, center)
+            hit = ap.pick(bpy.context, pixel, meshes=True)
+            assert hit.object == obj and shape_of(hit).center[0] == pytest.approx(center, abs=1e-6)
+            assert ap.pick(bpy.context, pixel, exclude=obj, meshes=True) is None
 
 
 def test_tools_take_the_copy_that_they_meet():

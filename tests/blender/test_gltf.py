@@ -188,6 +188,7 @@ def test_what_else_gltf_loses_is_reported(path, capfd):
 
 
 @pytest.mark.parametrize("stack", STACKS)
+@pytest.mark.slow
 def test_every_copy_is_a_collider_and_returns(path, capfd, stack):
     for apply in (False, True):
         start_again()
@@ -209,6 +210,19 @@ def test_copies_that_left_as_a_mesh_return(path, apply):
     assert geometry_of(document["nodes"][0]) == {"node": 0, "convexHull": False}
     import_again(path)
     Fan(ap.World(shapes)).check()
+
+
+@pytest.mark.parametrize("apply", [False, True])
+def test_primitives_that_are_disabled_in_viewports_are_colliders(path, apply):
+    objects = add_gallery()
+    objects[1].data.transform(placement((0, 0.5, 0), (1, 2, 0)))
+    fan = Fan()
+    for obj in objects:
+        obj.hide_viewport = True
+    export(path, export_apply=apply)
+    import_again(path)
+    assert len(ap.World.from_scene().shapes) == len(objects)
+    fan.check()
 
 
 def test_a_joined_primitive_collides_as_its_mesh(path, capfd):

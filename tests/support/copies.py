@@ -8,6 +8,7 @@ import pytest
 from mathutils import Matrix
 
 import analytic_primitives as ap
+from analytic_primitives.addon.blender import compat
 
 from .exchange import add_empty
 from .scenes import EVERY_KIND, add, placement
@@ -74,8 +75,6 @@ def centered(obj):
 
 
 def node_array(obj, realize=True):
-    from analytic_primitives.addon.blender import compat
-
     assets = Path(bpy.utils.system_resource("DATAFILES"), "assets", "nodes")
     if not (path := assets / "geometry_nodes_essentials.blend").exists():
         pytest.skip("This Blender has no Array made of nodes")

@@ -30,7 +30,7 @@ from ...sets.layout import uses_set_group
 from ...sets.reading import read_elements
 from ...typed import present
 from ..node_data import local_shape_of
-from .primitives import has_marker_mesh
+from .primitives import has_marker_mesh, wanted_shape
 from .settings import GltfExportSettings
 
 # A parent's inverse is only this good in float32. Less shear than this is not reported.
@@ -84,18 +84,16 @@ class ColliderExport:
                 return obj.name, read_elements(mesh).or_color(WHITE) if mesh else None
         if not (hasattr(obj, "modifiers") and our_modifier(obj)):
             return None
-        description = describe_object(obj.evaluated_get(depsgraph))
+        shapes = _shapes_of(obj, depsgraph)
         lacks_modifiers = _has_other_modifiers(obj) and not (
             self._settings["gltf_apply"] or has_marker_mesh(obj)
         )
-        if lacks_modifiers and (description is None or len(description) > 1):
-            lacked = "its modifiers" if description is None else "its copies"
+        if lacks_modifiers and len(shapes) != 1:
+            lacked = "its copies" if shapes else "its modifiers"
             self._warn(f"The mesh of {obj.name!r} lacks {lacked}. Turn on Apply Modifiers")
-        if description is None:
-            return obj.name, None
-        if any(path.startswith("modifiers") for path in animated_paths(obj)):
+        if shapes and any(path.startswith("modifiers") for path in animated_paths(obj)):
             self._warn(f"{obj.name!r} keeps the size of one frame: glTF does not animate it")
-        return obj.name, list(map(local_shape_of, description.tolist()))
+        return obj.name, shapes or None
 
     def add_to(self, document: GltfDocument) -> None:
         """Nodes are added by index, as the exporter's own way takes quadratic time."""
@@ -165,6 +163,18 @@ def _append(document: GltfDocument, **members: Json) -> int:
     vars(node).update(members)
     document.nodes.append(node)
     return len(document.nodes) - 1
+
+
+def _shapes_of(obj: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> list[LocalShape]:
+    """The exporter takes objects that are disabled in viewports, which are not evaluated."""
+    evaluated = obj.evaluated_get(depsgraph)
+    if evaluated.is_evaluated:
+        description = describe_object(evaluated)
+        return [] if description is None else list(map(local_shape_of, description.tolist()))
+    if _has_other_modifiers(obj) or (wanted := wanted_shape(obj)) is None:
+        return []
+    kind, extent, is_open, segments = wanted.spec
+    return [LocalShape(kind.code, extent, not is_open, wanted.placement, segments)]
 
 
 def _has_other_modifiers(obj: bpy.types.Object) -> bool:

@@ -68,6 +68,13 @@ def _lacks_normals(obj: Object, depsgraph: Depsgraph) -> bool:
 
 def _unbaked_shape(obj: Object) -> Baked | None:
     """None unless it is a primitive whose inputs differ from its base mesh."""
+    wanted = wanted_shape(obj)
+    is_stale = wanted and wanted.spec != present(read_base(mesh_data(obj))).baked.spec
+    return wanted if is_stale else None
+
+
+def wanted_shape(obj: Object) -> Baked | None:
+    """From a primitive's inputs and base mesh, with no evaluation. None for any other mesh."""
     modifier = stored.our_modifier(obj)
     if modifier is None or stored.group_format(modifier.node_group) != stored.FORMAT_VERSION:
         return None
@@ -75,7 +82,7 @@ def _unbaked_shape(obj: Object) -> Baked | None:
     if base is None or inputs.read("mesh_key") != base.baked.key:
         return None
     spec = inputs.spec()
-    return base.now._replace(spec=spec) if spec and spec != base.baked.spec else None
+    return base.now._replace(spec=spec) if spec else None
 
 
 def _new_mesh(obj: Object, baked: Baked | None, depsgraph: Depsgraph) -> Mesh:

@@ -124,13 +124,31 @@ def test_an_edited_group_that_nothing_uses_is_not_taken():
     assert add_user(GROUP_NAME).node_group != group
 
 
+def test_groups_that_a_script_names_reach_it(tmp_path):
+    bpy.data.libraries.write(str(tmp_path / "plain.blend"), {add("sphere")})
+    for path in (tmp_path / "plain.blend", SAMPLES / "format_1.blend"):
+        with bpy.data.libraries.load(str(path)) as (source, target):
+            target.objects, target.node_groups = source.objects, source.node_groups
+        assert target.node_groups[0] in bpy.data.node_groups.values()
+
+
+def test_an_edited_group_of_a_disabled_object_is_not_taken():
+    modifier = add_user(GROUP_NAME)
+    modifier.id_data.hide_viewport = True
+    bpy.context.view_layer.update()
+    assert our_group(GROUP_NAME) == modifier.node_group
+    EDITS["value"](modifier.node_group)
+    bpy.context.view_layer.update()
+    assert add_user(GROUP_NAME).node_group != modifier.node_group
+
+
 @pytest.mark.parametrize("sample", [f"format_{FORMAT_VERSION}", "set_format_1"])
 def test_unedited_groups_from_the_oldest_blender_merge(sample):
     append(SAMPLES / f"{sample}.blend")
     names = bpy.data.node_groups.keys()
     append(SAMPLES / f"{sample}.blend", "operator")
     assert bpy.data.node_groups.keys() == names
-    for role in {layout.SET_GROUP, layout.EDGES_GROUP}.intersection(names):
+    for role in {GROUP_NAME, layout.SET_GROUP, layout.EDGES_GROUP}.intersection(names):
         assert our_group(role).name == role
 
 

@@ -170,12 +170,7 @@ def add_modifier(obj, kind, target):
     return True
 
 
-CONE_NORMALS = pytest.mark.xfail(reason="A cone's custom normals reach Wireframe and Edge Split")
-
-
-@pytest.mark.parametrize(
-    "shape", ["cylinder", "sphere", pytest.param("truncated cone", marks=CONE_NORMALS)]
-)
+@pytest.mark.parametrize("shape", ["cylinder", "sphere", "truncated cone"])
 def test_every_modifier_gives_what_it_gives_on_a_mesh(shape):
     """A render is that of the twin at Segments or at Render Segments."""
     target, triples = add_cube((0.41, 0.33, 0.27)), {}  # No vertex is equally near two faces.

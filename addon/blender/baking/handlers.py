@@ -84,8 +84,8 @@ def _after_update(_scene: Scene, depsgraph: Depsgraph) -> None:
             meshes.add(uid_of(block))
         elif isinstance(block, Scene):
             has_selection_changed = True
-        elif isinstance(block, NodeTree):
-            forget_edits(uid_of(block))
+    if depsgraph.id_type_updated("NODETREE"):  # It lists no group that only hidden objects use.
+        forget_edits()
     changed = [obj for obj in reshaped if _needs_a_look(obj, meshes)]
     if has_selection_changed:
         changed += _stale_selection(present(depsgraph.view_layer))
@@ -191,6 +191,11 @@ def _after_import(import_context: BlendImportContext) -> None:
         {b.session_uid for b in blocks},
         [b for b in blocks if isinstance(b, Object)],
     )
+    # A script is yet to be handed the groups that it named, and would crash if they were gone.
+    for item in import_context.import_items:
+        if isinstance(item.id, NodeTree) and "INDIRECT_USAGE" not in item.import_info:
+            item.id.use_extra_user = True
+            appended.discard(item.id.session_uid)
     for marks in (stored.GROUP_MARKS, *map(layout.group_marks, layout.GROUPS)):
         merge_appended_groups(marks, appended)
     _migrate(objects)

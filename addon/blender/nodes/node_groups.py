@@ -57,10 +57,9 @@ def merge_appended_groups(marks: Marks, appended: set[int]) -> None:
             bpy.data.node_groups.remove(group)
 
 
-def forget_edits(session_uid: int | None = None) -> None:
-    """Must be called when a group may have changed. With no id, for all."""
-    for uid in list(_fingerprints) if session_uid is None else [session_uid]:
-        _fingerprints.pop(uid, None)
+def forget_edits() -> None:
+    """Must be called when a group may have changed."""
+    _fingerprints.clear()
 
 
 def _fingerprint(group: NodeTree) -> int:

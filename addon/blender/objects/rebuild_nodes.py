@@ -58,7 +58,8 @@ def rebuilt(nodes: NodeBuilder, base: Value, given: dict[str, Value]) -> Value:
         otherwise=replaced,
     )
     mesh = nodes.switch("GEOMETRY", is_same_form, mesh, replaced)
-    mesh = nodes.switch("GEOMETRY", is_kept > stored.KEPT, mesh, with_normals(nodes, code, mesh))
+    is_left = (is_kept > stored.KEPT) + (nodes.math("MINIMUM", radius, radius_top) > 0)
+    mesh = nodes.switch("GEOMETRY", is_left, mesh, with_normals(nodes, code, mesh))
 
     description = [
         nodes.vector(stored.FORMAT_VERSION, code, segments),

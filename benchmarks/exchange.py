@@ -74,7 +74,7 @@ def timed_import(shapes, import_, path, **options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=10_000)
-    parser.add_argument("--kinds", nargs="+", proto_indices=KINDS, default=KINDS)
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
     parser.add_argument("--gltf", action="store_true", help="through Blender's glTF add-on")
     options = parser.parse_args()
     ap.register()

@@ -60,7 +60,6 @@ def test_a_keyed_count_and_offset_return(path, colliders, is_instanced):
     import_again(path)
     for frame, (count, fan) in expected.items():
         scene.frame_set(frame)
-        scene.collection.update_tag()  # Blender announces no change when a key hides an object.
         assert len(ap.World.from_scene().shapes) == count
         fan.check()
 

@@ -47,6 +47,7 @@ class SceneCache:
         # Rows in a collection whose eye is closed are kept, as one viewport can still show them.
         self.visible = np.empty(0, bool)
         self._closed: set[int] = set()
+        self._disabled: set[int] = set()
         self._is_awake = False  # Nothing is tracked until the view layer has a primitive.
         self._row_of: dict[int, int] = {}
         self._copies: dict[int, RecordArray] = {}  # what Array and Mirror add to an object's row
@@ -68,6 +69,9 @@ class SceneCache:
             block = update.id
             if isinstance(block, Object):
                 uid = uid_of(block)
+                if block.hide_viewport != (uid in self._disabled):  # Keys send no other update.
+                    self._disabled ^= {uid}
+                    self._collections_changed = True
                 if update.is_updated_geometry:
                     self._changed[uid] = True
                 elif uid in self._row_of or uid in self._watched or block.is_instancer:

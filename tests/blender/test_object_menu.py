@@ -140,6 +140,16 @@ def test_operators_give_what_they_give_for_a_mesh():
         assert (exact_shapes(obj) is not None) == is_exact
 
 
+def test_dimensions_normals_and_array_offsets_follow_a_size():
+    obj = add("truncated cone", segments=12)
+    assert twins.evaluated(obj).dimensions.z == 1 and obj.data.polygons[0].normal.z > 0
+    ap.Primitive(obj).update(length=3, radius_top=1)
+    assert twins.evaluated(obj).dimensions[:] == (2, 2, 3) and obj.data.polygons[0].normal.z < 0
+    obj.modifiers.new("Array", "ARRAY")
+    slide(obj, radius_top=2.0)
+    assert twins.evaluated(obj).dimensions.x == 8
+
+
 def test_shading_is_that_of_a_mesh():
     ops = bpy.ops.object
     for operator in (

@@ -10,6 +10,7 @@ from analytic_primitives.addon.blender.bulk import read_attribute, write_attribu
 from analytic_primitives.addon.blender.objects import stored_format as stored
 from analytic_primitives.addon.blender.objects.diagnosis import diagnose, note_on, stretch_of
 from support import twins
+from support.format_1_scene import SAMPLE
 from support.scenes import add, add_cube, placement
 from support.twins import assert_same_points, edit_mesh, evaluated, exact_shapes, select, surface
 
@@ -122,6 +123,19 @@ def test_restore_changes_no_other_user_of_the_mesh():
     select(obj)
     bpy.ops.analytic.restore()
     assert exact_shapes(obj).radius[0] == pytest.approx(0.7) and len(cube.data.vertices) == 8
+
+
+def test_restore_upgrades_old_primitives_unless_faces_would_be_lost():
+    bpy.ops.wm.open_mainfile(filepath=str(SAMPLE))
+    objects = bpy.data.objects
+    for name in ("edited group", "shape key", "earlier modifier"):
+        select(objects[name])
+        bpy.ops.analytic.restore()
+        assert "format" not in note_on(objects[name]) and objects[name].data.polygons
+    obj = objects["added geometry"]
+    edit_mesh(obj, lambda mesh: bmesh.ops.create_cube(mesh, size=1))
+    with pytest.raises(RuntimeError, match="geometry was added"):
+        bpy.ops.analytic.restore()
 
 
 def test_the_panel_names_what_changes_the_shape():

@@ -43,6 +43,8 @@ def bake(mesh: Mesh, baked: Baked, user: UserData = NO_USER_DATA) -> None:
         uvs = uvs[topology.flipped] if is_flipped else uvs
         write_attribute(mesh, stored.UV_MAP, "FLOAT2", uvs, "CORNER")
     write_attribute(mesh, "position", "FLOAT_VECTOR", positions)
+    # A bulk write can leave the cached bounds and normals as they were. This one never does.
+    mesh.vertices[0].co = positions[0].tolist()
     write_attribute(mesh, stored.BAKED_POSITION, "FLOAT_VECTOR", local)
     rows = description_rows(baked, len(local), len(topology.corners))
     write_attribute(mesh, stored.BAKED_DESCRIPTION, "FLOAT_VECTOR", rows)

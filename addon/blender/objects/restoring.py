@@ -50,14 +50,17 @@ def former_shape(mesh: Mesh) -> Baked | None:
 
 def why_not_restorable(obj: Object) -> str:
     """Empty unless there is no shape to go back to, or joined geometry would be lost."""
-    mesh = mesh_data(obj)
+    mesh, modifier = mesh_data(obj), stored.our_modifier(obj)
+    is_old = modifier and stored.group_format(modifier.node_group) < stored.FORMAT_VERSION
+    if is_old and mesh.polygons:
+        return "geometry was added to it. Separate that in Edit Mode first"
     if is_foreign_part(mesh):
         return "this part of a joined mesh was never a primitive"
     if has_joined_parts(mesh):
-        then = "" if stored.our_modifier(obj) else ", then Restore Primitive,"
+        then = "" if modifier else ", then Restore Primitive,"
         way_back = f"Separate by Loose Parts{then} gives joined primitives back"
         return f"geometry was added to it. {way_back}"
-    if not stored.our_modifier(obj) and former_shape(mesh) is None:
+    if not modifier and former_shape(mesh) is None:
         return "its modifier is gone, and its geometry has changed"
     return ""
 
@@ -115,6 +118,8 @@ def _restore(obj: Object) -> None:
         # The old faces are matched where they now lie.
         local = moved(np.linalg.pinv(placement), present(read_vectors(mesh, "position")))
         write_attribute(mesh, stored.BAKED_POSITION, "FLOAT_VECTOR", local)
+    elif mesh.shape_keys:  # There is no surface to take their offsets from.
+        obj.shape_key_clear()
     bake(mesh, wanted, user)
 
 

@@ -21,7 +21,7 @@ from support import twins
 from support.scenes import EVERY_KIND, add, placement
 from support.twins import assert_same_points, exact_shapes, select, surface, vertices_of
 
-SEEDS = os.environ.get("TWIN_WALK_SEEDS", "1 2 3 4").split()
+SEEDS = os.environ.get("TWIN_WALK_SEEDS", "1 2 3 4 41 52").split()
 ROUNDS, MOST_PAIRS, MOST_EDITED, MOST_VERTICES = 3, 6, 2, 600
 # Float32 roundings, after many steps of stretching.
 TOLERANCE = 5e-5

@@ -75,7 +75,8 @@ def test_join_and_separate(window):
     yield from window.press("J", ctrl=True)
     yield from window.whole_screenshot("joined")
     assert len(bpy.data.objects) == 1 and not len(ap.World.from_scene())
-    assert ap.ray_cast((-2, 0.001, 5), (0, 0, -1), meshes=True).distance == pytest.approx(4.25, 1e-3)
+    hit = ap.ray_cast((-2, 0.001, 5), (0, 0, -1), meshes=True)
+    assert hit.distance == pytest.approx(4.25, 1e-3)
     with window.context():
         bpy.ops.mesh.separate("EXEC_DEFAULT", True, type="LOOSE")
     yield from window.redraw()

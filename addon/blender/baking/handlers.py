@@ -66,14 +66,18 @@ def _before_update(*_arguments: object) -> None:
         _dragged.intersection_update(_baked_ahead)
 
 
-@persistent
-def _after_update(_scene: Scene, depsgraph: Depsgraph) -> None:
+def _after_update(updates: tracking.Updates) -> None:
+    depsgraph = updates.depsgraph
     if not _is_ours_to_change(depsgraph):
         return
     if not _has_started:
         _start()
+    if depsgraph.id_type_updated("NODETREE"):  # It lists no group that only hidden objects use.
+        forget_edits()
+    if not stored.evaluates_primitives(depsgraph):
+        return
     reshaped, parents, meshes, has_selection_changed = [], [], set(), False
-    for update in depsgraph.updates:
+    for update in updates:
         block = update.id
         if isinstance(block, Object):
             if update.is_updated_geometry and block.type == "MESH":
@@ -84,8 +88,6 @@ def _after_update(_scene: Scene, depsgraph: Depsgraph) -> None:
             meshes.add(uid_of(block))
         elif isinstance(block, Scene):
             has_selection_changed = True
-    if depsgraph.id_type_updated("NODETREE"):  # It lists no group that only hidden objects use.
-        forget_edits()
     changed = [obj for obj in reshaped if _needs_a_look(obj, meshes)]
     if has_selection_changed:
         changed += _stale_selection(present(depsgraph.view_layer))
@@ -220,7 +222,6 @@ def _forget() -> None:
 
 HANDLERS = {
     "depsgraph_update_pre": _before_update,
-    "depsgraph_update_post": _after_update,
     "frame_change_post": _after_frame_change,
     "load_post": _after_load,
     "blend_import_post": _after_import,
@@ -234,6 +235,7 @@ HANDLERS = {
 def register() -> None:
     for event, handler in HANDLERS.items():
         getattr(bpy.app.handlers, event).insert(0, handler)
+    tracking.listeners.append(_after_update)
     if hasattr(bpy.data, "objects"):
         _start()
     else:  # While an add-on is enabled, Blender hides its data.
@@ -247,6 +249,8 @@ def unregister() -> None:
         handlers = getattr(bpy.app.handlers, event)
         if handler in handlers:
             handlers.remove(handler)
+    if _after_update in tracking.listeners:
+        tracking.listeners.remove(_after_update)
     for timer in (_start, _after_playback, _push_migration):
         if bpy.app.timers.is_registered(timer):
             bpy.app.timers.unregister(timer)

@@ -22,6 +22,7 @@ from .row_content import content_of_object
 from .rows import ROW, as_table, placers, read_row, read_rows, shapes_of
 from .set_placements import Element, Placements
 from .set_store import SetStore
+from .tracking import Updates
 
 _revisions = count(1)
 
@@ -62,10 +63,10 @@ class SceneCache:
         self._world: SpatialQueries | None = None
         self._placements: Placements | None = None
 
-    def note_updates(self, depsgraph: Depsgraph) -> None:
+    def note_updates(self, updates: Updates) -> None:
         if not self._is_awake:
             return
-        for update in depsgraph.updates:
+        for update in updates:
             block = update.id
             if isinstance(block, Object):
                 uid = uid_of(block)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 import bpy
 from bpy.app.handlers import persistent
-from bpy.types import Depsgraph, Scene
+from bpy.types import Depsgraph, DepsgraphUpdate, Scene
 
 from ..identity import forget_objects
 from ..typed import present
@@ -18,8 +20,22 @@ if TYPE_CHECKING:
 MOST_LAYERS = 8
 
 
+class Updates:
+    """What an evaluation changed. Listing that walks the whole graph, so all share one list."""
+
+    def __init__(self, depsgraph: Depsgraph) -> None:
+        self.depsgraph = depsgraph
+
+    def __iter__(self) -> Iterator[DepsgraphUpdate]:
+        return iter(self._listed)
+
+    @cached_property
+    def _listed(self) -> list[DepsgraphUpdate]:
+        return list(self.depsgraph.updates)
+
+
 class Cache(Protocol):
-    def note_updates(self, depsgraph: Depsgraph) -> None: ...
+    def note_updates(self, updates: Updates) -> None: ...
 
     def note_reshaped(self, session_ids: set[int], /) -> None: ...
 
@@ -28,6 +44,8 @@ class Cache(Protocol):
 
 Kept = TypeVar("Kept", bound=Cache)
 _layers: dict[tuple[int, int], dict[type, Cache]] = {}
+# Called after the caches, for every update but a change of frame.
+listeners: list[Callable[[Updates], None]] = []
 
 
 def scene_cache_of(depsgraph: Depsgraph) -> SceneCache:
@@ -39,7 +57,7 @@ def scene_cache_of(depsgraph: Depsgraph) -> SceneCache:
 def kept(cache_type: type[Kept], depsgraph: Depsgraph) -> Kept:
     """The view layer's cache of a type, up to date. It is kept only if updates will be heard of."""
     key, caches = _key(depsgraph), {}
-    if depsgraph.mode == "VIEWPORT" and _note_updates in bpy.app.handlers.depsgraph_update_post:
+    if depsgraph.mode == "VIEWPORT" and _after_update in bpy.app.handlers.depsgraph_update_post:
         caches = _layers[key] = _layers.pop(key, {})
         if len(_layers) > MOST_LAYERS:
             del _layers[next(iter(_layers))]
@@ -61,12 +79,26 @@ def _key(depsgraph: Depsgraph) -> tuple[int, int]:
     return depsgraph.as_pointer(), present(depsgraph.scene).session_uid
 
 
+def _tell_caches(depsgraph: Depsgraph | None) -> Updates | None:
+    # A render calls handlers on its own thread.
+    if not (depsgraph and depsgraph.mode == "VIEWPORT"):
+        return None
+    updates = Updates(depsgraph)
+    for cache in _layers.get(_key(depsgraph), {}).values():
+        cache.note_updates(updates)
+    return updates
+
+
 @persistent
-def _note_updates(_scene: Scene, depsgraph: Depsgraph | None) -> None:
-    # A render calls this on its own thread.
-    if depsgraph and depsgraph.mode == "VIEWPORT":
-        for cache in _layers.get(_key(depsgraph), {}).values():
-            cache.note_updates(depsgraph)
+def _after_update(_scene: Scene, depsgraph: Depsgraph | None) -> None:
+    if updates := _tell_caches(depsgraph):
+        for listener in listeners:
+            listener(updates)
+
+
+@persistent
+def _after_frame_change(_scene: Scene, depsgraph: Depsgraph | None) -> None:
+    _tell_caches(depsgraph)
 
 
 @persistent
@@ -76,8 +108,8 @@ def _forget(*_arguments: object) -> None:
 
 
 HANDLERS = {
-    "depsgraph_update_post": _note_updates,
-    "frame_change_post": _note_updates,
+    "depsgraph_update_post": _after_update,
+    "frame_change_post": _after_frame_change,
     **{
         f"{event}_{when}": _forget for event in ("load", "undo", "redo") for when in ("pre", "post")
     },

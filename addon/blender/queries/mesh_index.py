@@ -16,7 +16,7 @@ from ...queries.results import Hit
 from ...queries.spatial_queries import SpatialQueries
 from ..aabbs import aabb_entries
 from ..bulk import matrix_rows
-from ..cache.tracking import kept, scene_cache_of
+from ..cache.tracking import Updates, kept, scene_cache_of
 from ..identity import evaluated_object, find_object
 from ..typed import mesh_data, present, uid_of
 from .filters import ObjectFilter
@@ -53,8 +53,8 @@ class MeshIndex:
         self._moved: set[int] = set()
         self._watched: set[int] = set()  # what the copies come from, and what places them
 
-    def note_updates(self, depsgraph: Depsgraph) -> None:
-        for update in () if self._is_stale else depsgraph.updates:
+    def note_updates(self, updates: Updates) -> None:
+        for update in () if self._is_stale else updates:
             if isinstance(update.id, Object):
                 uid = uid_of(update.id)
                 self._moved.add(uid)

@@ -4,7 +4,7 @@ import numpy as np
 from bpy.types import ID, Depsgraph, Object
 from numpy.typing import ArrayLike
 
-from ...blender.cache.tracking import kept
+from ...blender.cache.tracking import Updates, kept
 from ...blender.queries.snapshots import scene_snapshot
 from ...blender.tools.context import Context
 from ...blender.tools.measuring import Measure, Reading, ray_of, read
@@ -26,11 +26,11 @@ class Readings:
         self.is_stale = True
         self.last: dict[str, tuple[tuple[float, ...], Reading]] = {}
 
-    def note_updates(self, depsgraph: Depsgraph) -> None:
-        if not depsgraph.scene.analytic_measures:  # type: ignore[union-attr]
+    def note_updates(self, updates: Updates) -> None:
+        if not updates.depsgraph.scene.analytic_measures:  # type: ignore[union-attr]
             self.world = None
         elif not self.is_stale:
-            self.is_stale = not all(_is_bare_empty(update.id) for update in depsgraph.updates)
+            self.is_stale = not all(_is_bare_empty(update.id) for update in updates)
 
     def note_reshaped(self, _session_ids: set[int], /) -> None:
         self.is_stale = True

@@ -2,6 +2,7 @@ import bpy
 import pytest
 
 import analytic_primitives as ap
+from support.group_cache import cached_groups  # noqa: F401
 
 
 @pytest.fixture(autouse=True)

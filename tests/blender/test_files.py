@@ -12,6 +12,8 @@ from support.rays import assert_same_hits
 from support.samples import SAMPLES, make_sample
 from support.scenes import add, add_camera, add_cube
 
+pytestmark = pytest.mark.builds_groups
+
 
 def down():
     return ap.ray_cast((0, 0, 10), (0, 0, -1))

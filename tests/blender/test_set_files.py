@@ -11,6 +11,8 @@ from support.files import BUILT, export_and_import, render_without_add_on
 from support.samples import SAMPLES, make_set_sample
 from support.scenes import add_camera
 
+pytestmark = pytest.mark.builds_groups
+
 DOWN = (0, 0, -1)
 
 

@@ -4,6 +4,7 @@ import bpy
 import pytest
 
 import analytic_primitives as ap
+from support.group_cache import cached_groups  # noqa: F401
 
 bpy.utils.expose_bundled_modules()
 

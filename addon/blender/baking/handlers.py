@@ -10,6 +10,7 @@ from bpy.app.handlers import persistent
 from bpy.types import BlendImportContext, Depsgraph, Mesh, NodeTree, Object, Scene, ViewLayer
 
 from ..cache import tracking
+from ..cache.updates import Updates
 from ..identity import find_object
 from ..nodes.node_groups import forget_edits, merge_appended_groups
 from ..objects import stored_format as stored
@@ -66,7 +67,7 @@ def _before_update(*_arguments: object) -> None:
         _dragged.intersection_update(_baked_ahead)
 
 
-def _after_update(updates: tracking.Updates) -> None:
+def _after_update(updates: Updates) -> None:
     depsgraph = updates.depsgraph
     if not _is_ours_to_change(depsgraph):
         return

@@ -22,7 +22,7 @@ from .row_content import content_of_object
 from .rows import ROW, as_table, placers, read_row, read_rows, shapes_of
 from .set_placements import Element, Placements
 from .set_store import SetStore
-from .tracking import Updates
+from .updates import Updates
 
 _revisions = count(1)
 

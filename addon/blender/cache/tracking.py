@@ -2,36 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from functools import cached_property
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 import bpy
 from bpy.app.handlers import persistent
-from bpy.types import Depsgraph, DepsgraphUpdate, Scene
+from bpy.types import Depsgraph, Scene
 
 from ..identity import forget_objects
 from ..typed import present
+from .updates import Updates
 
 if TYPE_CHECKING:
     from .scene_cache import SceneCache
 
 # View layers that were closed or deleted make way after this many others.
 MOST_LAYERS = 8
-
-
-class Updates:
-    """What an evaluation changed. Listing that walks the whole graph, so all share one list."""
-
-    def __init__(self, depsgraph: Depsgraph) -> None:
-        self.depsgraph = depsgraph
-
-    def __iter__(self) -> Iterator[DepsgraphUpdate]:
-        return iter(self._listed)
-
-    @cached_property
-    def _listed(self) -> list[DepsgraphUpdate]:
-        return list(self.depsgraph.updates)
 
 
 class Cache(Protocol):

@@ -103,11 +103,19 @@ class ObjectBuilder:
         }
         objects = [made[node] for node in nodes]
         for node, obj in zip(nodes, objects, strict=True):
-            try:
-                self._fill(obj, node)
-            except ValueError as error:
-                raise ValueError(f"{node.name!r}: {error}") from None
+            self._fill_or_name(obj, node)
         return objects
+
+    def refill(self, obj: bpy.types.Object, node: Node) -> None:
+        """Gives a mesh object a new mesh, which holds what the node does."""
+        obj.data = self._new_mesh(node)
+        self._fill_or_name(obj, node)
+
+    def _fill_or_name(self, obj: bpy.types.Object, node: Node) -> None:
+        try:
+            self._fill(obj, node)
+        except ValueError as error:
+            raise ValueError(f"{node.name!r}: {error}") from None
 
     def _new_mesh(self, node: Node) -> bpy.types.Mesh | None:
         return self._keep(bpy.data.meshes.new(node.name)) if node.shape or node.point_set else None

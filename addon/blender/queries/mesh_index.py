@@ -16,7 +16,8 @@ from ...queries.results import Hit
 from ...queries.spatial_queries import SpatialQueries
 from ..aabbs import aabb_entries
 from ..bulk import matrix_rows
-from ..cache.tracking import Updates, kept, scene_cache_of
+from ..cache.tracking import kept, scene_cache_of
+from ..cache.updates import Updates
 from ..identity import evaluated_object, find_object
 from ..typed import mesh_data, present, uid_of
 from .filters import ObjectFilter

@@ -4,7 +4,8 @@ import numpy as np
 from bpy.types import ID, Depsgraph, Object
 from numpy.typing import ArrayLike
 
-from ...blender.cache.tracking import Updates, kept
+from ...blender.cache.tracking import kept
+from ...blender.cache.updates import Updates
 from ...blender.queries.snapshots import scene_snapshot
 from ...blender.tools.context import Context
 from ...blender.tools.measuring import Measure, Reading, ray_of, read

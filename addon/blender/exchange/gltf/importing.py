@@ -6,7 +6,7 @@ from io_scene_gltf2.blender.imp.vnode import VNode
 from io_scene_gltf2.io.imp.gltf2_io_gltf import glTFImporter
 from mathutils import Matrix
 
-from ....formats.gltf.reading import NodeShapes, find_shapes, share_stand_ins
+from ....formats.gltf.reading import find_shapes, share_stand_ins
 from ....formats.scene_graph import IDENTITY, LocalShape, Node, stacked_shapes
 from ....formats.time_samples import TimeSamples
 from ....geometry.shapes import ColoredShapes
@@ -38,26 +38,42 @@ class ColliderImport:
 
     def make_primitives(self) -> None:
         """Call once the objects are made, and before they are animated."""
-        replaced, collections = [], _collections_by_object()
+        vnodes = self._gltf.vnodes
+        # Deleting objects takes Blender quadratic time, so a stand-in's object is kept.
+        stand_ins = {
+            index: vnodes[index].blender_object
+            for index, found in self._found.items()
+            if found.replaces_mesh and _object_type(vnodes[index]) == "MESH"
+        }
+        others = [index for index in self._found if index not in stand_ins]
+        meshes = {obj.data for obj in stand_ins.values()}
         with ObjectBuilder() as builder:
-            made = builder.new_objects([self._node(*pair) for pair in self._found.items()])
-        for (index, found), new in zip(self._found.items(), made, strict=True):
-            vnode = self._gltf.vnodes[index]
-            old = vnode.blender_object if vnode.type == VNode.Object else None
-            if old and (found.replaces_mesh or old.type == "EMPTY"):
-                replaced.append((old, old.name, new))
+            made = builder.new_objects([self._node(index) for index in others])
+            for index, obj in sorted(stand_ins.items(), key=lambda pair: pair[1].name.lower()):
+                materials, node = [slot.material for slot in obj.material_slots], self._node(index)
+                node.name = obj.name
+                builder.refill(obj, node)
+                _keep_materials(obj, materials)
+        self._link(dict(zip(others, made, strict=True)))
+        bpy.data.batch_remove([mesh for mesh in meshes if not mesh.users])
+
+    def _link(self, made: dict[int, bpy.types.Object]) -> None:
+        """Each takes the place of its node's empty, or else becomes its child."""
+        replaced, collections = [], _collections_by_object()
+        for index, new in made.items():
+            vnode, replaces_mesh = self._gltf.vnodes[index], self._found[index].replaces_mesh
+            if _object_type(vnode) == "EMPTY":
+                beside = vnode.blender_object
+                replaced.append((beside, beside.name, new))
                 self._replace(vnode, new)
-                beside = old
             else:
                 new.display_type = "WIRE"  # It must not hide what it belongs to.
                 self._attach(vnode, new)
                 beside = new.parent
             for collection in collections.get(beside, ()):
                 collection.objects.link(new)
-            new.hide_render = not found.replaces_mesh
-        meshes = {old.data for old, _, _ in replaced if old.data}
+            new.hide_render = not replaces_mesh
         bpy.data.batch_remove([old for old, _, _ in replaced])
-        bpy.data.batch_remove([mesh for mesh in meshes if not mesh.users])
         for _, name, new in replaced:
             new.name = mesh_data(new).name = name
 
@@ -67,8 +83,8 @@ class ColliderImport:
         matrix = vnode.rotation_before.inverted().to_matrix().to_4x4()
         return shape.transformed(np.array(self._part_matrices.get(part, matrix)))
 
-    def _node(self, index: int, found: NodeShapes) -> Node:
-        vnode = self._gltf.vnodes[index]
+    def _node(self, index: int) -> Node:
+        vnode, found = self._gltf.vnodes[index], self._found[index]
         node = Node(f"{vnode.name or vnode.default_name} Collider", None, TimeSamples(IDENTITY))
         shapes = [self._placed(part, shape, vnode) for part, shape in found.shapes]
         if found.colors is None:
@@ -84,8 +100,6 @@ class ColliderImport:
             setattr(new, name, getattr(old, name))
         for name, value in old.items():
             new[name] = value
-        for slot in () if new.material_slots else old.material_slots:  # A set may have its own.
-            mesh_data(new).materials.append(slot.material)
         for child in map(self._gltf.vnodes.get, vnode.children):
             child.blender_object.parent = new
 
@@ -96,6 +110,15 @@ class ColliderImport:
         if is_bone:
             new.parent_type, new.parent_bone = "BONE", vnode.blender_bone_name
             new.location.y = -parent.data.bones[new.parent_bone].length  # from its tail
+
+
+def _object_type(vnode: VNode) -> str:
+    return str(vnode.blender_object.type) if vnode.type == VNode.Object else ""
+
+
+def _keep_materials(obj: bpy.types.Object, materials: list[bpy.types.Material | None]) -> None:
+    for material in () if obj.material_slots else materials:  # A set may have its own.
+        mesh_data(obj).materials.append(material)
 
 
 def _collections_by_object() -> dict[bpy.types.Object, list[bpy.types.Collection]]:

@@ -13,12 +13,13 @@ import bpy
 from .blender.baking import handlers as baking
 from .blender.cache import tracking
 from .blender.exchange import gltf_hooks, options
+from .blender.set_upkeep import handlers as set_upkeep
 from .drawing import handlers
 from .jit import dispatch
 from .ui import exchange, objects, sets, tools
 
 # Modules below the interface that have handlers or hooks.
-HOOKS = (tracking, baking, gltf_hooks, options, handlers)
+HOOKS = (tracking, baking, set_upkeep, gltf_hooks, options, handlers)
 INTERFACES = (objects.INTERFACE, tools.INTERFACE, sets.INTERFACE, exchange.INTERFACE)
 
 _undo: ExitStack | None = None

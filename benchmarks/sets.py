@@ -1,6 +1,6 @@
 """Times sets in the real window: frames beside instances, edits, picks, memory and growth.
 
-python dev.py benchmark sets --blender BLENDER [frames] [million] [growth] [cycles]
+python dev.py benchmark sets --blender BLENDER [frames] [million] [growth]
 """
 
 import argparse
@@ -17,7 +17,7 @@ from time import perf_counter
 import bpy
 import gpu
 import numpy as np
-from mathutils import Euler, Vector
+from mathutils import Euler
 from window_driver import Steps, enable_extension, on_main_thread
 
 sys.path.insert(0, str(Path(__file__).parent))
@@ -228,20 +228,7 @@ def growth() -> Steps:
         report(f"{job}, growth as a share of n log n's", share, "", 1)
 
 
-def cycles() -> Steps:
-    rods = SCENES["cloud"](100_000)
-    yield from Viewport.fresh(rods.distance)
-    add_rods(rods)
-    scene = bpy.context.scene
-    scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
-    scene.camera.location = Vector((0, 0, rods.distance))
-    scene.world = bpy.data.worlds.new("World")
-    scene.render.engine, scene.render.resolution_percentage = "CYCLES", 25
-    scene.cycles.samples, scene.cycles.use_denoising = 4, False
-    report("Cycles, 100,000 at 480 x 270 and 4 samples", seconds(bpy.ops.render.render), "s")
-
-
-PARTS = {part.__name__: part for part in (frames, million, growth, cycles)}
+PARTS = {part.__name__: part for part in (frames, million, growth)}
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; all by default")
 parser.add_argument("--scenes", nargs="+", choices=SCENES, default=list(SCENES))

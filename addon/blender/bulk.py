@@ -19,6 +19,7 @@ Scalar = TypeVar("Scalar", bound=np.generic)
 Struct = TypeVar("Struct", bound=bpy_struct)
 # Its dtype is that of the attribute that it came from.
 AttributeArray = NDArray[np.generic]
+Attributed = Mesh | Curves | PointCloud
 MatrixRows = tuple[tuple[float, ...], ...]
 
 # For each type of attribute: the name of its value, its dtype and the shape of a row.
@@ -51,10 +52,12 @@ def matrix_rows(matrix: Matrix) -> MatrixRows:
     return matrix[0][:], matrix[1][:], matrix[2][:], matrix[3][:]
 
 
-def point_attribute(mesh: Mesh, name: str, *data_types: str) -> Attribute | None:
-    """None unless it is on the points, and of one of these types."""
+def point_attribute(
+    mesh: Attributed, name: str, *data_types: str, domain: str = "POINT"
+) -> Attribute | None:
+    """None unless it is on the points, or on another `domain`, and of one of these types."""
     attribute = mesh.attributes.get(name)
-    is_usable = attribute and attribute.domain == "POINT" and attribute.data_type in data_types
+    is_usable = attribute and attribute.domain == domain and attribute.data_type in data_types
     return attribute if is_usable else None
 
 
@@ -74,25 +77,36 @@ def read_vectors(mesh: Mesh, name: str) -> Float32Array | None:
 
 
 @overload
-def read_or_zeros(mesh: Mesh, name: str, data_type: Literal["BOOLEAN"]) -> BoolArray: ...
-@overload
-def read_or_zeros(mesh: Mesh, name: str, data_type: Literal["INT"]) -> Int32Array: ...
+def read_or_zeros(
+    mesh: Attributed, name: str, data_type: Literal["BOOLEAN"], domain: str = "POINT"
+) -> BoolArray: ...
 @overload
 def read_or_zeros(
-    mesh: Mesh, name: str, data_type: Literal["FLOAT", "FLOAT_VECTOR"]
+    mesh: Attributed, name: str, data_type: Literal["INT"], domain: str = "POINT"
+) -> Int32Array: ...
+@overload
+def read_or_zeros(
+    mesh: Attributed,
+    name: str,
+    data_type: Literal["FLOAT", "FLOAT_VECTOR", "FLOAT_COLOR"],
+    domain: str = "POINT",
 ) -> Float32Array: ...
 @overload
-def read_or_zeros(mesh: Mesh, name: str, data_type: str) -> AttributeArray: ...
-def read_or_zeros(mesh: Mesh, name: str, data_type: str) -> AttributeArray:
-    """A point attribute, or zeros if the mesh has none of this name and type."""
-    if attribute := point_attribute(mesh, name, data_type):
+def read_or_zeros(
+    mesh: Attributed, name: str, data_type: str, domain: str = "POINT"
+) -> AttributeArray: ...
+def read_or_zeros(
+    mesh: Attributed, name: str, data_type: str, domain: str = "POINT"
+) -> AttributeArray:
+    """An attribute, or zeros if the mesh has none of this name, type and domain."""
+    if attribute := point_attribute(mesh, name, data_type, domain=domain):
         return read_attribute(attribute)
     _, dtype, row_shape = ATTRIBUTE_TYPES[data_type]
-    return np.zeros((len(mesh.vertices), *row_shape), dtype)
+    return np.zeros((mesh.attributes.domain_size(domain), *row_shape), dtype)  # type: ignore[arg-type]
 
 
 def write_attribute(
-    data: Mesh | Curves | PointCloud,
+    data: Attributed,
     name: str,
     data_type: str,
     values: ArrayLike,

@@ -13,6 +13,8 @@ from .typed import present
 
 # From 5.2 a modifier's inputs are RNA properties. Before, they are custom properties.
 HAS_TYPED_INPUTS = bpy.app.version >= (5, 2, 0)
+# From 5.0 Cycles traces a poly curve as the hull of a ball at each point. Before, it is a ribbon.
+HAS_ROUND_CURVES = bpy.app.version >= (5, 0, 0)
 
 
 def _keep_own_modules() -> None:
@@ -55,6 +57,14 @@ def set_input(
     else:
         modifier[identifier] = value
     present(modifier.id_data).update_tag()
+
+
+def set_input_quietly(modifier: NodesModifier, identifier: str, value: object) -> None:
+    """Tags no update, so only a depsgraph that is built later sees it. Not for menus."""
+    if HAS_TYPED_INPUTS:
+        modifier.properties.inputs[identifier]["value"] = value  # type: ignore[union-attr, index]
+    else:
+        modifier[identifier] = value
 
 
 def input_path(modifier: NodesModifier, identifier: str) -> str:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 import bpy
-from bpy.types import Depsgraph, Object
+from bpy.types import Collection, Depsgraph, Object
 
 from .typed import present
 
@@ -28,3 +28,15 @@ def evaluated_object(session_uid: int, depsgraph: Depsgraph) -> Object:
 def forget_objects() -> None:
     """Must be called whenever Blender replaces its data: on undo, redo and load."""
     _objects.clear()
+
+
+def collections_by_object() -> dict[Object, list[Collection]]:
+    """`users_collection` would search the whole file for each object."""
+    collections: dict[Object, list[Collection]] = {}
+    for collection in (
+        *bpy.data.collections,
+        *(present(scene.collection) for scene in bpy.data.scenes),
+    ):
+        for obj in collection.objects:
+            collections.setdefault(obj, []).append(collection)
+    return collections

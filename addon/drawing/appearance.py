@@ -7,7 +7,7 @@ from bpy.types import SpaceView3D, ViewLayer
 
 from ..blender.cache.name_color import random_colors
 from ..blender.cache.rows import BOUNDS, NO_MATERIAL, WIRE, placers
-from ..blender.queries.view import xray_alpha
+from ..blender.queries.view import shows_materials, xray_alpha
 from ..geometry.arrays import BoolArray, Float32Array, FloatArray, IntArray, RecordArray
 from .matcaps import is_unreadable
 from .settings import linear, theme
@@ -28,7 +28,7 @@ class ViewportStyle(NamedTuple):
     shows_wires: bool = True
     shows_outlines: bool = False
     has_exact_objects: bool = True  # Otherwise their stand-ins are left as they are.
-    is_over_meshes: bool = False  # Blender draws stand-ins, and sets that display Instances.
+    shows_materials: bool = False  # Then a set that Blender has faces for is left to it.
 
     @property
     def shows_element_colors(self) -> bool:
@@ -48,7 +48,7 @@ class ViewportStyle(NamedTuple):
             overlay.show_overlays or all_wire,
             overlay.show_overlays and overlay.show_outline_selected,
             shading.type in ("SOLID", "WIREFRAME") and not is_unreadable(shading),
-            is_over_meshes=True,
+            shows_materials(space),
         )
 
 

@@ -9,7 +9,8 @@ from gpu.types import GPUFrameBuffer, GPUTexture
 
 from ..blender.cache.tracking import scene_cache_of
 from ..blender.objects.stored_format import file_has_sets
-from ..blender.queries.view import View
+from ..blender.queries.view import View, shows_materials
+from ..blender.set_upkeep import demand
 from ..blender.typed import present
 from ..geometry.arrays import RecordArray
 from . import highlight, lighting
@@ -41,7 +42,9 @@ def draw(context: Context, render_target: GPUFrameBuffer | None) -> None:
     style = ViewportStyle.of_space(space)
     if failure or not (style.has_exact_objects or file_has_sets() or highlight.texels is not None):
         return
-    layers = layers_for(scene_cache_of(present(view_layer.depsgraph)), space, view_layer, style)
+    scene_cache = scene_cache_of(present(view_layer.depsgraph))
+    demand.note_drawn(scene_cache)
+    layers = layers_for(scene_cache, space, view_layer, style)
     if not (layers.objects or layers.sets or highlight.texels is not None):
         return
     if layers.sets and not _has_scene_depth(context):
@@ -91,9 +94,7 @@ def _draw_layers(
 def _has_scene_depth(context: Context) -> bool:
     """Only Workbench writes it with overlays off. EEVEE then leaves zeros, which hide all."""
     space = space_of(context)
-    mode, engine = space.shading.type, str(present(context.scene).render.engine)
-    is_workbench = mode != "MATERIAL" and (mode != "RENDERED" or engine == "BLENDER_WORKBENCH")
-    return is_workbench or space.overlay.show_overlays
+    return not shows_materials(space) or space.overlay.show_overlays
 
 
 def _shade_objects(

@@ -42,13 +42,13 @@ def flattened(nodes: list[Node], time: float, color: Color) -> tuple[ColoredShap
 
 
 def joined(point_sets: list[ColoredShapes]) -> ColoredShapes:
-    shapes, colors = zip(*point_sets, strict=True)
+    shapes, colors, _ = zip(*point_sets, strict=True)
     return ColoredShapes(concatenate(shapes), np.concatenate(colors))
 
 
 def as_one_point_set(nodes: list[Node], name: str, time: float) -> Node:
     """Every shape that is visible at a time, without its name and its parents."""
-    shapes, colors = flattened(nodes, time, WHITE)[0]
+    shapes, colors, _ = flattened(nodes, time, WHITE)[0]
     point_set = ColoredShapes(with_scale_as_size(shapes)[0], colors)
     return Node(name, None, TimeSamples(IDENTITY), point_set=TimeSamples(point_set))
 
@@ -71,7 +71,7 @@ def elements_of(node: Node, point_sets: TimeSamples[ColoredShapes]) -> list[Node
     """A child of `node` for each element. One that comes or goes is shown and hidden."""
     elements: list[Node] = []
     before = start = point_sets.times[0]
-    for time, (shapes, colors) in zip(point_sets.times, point_sets.values, strict=True):
+    for time, (shapes, colors, _) in zip(point_sets.times, point_sets.values, strict=True):
         is_visible = node.visible.at(time) if node.visible else True
         rows = zip(local_shapes(shapes), map(tuple, colors.tolist()), strict=True)
         for row, (shape, color) in enumerate(rows):

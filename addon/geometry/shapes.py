@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -127,12 +128,13 @@ class ColoredShapes(NamedTuple):
 
     shapes: Shapes
     colors: FloatArray  # (N, 4) linear RGBA, or (0, 4) if they have none of their own
+    attributes: Mapping[str, NDArray[np.generic]] = MappingProxyType({})  # a user's, of N rows each
 
     def or_color(self, color: Sequence[float]) -> ColoredShapes:
         """With this colour for all, if they have none."""
         if len(self.colors):
             return self
-        return ColoredShapes(self.shapes, np.tile(color, (len(self.shapes), 1)))
+        return self._replace(colors=np.tile(color, (len(self.shapes), 1)))
 
 
 def broadcast_shapes(

@@ -25,6 +25,8 @@ class Shortcut(NamedTuple):
     keymap: str
     operator: str
     event: dict[str, str | bool]  # keyword arguments of `KeyMapItems.new`
+    space_type: str = "EMPTY"  # the keymap's
+    properties: Sequence[tuple[str, object]] = ()
 
 
 class Interface(NamedTuple):
@@ -48,10 +50,13 @@ class Interface(NamedTuple):
             menu = getattr(bpy.types, name)
             menu.append(entry)
             undo.callback(menu.remove, entry)
-        for name, operator, event in self.shortcuts:
+        for name, operator, event, space_type, values in self.shortcuts:
             keymaps = present(current_context().window_manager.keyconfigs.addon).keymaps
-            items = keymaps.new(name=name).keymap_items
-            undo.callback(items.remove, items.new(operator, **event))  # type: ignore[arg-type]
+            items = keymaps.new(name=name, space_type=space_type).keymap_items  # type: ignore[arg-type]
+            item = items.new(operator, **event)  # type: ignore[arg-type]
+            undo.callback(items.remove, item)
+            for value in values:
+                setattr(item.properties, *value)
         for number, (first, *others) in enumerate(self.tool_groups):
             bpy.utils.register_tool(first, separator=number == 0, group=bool(others))
             undo.callback(_unregister_tool, first)

@@ -76,6 +76,20 @@ float ap_pixel_width(float depth)
   return 2.0 * ap_clip_w(depth) / (u_view.projection[0].x * u_view.screen.x);
 }
 
+/* A stand-in's flat faces lie on ours. To win, our depth bias is what Blender's rasterizer may be
+ * off by: a part of a pixel, and some roundings of world positions. */
+#define AP_BIAS_PIXELS 0.05
+#define AP_BIAS_ROUNDINGS 4.0
+#define AP_LEAST_COSINE 0.01
+
+/* The normal is a unit one in view space. `place` is in the world, and about as far out as the hit. */
+float ap_depth_bias(float depth, vec3 place, vec3 normal, vec2 pixel)
+{
+  float scale = ap_largest_part(place) + ap_largest_part(u_view.eye.xyz) + abs(depth);
+  float bias = AP_BIAS_PIXELS * ap_pixel_width(depth) + AP_BIAS_ROUNDINGS * AP_EPSILON * scale;
+  return bias / max(abs(dot(normal, ap_to_eye(pixel))), AP_LEAST_COSINE);
+}
+
 /* For our own float depth buffers, which hold it to the same relative precision at every distance. */
 float ap_linear_depth(float depth)
 {

@@ -9,11 +9,6 @@
 
 /* The width of the blur across an edge, in pixels. */
 #define AP_FILTER_PIXELS 1.4
-/* A stand-in's flat faces lie on ours. To win, our depth bias is what Blender's rasterizer may be
- * off by: a part of a pixel, and some roundings of world positions. */
-#define AP_BIAS_PIXELS 0.05
-#define AP_BIAS_ROUNDINGS 4.0
-#define AP_LEAST_COSINE 0.01
 
 struct ApShaded {
   vec4 color; /* Premultiplied. */
@@ -66,11 +61,8 @@ ApShaded ap_shade(uint id, vec2 pixel)
     shaded.color += vec4(ap_lit(color.rgb, material, lit_normal, pixel), 1.0) * alpha;
   }
 
-  float scale = ap_largest_part(shape.center) + ap_largest_part(u_view.eye.xyz) + abs(hit.depth);
-  float bias = AP_BIAS_PIXELS * ap_pixel_width(hit.depth) + AP_BIAS_ROUNDINGS * AP_EPSILON * scale;
   shaded.depth = hit.depth;
-  float cosine = max(dot(normal, ap_to_eye(pixel)), AP_LEAST_COSINE);
-  shaded.biased_depth = hit.clear_depth - bias / cosine;
+  shaded.biased_depth = hit.clear_depth - ap_depth_bias(hit.depth, shape.center, normal, pixel);
   return shaded;
 }
 

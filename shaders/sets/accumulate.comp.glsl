@@ -12,6 +12,9 @@ void main()
   vec4 color = vec4(0.0);
   if (gbuffer.w != 0u) {
     color = vec4(log2(clamp(ap_gbuffer_color(gbuffer, vec2(texel) + 0.5), 0.0, 1.0) + 1.0), 1.0);
+    float depth = uintBitsToFloat(gbuffer.x);
+    float bias = ap_depth_bias(depth, u_view.eye.xyz, ap_gbuffer_normal(gbuffer), vec2(texel) + 0.5);
+    gbuffer.x = floatBitsToUint(depth - bias);
   }
   uvec2 nearest = gbuffer.xw;
   if (u_sample > 0) {

@@ -37,5 +37,5 @@ void main()
   vec4 face = vec4(ap_as_overlay(lit), 1.0) * alpha * float(hits) / float(rays);
   vec4 ink = vec4(line != 0 ? u_view.line_colors[line].rgb : v_color.rgb, 1.0);
   out_color = ap_over(ink * (alike == rays ? 0.0 : alike == 2 ? 1.0 : 0.75), face);
-  gl_FragDepth = ap_buffer_depth(hit.depth);
+  gl_FragDepth = ap_buffer_depth(hit.depth - ap_depth_bias(hit.depth, u_view.eye.xyz, normal, gl_FragCoord.xy));
 }

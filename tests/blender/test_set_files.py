@@ -10,6 +10,7 @@ from analytic_primitives.addon.blender.sets import layout
 from support.files import BUILT, export_and_import, render_without_add_on
 from support.samples import SAMPLES, make_set_sample
 from support.scenes import add_camera
+from support.sets import assert_mesh_has, mixed_shapes, set_input
 
 pytestmark = pytest.mark.builds_groups
 
@@ -61,10 +62,19 @@ def test_a_render_with_no_add_on_shows_each_element_in_its_colour(tmp_path, monk
 
 
 @pytest.mark.parametrize("suffix", BUILT)
-def test_what_each_stock_exporter_gets(tmp_path, suffix):
+def test_each_stock_exporter_gets_the_shapes_by_default(tmp_path, suffix):
+    shapes = mixed_shapes(18, side=6)
+    ap.add_set(shapes, (1, 0, 0), attributes={"serial": np.arange(18), "name": "axon"})
+    export_and_import(tmp_path, suffix)
+    assert_mesh_has(shapes)
+
+
+@pytest.mark.parametrize("suffix", BUILT)
+def test_what_each_stock_exporter_gets_of_instances(tmp_path, suffix):
     """docs/sets.md has this table."""
     obj = ap.add_set([ap.capsule((0, 0, 0), (0, 0, 2), 1), ap.box((5, 0, 0), 2)])
     ap.PrimitiveSet(obj).display = "INSTANCES"
+    set_input(obj, mesh_limit=0)
     export_and_import(tmp_path, suffix)
     hits = [ap.ray_cast((x, 0.01, 10), DOWN, meshes=True) for x in (0, 5)]
     if suffix in ("glb", "obj", "stl", "ply"):

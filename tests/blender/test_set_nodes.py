@@ -118,7 +118,7 @@ def test_a_missing_attribute_is_named_and_nothing_changes():
 def test_a_node_tree_can_join_and_transform_elements():
     tree, first, last = pass_through_group(add_chain())
     balls, rods, shown = (tree.nodes.new("GeometryNodeGroup") for _ in range(3))
-    for node, name in zip((balls, rods, shown), layout.GROUPS, strict=True):
+    for node, name in zip((balls, rods, shown), (*layout.EMITTERS, layout.SET_GROUP), strict=True):
         node.node_tree = ap.node_group(name)
     balls.inputs["Radius"].default_value, rods.inputs["Radius"].default_value = 0.6, 0.3
     move, join = (tree.nodes.new(f"GeometryNode{n}") for n in ("Transform", "JoinGeometry"))
@@ -199,5 +199,7 @@ def test_appending_keeps_one_copy_of_each_group(tmp_path):
     bpy.ops.analytic.set_from_edges()
     path = tmp_path / "chain.blend"
     bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True)
+    names = bpy.data.node_groups.keys()
+    assert len([name for name in names if not name.startswith(".")]) == 2
     bpy.ops.wm.append(directory=f"{path}/Object/", filename="Source")
-    assert len(bpy.data.node_groups) == 2 and len(ap.World.from_scene()) == 6
+    assert bpy.data.node_groups.keys() == names and len(ap.World.from_scene()) == 6

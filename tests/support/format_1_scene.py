@@ -165,13 +165,7 @@ def _main(release):
     ap.register()
     bpy.ops.wm.read_homefile(use_empty=True)
     _make_scenes()
-    for scene in bpy.data.scenes:
-        scene.render.filepath = "//"
-    for area in (area for screen in bpy.data.screens for area in screen.areas):
-        for space in area.spaces:
-            if space.type == "FILE_BROWSER" and space.params:
-                space.params.directory = b"//"
-    bpy.ops.wm.save_as_mainfile(filepath=str(SAMPLE), compress=True, copy=True)
+    runpy.run_path(str(Path(__file__).with_name("sample_files.py")))["save_sample"](SAMPLE)
     bpy.context.scene.collection.objects.link(bpy.data.objects["elsewhere"])
     show_all()
     RECORD.write_text(json.dumps(record_of(bpy.data.objects), separators=(",", ":")) + "\n")

@@ -26,10 +26,12 @@ def make_sample():
 
 
 def make_set_sample():
-    """A stored set with moved marker vertices, and a live one of each kind."""
+    """A stored set with an applied transform, and a live one of each kind."""
     shapes = mixed_shapes(20)
     stored = ap.add_set(shapes, np.linspace(0, 1, 80).reshape(20, 4), "Stored")
-    stored.data.transform(placement((1, 2, 3), (0.3, 0.2, 0.1), (1, 2, 1)))
+    stored.matrix_world = placement((1, 2, 3), (0.3, 0.2, 0.1), (1, 2, 1))
+    select_only(stored)
+    bpy.ops.object.transform_apply()
     ap.PrimitiveSet(stored).selected = np.arange(20) % 3 == 0
     for x, operator in ((-9, "set_from_edges"), (9, "set_from_points")):
         select_only(add_cube((x, 0, 0), name=operator))

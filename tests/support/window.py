@@ -159,6 +159,16 @@ class Window:
         yield from self.event("LEFTMOUSE", "RELEASE", **modifiers)
         yield
 
+    def drag_along(self, pixels):
+        first = np.array(pixels[0])
+        yield from self.move_mouse(first + 1)
+        yield from self.move_mouse(first)
+        yield from self.event("LEFTMOUSE", "PRESS")
+        for pixel in (first + 0.2 * (pixels[1] - first), *pixels[1:]):
+            yield from self.move_mouse(pixel)
+        yield from self.event("LEFTMOUSE", "RELEASE")
+        yield
+
     def search(self, text):
         """Runs a command through F3."""
         yield from self.press("F3")

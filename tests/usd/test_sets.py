@@ -217,3 +217,32 @@ def test_blenders_export_reports_what_it_cannot_keep(path, caplog):
     assert len(instancers(stage)) == 1
     bpy.ops.wm.usd_export(filepath=path.replace("scene", "nameless"), author_blender_name=False)
     assert "'Moving' was not found in the file" in caplog.text
+
+
+@pytest.mark.parametrize("exporter", ["ours", "stock"])
+def test_attributes_leave_as_primvars_and_come_back(path, exporter):
+    random, count = np.random.default_rng(0), 9
+    given = {
+        "serial": np.arange(count) + 722817260,
+        "is leaf": np.arange(count) % 2 == 0,
+        "is_leaf": random.random(count, np.float32),
+        "displayColor": random.random((count, 3), np.float32),
+        "frame": random.random((count, 4, 4), np.float32),
+        "名前": np.array([f'軸索 "{row}"' for row in range(count)]),
+    }
+    ap.add_set(turned_shapes(count), attributes=given)
+    if exporter == "ours":
+        bpy.ops.analytic.export_usd(filepath=path)
+    else:
+        bpy.context.scene.analytic_exchange.usd_shapes = True
+        bpy.ops.wm.usd_export(filepath=path)
+    stage = Usd.Stage.Open(path)
+    (instancer,) = instancers(stage)
+    primvar = UsdGeom.PrimvarsAPI(instancer).GetPrimvar("serial")
+    assert (list(primvar.Get()), primvar.GetInterpolation()) == (list(given["serial"]), "vertex")
+    start_again()
+    bpy.ops.analytic.import_usd(filepath=path)
+    found = ap.PrimitiveSet(next(obj for obj in bpy.data.objects if obj.type == "MESH")).attributes
+    assert set(found) == set(given)
+    for name, values in given.items():
+        np.testing.assert_array_equal(found[name], values)

@@ -59,18 +59,24 @@ def read_base(mesh: Mesh, may_be_shuffled: bool = False) -> BaseMesh | None:
     baked = baked_of(rows)
     if baked is None or rows[stored.COUNTS_ROW, :2].tolist() != [len(rows), len(mesh.loops)]:
         return None
+    now = placed_by(baked, local, positions)
+    return BaseMesh(baked, now, is_shuffled) if now else None
+
+
+def placed_by(baked: Baked, local: Float32Array, positions: Float32Array) -> Baked | None:
+    """The shape with the placement that its vertices have, unless they are no affine image."""
     if baked.placement is IDENTITY and local.tobytes() == positions.tobytes():
-        return BaseMesh(baked, baked, is_shuffled)
+        return baked
     if not (np.abs([local, positions]) <= 4 * MAX_MAGNITUDE).all():
         return None
     expected = moved(baked.placement, local)
     if np.abs(expected - positions).max() <= 0.5 * ROUNDING * np.abs(expected).max():
-        return BaseMesh(baked, baked, is_shuffled)
+        return baked
     (change,), (is_close,) = fit_affine(expected[np.newaxis], positions[np.newaxis])
     if not is_close:
         return None
     placement = simplest_placement(change @ baked.placement, baked.placement, local, positions)
-    return BaseMesh(baked, baked._replace(placement=placement), is_shuffled)
+    return baked._replace(placement=placement)
 
 
 def has_joined_parts(mesh: Mesh) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Iterable
 
 import bpy
@@ -12,6 +11,7 @@ from bpy.types import BlendImportContext, Depsgraph, Mesh, NodeTree, Object, Sce
 from ..cache import tracking
 from ..cache.updates import Updates
 from ..identity import find_object
+from ..main_thread import is_main_thread
 from ..nodes.node_groups import forget_edits, merge_appended_groups
 from ..objects import stored_format as stored
 from ..sets import layout
@@ -54,7 +54,7 @@ def _is_ours_to_change(depsgraph: Depsgraph | None) -> bool:
         depsgraph is not None
         and stored.file_has_primitives()
         and depsgraph.mode == "VIEWPORT"
-        and threading.current_thread() is threading.main_thread()
+        and is_main_thread()
     )
 
 
@@ -62,7 +62,7 @@ def _is_ours_to_change(depsgraph: Depsgraph | None) -> bool:
 def _before_update(*_arguments: object) -> None:
     """Baking a drag ahead of its evaluation saves a second one."""
     _baked_ahead.clear()
-    if _dragged and threading.current_thread() is threading.main_thread():
+    if _dragged and is_main_thread():
         _baked_ahead.update(_synchronize(filter(None, map(find_object, _dragged))))
         _dragged.intersection_update(_baked_ahead)
 

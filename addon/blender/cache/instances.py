@@ -8,10 +8,11 @@ from bpy.types import Collection, Depsgraph, GeometrySet, Mesh, Object
 from ...geometry.arrays import RecordArray
 from ..instancing import PieceReader, Prototype, geometry_instances, object_instances
 from ..objects import stored_format as stored
+from ..sets.element_rows import is_set
 from ..typed import present
 from .row_content import content_of_mesh, content_of_object, has_other_nodes
 from .rows import ROW, read_rows
-from .set_store import SetStore, is_set
+from .set_store import SetStore
 
 
 def may_instance_primitives(evaluated: Object) -> bool:

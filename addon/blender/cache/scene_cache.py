@@ -139,6 +139,11 @@ class SceneCache:
         """The session ids of the objects that are themselves a primitive or a set."""
         return set(self._row_of)
 
+    def primitive_objects(self) -> set[int]:
+        """Those of `exact_objects` that are not sets."""
+        rows = self.table[: len(self._row_of)]
+        return set(rows["object"][rows["elements"] == 0].tolist())
+
     def placements(self) -> Placements:
         if self._placements is None:
             self._placements = Placements(self.table, self.sets.by_key)

@@ -1,7 +1,7 @@
 """Holds the elements of the scene cache's sets, and reads them again only when they change."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from functools import cached_property
 from itertools import count
 from typing import Any
 
@@ -10,10 +10,12 @@ from bpy.types import Mesh, Object
 
 from ...geometry.arrays import BoolArray, FloatArray
 from ...geometry.shapes import ColoredShapes, Shapes
-from ..bulk import read_attribute
+from ..bulk import point_attribute
 from ..sets import layout
-from ..sets.reading import read_elements, read_selected
-from ..typed import attribute_data, mesh_data, nodes_modifiers, original, uid_of
+from ..sets.element_rows import element_rows, is_set
+from ..sets.evaluated import evaluated_set_mesh, is_being_edited
+from ..sets.reading import read_elements, read_flags
+from ..typed import present, uid_of
 from .set_partitions import Partitions
 
 # The session id of the object that a set's mesh came from, and which of its meshes it is.
@@ -29,12 +31,17 @@ class Elements:
         self,
         colored: ColoredShapes,
         selected: BoolArray,
-        is_exact: bool,
+        hidden: BoolArray,
+        state: int,
         source: Source,
         previous: "Elements | None",
     ) -> None:
-        self.source, self.key, self.is_exact = source, next(_keys), is_exact
-        arrays: list[Any] = [*colored.shapes.columns(), colored.colors, selected]
+        self.source, self.key, self.state = source, next(_keys), state
+        *columns, axes = colored.shapes.columns()
+        self._with_hidden = colored.shapes if hidden.any() else None
+        if self._with_hidden is not None:  # What is singular is neither drawn nor hit.
+            axes = axes * ~hidden[:, np.newaxis, np.newaxis]
+        arrays: list[Any] = [*columns, axes, colored.colors, selected]
         is_same = [False]
         if previous:
             before = [*previous.partitions.shapes.columns(), previous.colors, previous.selected]
@@ -47,12 +54,18 @@ class Elements:
             if previous and all(is_same[:-2])
             else Partitions(Shapes(*arrays[:-2]))
         )
-        if previous and all(is_same) and self.is_exact == previous.is_exact:
+        if previous and all(is_same) and state == previous.state:
             self.key = previous.key
+
+    @cached_property
+    def has_translucent(self) -> bool:
+        return bool(self.colors[:, 3].min(initial=1) < 1)
 
     @property
     def colored(self) -> ColoredShapes:
-        return ColoredShapes(self.partitions.shapes, self.colors)
+        """Hidden elements too."""
+        shapes = self.partitions.shapes if self._with_hidden is None else self._with_hidden
+        return ColoredShapes(shapes, self.colors)
 
 
 class SetStore:
@@ -64,22 +77,27 @@ class SetStore:
     def note_changes(self, session_ids: set[int]) -> None:
         self._fresh = {source for source in self._fresh if source[0] not in session_ids}
 
-    def key_of_mesh(self, mesh: Mesh, source: Source) -> int:
+    def key_of_mesh(self, mesh: Mesh, source: Source, is_edited: bool = False) -> int:
         """The key of an evaluated mesh's elements, or 0 if it is not a set."""
         if not is_set(mesh):
             return 0
         if source not in self._fresh:
-            display = read_attribute(mesh.attributes[layout.DISPLAY], np.int32)
-            is_exact = bool(display.max() == layout.EXACT)
-            state = read_elements(mesh), read_selected(mesh), is_exact
-            elements = Elements(*state, source, self._by_source.get(source))
+            found = element_rows(mesh)
+            names = layout.SELECTED, layout.HIDDEN
+            if is_edited:  # Those of a live set's edges are on the elements by now.
+                domain = "edge" if point_attribute(mesh, ".select_edge", "BOOLEAN") else "vert"
+                names = f".select_{domain}", f".hide_{domain}"
+            selected, hidden = (read_flags(mesh, name, found) for name in names)
+            colored, previous = read_elements(mesh, found), self._by_source.get(source)
+            elements = Elements(colored, selected, hidden, present(found.state), source, previous)
             self._by_source[source] = self.by_key[elements.key] = elements
             self._fresh.add(source)
         return self._by_source[source].key
 
     def key_of_object(self, evaluated: Object) -> int:
         with evaluated_set_mesh(evaluated) as mesh:
-            return self.key_of_mesh(mesh, (uid_of(evaluated), 0)) if mesh else 0
+            source = uid_of(evaluated), 0
+            return self.key_of_mesh(mesh, source, is_being_edited(evaluated)) if mesh else 0
 
     def of_object(self, obj: Object) -> Elements | None:
         return self._by_source.get((obj.session_uid, 0))
@@ -88,25 +106,3 @@ class SetStore:
         self.by_key = {key: self.by_key[key] for key in keys if key}
         self._by_source = {elements.source: elements for elements in self.by_key.values()}
         self._fresh &= self._by_source.keys()
-
-
-def is_set(mesh: Mesh | None) -> bool:
-    display = mesh.attributes.get(layout.DISPLAY) if mesh else None
-    return display is not None and display.data_type == "INT" and len(attribute_data(display)) > 0
-
-
-@contextmanager
-def evaluated_set_mesh(evaluated: Object) -> Iterator[Mesh | None]:
-    """The mesh of an evaluated object's elements, or None if its nodes make no set."""
-    groups = [item.node_group for item in nodes_modifiers(evaluated)]
-    if not any(groups) or any(map(layout.is_newer, filter(None, groups))):
-        yield None
-    elif evaluated.type == "MESH" and mesh_data(original(evaluated)).is_editmode:
-        mesh = evaluated.to_mesh()  # In Edit Mode, `data` answers for what is being edited.
-        try:
-            yield mesh if is_set(mesh) else None
-        finally:
-            evaluated.to_mesh_clear()
-    else:
-        geometry = evaluated.evaluated_geometry()
-        yield geometry.mesh if is_set(geometry.mesh) else None

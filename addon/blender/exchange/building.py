@@ -27,6 +27,7 @@ from .. import compat
 from ..objects.creation import active_collection, make_primitive
 from ..objects.inputs import parameters_of
 from ..objects.parameters import ParameterValue
+from ..sets.attributes import is_storable_name
 from ..sets.layout import SET_GROUP
 from ..sets.nodes.groups import add_modifier
 from ..sets.primitive_set import PrimitiveSet
@@ -199,4 +200,6 @@ def _stored_values(shape: LocalShape) -> dict[str, ParameterValue]:
 def _make_set(obj: bpy.types.Object, point_set: ColoredShapes) -> None:
     add_modifier(obj, SET_GROUP)
     colors = np.clip(np.nan_to_num(point_set.colors), 0, (*[MAX_MAGNITUDE] * 3, 1))
-    PrimitiveSet(obj).update(point_set.shapes, colors if (colors != WHITE).any() else None)
+    attributes = {n: v for n, v in point_set.attributes.items() if is_storable_name(n)}
+    color = colors if (colors != WHITE).any() else None
+    PrimitiveSet(obj).update(point_set.shapes, color, attributes)

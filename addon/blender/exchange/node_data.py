@@ -14,11 +14,13 @@ from ...geometry.shapes import ColoredShapes
 from ...geometry.tessellation import PolygonMesh
 from ...geometry.transforms import relative
 from ...kernels.shape import OPEN_ENDS
-from ..bulk import read_values
+from ..bulk import AttributeArray, read_values
 from ..cache.rows import NO_MATERIAL, shapes_of
 from ..cache.scene_cache import SceneCache
 from ..identity import find_object
 from ..objects import stored_format as stored
+from ..sets.attributes import shown_attributes
+from ..sets.evaluated import evaluated_set_mesh
 from ..typed import present
 
 UNPAINTED = tuple(np.array(NO_MATERIAL[:4], "f4").tolist())
@@ -85,15 +87,21 @@ def of_rows(rows: RecordArray, scene_cache: SceneCache) -> Iterator[NodeData]:
     for uid, description, key, material in zip(*columns, strict=True):
         obj = object_of(uid)
         if key:
-            yield NodeData(
-                obj.name, point_set=scene_cache.sets.by_key[key].colored.or_color(object_color(obj))
-            )
+            colored = scene_cache.sets.by_key[key].colored.or_color(object_color(obj))
+            attributes = _attributes_of(obj, len(colored.shapes))
+            yield NodeData(obj.name, point_set=colored._replace(attributes=attributes))
         else:
             yield NodeData(
                 obj.name,
                 shape=local_shape_of(description),
                 color=color_of(object_color(obj), material),
             )
+
+
+def _attributes_of(obj: bpy.types.Object, count: int) -> dict[str, AttributeArray]:
+    with evaluated_set_mesh(obj.evaluated_get(bpy.context.evaluated_depsgraph_get())) as mesh:
+        attributes = shown_attributes(obj, mesh) if mesh else {}
+    return {name: values for name, values in attributes.items() if len(values) == count}
 
 
 def of_collection(
@@ -122,7 +130,7 @@ def of_instances(
     for key, matrix in zip(sets["elements"].tolist(), sets["matrix"], strict=True):
         point_set = scene_cache.sets.by_key[key].colored.or_color(object_color(instancer))
         point_sets.append(point_set._replace(shapes=point_set.shapes.transformed(matrix)))
-    shapes, all_colors = joined(point_sets)
+    shapes, all_colors, _ = joined(point_sets)
     inverse = relative(world[None], IDENTITY[None], IDENTITY[None])
     return NodeData(
         f"{instancer.name} Instances",

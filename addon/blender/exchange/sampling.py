@@ -174,7 +174,13 @@ class SceneSampler:
             seen[uid] += 1
         before = self._fingerprints
         self._fingerprints = dict(zip(keys, node_data.fingerprints(rows), strict=True))
-        is_new = [before.get(key) != fingerprint for key, fingerprint in self._fingerprints.items()]
+        # The scene cache does not hold a set's attributes, and they may have changed.
+        is_new = [
+            before.get(key) != fingerprint or bool(elements)
+            for (key, fingerprint), elements in zip(
+                self._fingerprints.items(), rows["elements"].tolist(), strict=True
+            )
+        ]
         changed = node_data.of_rows(rows[np.array(is_new, bool)], scene_cache)
         for key, new in zip(keys, is_new, strict=True):
             data = next(changed) if new else None

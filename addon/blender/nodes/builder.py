@@ -64,6 +64,7 @@ class NodeBuilder:
         self.heights: Counter[int] = Counter()
         self.locations: dict[str, tuple[float, float]] = {}
         self.links: list[tuple[NodeSocket, NodeSocket]] = []
+        self.subgroups: dict[str, NodeTree] = {}
 
     def finish(self, result: Value) -> None:
         """Adds the group's output, and links and lays out the nodes.
@@ -177,6 +178,16 @@ class NodeBuilder:
     def point_count(self, mesh: Value) -> Value:
         return self.value("GeometryNodeAttributeDomainSize", {0: mesh})
 
+    def has_attribute(self, geometry: Value, name: str, domain: str = "POINT") -> Value:
+        node = self.node("GeometryNodeInputNamedAttribute", {"Name": name})
+        return self.sampled(geometry, self.output(node, "Exists"), "BOOLEAN", 0, domain)
+
+    def component(self, geometry: Value, name: str) -> Value:
+        return self.output(self.node("GeometryNodeSeparateComponents", {0: geometry}), name)
+
+    def only(self, geometry: Value, selection: Value, **settings: str) -> Value:
+        return self.value("GeometryNodeSeparateGeometry", {0: geometry, 1: selection}, **settings)
+
     def joined(self, *geometries: Value) -> Value:
         return self.value("GeometryNodeJoinGeometry", {0: list(geometries)})
 
@@ -199,7 +210,7 @@ class NodeBuilder:
         return self.value("GeometryNodeSetPosition", {"Geometry": geometry, "Position": position})
 
     def stored(
-        self, geometry: Value, name: str, value: Value, data_type: str, domain: str
+        self, geometry: Value, name: str, value: Input, data_type: str, domain: str
     ) -> Value:
         inputs: Inputs = {"Geometry": geometry, "Name": name, "Value": value}
         return self.value(

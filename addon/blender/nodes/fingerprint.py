@@ -86,6 +86,8 @@ def _plain(owner: bpy_struct, name: str) -> object:
     value = getattr(owner, name, None)
     if isinstance(value, str | int | float | None):
         return value
+    if isinstance(value, NodeTree):
+        return fingerprint(value)
     if isinstance(value, ID):
         return value.name_full
     if isinstance(value, Node):  # the other end of a zone

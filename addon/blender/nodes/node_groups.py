@@ -7,6 +7,7 @@ from bpy.types import GeometryNodeTree, NodesModifier, NodeTree, NodeTreeInterfa
 
 from ..typed import present
 from .fingerprint import fingerprint
+from .subgroups import remove_with_subgroups
 
 # The custom properties that say which of our groups one is, and of which format.
 Marks = Mapping[str, int | str]
@@ -42,7 +43,7 @@ def unedited_group(marks: Marks, build: Callable[[], NodeTree]) -> NodeTree:
         _built[key] = _fingerprint(group)
         if not any(_fingerprint(other) == _built[key] for other in groups):
             return group
-        bpy.data.node_groups.remove(group)
+        remove_with_subgroups(group)
     return next((group for group in groups if _fingerprint(group) == _built[key]), None) or build()
 
 
@@ -54,7 +55,7 @@ def merge_appended_groups(marks: Marks, appended: set[int]) -> None:
         first = kept.setdefault(fingerprint(group), group)
         if first != group and group.session_uid in appended:
             group.user_remap(first)
-            bpy.data.node_groups.remove(group)
+            remove_with_subgroups(group)
 
 
 def forget_edits() -> None:

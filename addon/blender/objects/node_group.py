@@ -43,7 +43,11 @@ def declare_sockets(
         interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")  # type: ignore[arg-type]
     sockets: dict[str, Any] = {}
     for name, item in inputs.items():
-        socket_type = {"Factor": "Float", "State": "Int"}.get(item.socket, item.socket)
+        is_hidden = item.socket.startswith("Hidden")
+        socket_type = item.socket.removeprefix("Hidden")
+        socket_type = {"Factor": "Float", "Number": "Float", "Count": "Int"}.get(
+            socket_type, socket_type
+        )
         sockets[name] = interface.new_socket(
             item.label,
             description=item.description,
@@ -51,13 +55,13 @@ def declare_sockets(
         )
         socket = sockets[name]
         socket.force_non_field = not as_fields or item.socket in ("Menu", "String")
-        socket.hide_value = socket.hide_in_modifier = name == "selection" or item.socket == "State"
+        socket.hide_value = socket.hide_in_modifier = name == "selection" or is_hidden
         if item.socket != "Menu":
             socket.default_value = item.default
         if item.socket == "Int":
             socket.min_value, socket.max_value = MIN_SEGMENTS, MAX_SEGMENTS
-        elif item.socket == "Factor":
-            socket.min_value = 0.0
+        elif item.socket in ("Factor", "Count"):
+            socket.min_value = 0
         elif item.socket in ("Float", "Vector"):
             socket.min_value, socket.max_value = 0.0, MAX_MAGNITUDE
             socket.subtype = "DISTANCE" if item.socket == "Float" else "TRANSLATION"

@@ -69,6 +69,6 @@ PARAMETERS = {
 
 # The node group's inputs. The last two are hidden, and the add-on writes them.
 INPUTS = PARAMETERS | {
-    "mesh_key": Parameter("Mesh Key", "State", 0, (), "Which base mesh these inputs belong to"),
-    "mesh_use": Parameter("Mesh Use", "State", 0, (), "Whether the base mesh must be kept"),
+    "mesh_key": Parameter("Mesh Key", "HiddenInt", 0, (), "Which base mesh these inputs belong to"),
+    "mesh_use": Parameter("Mesh Use", "HiddenInt", 0, (), "Whether the base mesh must be kept"),
 }

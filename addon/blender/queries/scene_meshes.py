@@ -8,11 +8,12 @@ from bpy.types import Depsgraph, GeometrySet, Mesh, Object
 from ...geometry.arrays import Float32Array, FloatArray, Int64Array
 from ...geometry.limits import MAX_MAGNITUDE
 from ...geometry.triangle_meshes import TriangleMesh
-from ..bulk import matrix_rows, read_attribute, read_values
+from ..bulk import matrix_rows, read_attribute, read_or_zeros, read_values
 from ..cache.tracking import scene_cache_of
 from ..instancing import PieceReader, Prototype, geometry_instances, object_instances
 from ..objects.description import describe, describe_object
-from ..sets.layout import PART
+from ..sets.element_rows import is_set
+from ..sets.layout import PART, ROLE
 from ..typed import mesh_data, original, uid_of
 from .filters import ObjectFilter
 
@@ -46,7 +47,7 @@ class _Reader:
         self.placements: list[tuple[Int64Array, FloatArray]] = []  # prototypes, and their matrices
 
     def read_objects(self) -> None:
-        primitives = scene_cache_of(self.depsgraph).exact_objects()
+        primitives = scene_cache_of(self.depsgraph).primitive_objects()
         prototypes, matrices = [], []
         for obj in self.depsgraph.objects:
             is_ordinary = uid_of(obj) not in primitives and obj.type == "MESH"
@@ -137,10 +138,19 @@ class _Reader:
         attributes = mesh.attributes
         if not mesh.polygons or PART in attributes:
             return None
+        # A set's stand-in is passed over, but not a mesh that was joined into it.
+        is_ordinary = read_or_zeros(mesh, ROLE, "INT") == 0 if is_set(mesh) else None
+        if is_ordinary is not None and not is_ordinary.any():
+            return None
         vertices = read_attribute(attributes["position"], np.float32)
         corners = read_attribute(attributes[".corner_vert"], np.int32)
         triangles = corners[read_values(mesh.loop_triangles, "loops", np.uint32, 3)]
         faces = read_values(mesh.loop_triangle_polygons, "value", np.int32)
+        if is_ordinary is not None:
+            is_kept = is_ordinary[triangles[:, 0]]
+            triangles, faces = triangles[is_kept], faces[is_kept]
+            if not len(faces):
+                return None
         if not (is_valid := np.abs(vertices) <= MAX_MAGNITUDE).all():
             is_whole = is_valid[triangles].all(axis=(1, 2))
             vertices[~is_valid], triangles, faces = 0.0, triangles[is_whole], faces[is_whole]

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import bpy
 import numpy as np
 from bpy.types import (
     Context,
@@ -98,6 +99,12 @@ def xray_alpha(shading: View3DShading) -> float:
     if shading.type == "WIREFRAME":
         return shading.xray_alpha_wireframe if shading.show_xray_wireframe else 1.0
     return shading.xray_alpha if shading.type == "SOLID" and shading.show_xray else 1.0
+
+
+def shows_materials(space: SpaceView3D) -> bool:
+    """Whether EEVEE or Cycles draws the viewport, and not Workbench."""
+    mode, engine = space.shading.type, str(present(bpy.context.scene).render.engine)
+    return mode == "MATERIAL" or (mode == "RENDERED" and engine != "BLENDER_WORKBENCH")
 
 
 def shown_rows(scene_cache: SceneCache, space: SpaceView3D, view_layer: ViewLayer) -> BoolArray:

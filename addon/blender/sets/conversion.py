@@ -1,103 +1,167 @@
 """Turns a set into one ordinary mesh."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import bpy
-from bpy.types import Depsgraph, Material, Mesh, NodeTree, Object
+import numpy as np
+from bpy.types import Depsgraph, Mesh, NodeTree, Object
 
 from ...geometry import arguments
 from ...geometry.traits import where_kind
-from .. import compat
-from ..cache.set_store import evaluated_set_mesh
+from ..bulk import ATTRIBUTE_TYPES, read_attribute, read_or_zeros, write_attribute
+from ..identity import collections_by_object
 from ..nodes.builder import NodeBuilder
-from ..nodes.node_groups import add_nodes_modifier, input_of
+from ..nodes.node_groups import add_nodes_modifier
 from ..objects.node_group import declare_sockets
 from ..objects.validation import checked_segments
 from ..typed import present
 from . import layout
-from .material import SOURCE_PROPERTY, color_material
-from .nodes.groups import add_modifier
-from .reading import read_elements
+from .element_rows import element_rows
+from .evaluated import elements_mesh
+from .material import for_ordinary_mesh, material_of
+from .nodes.groups import add_modifier, set_input_value
+from .reading import read_axes, read_elements
+from .rearranging import rearrange
+from .scratch import evaluated_copies, scratch_objects
+from .writing import write_axes
 
 # About 4 GB of mesh.
 MAX_VERTICES = 50_000_000
-
-
-@contextmanager
-def elements_mesh(evaluated: Object) -> Iterator[Mesh]:
-    with evaluated_set_mesh(evaluated) as mesh:
-        if mesh is None:
-            raise ValueError(f"{evaluated.name!r} is not shown as a set, so it has no elements")
-        yield mesh
+# A Mesh Limit that no set reaches, and that leaves it all its segments.
+NO_LIMIT = 2**31 - 1
+# What a new object takes from one whose type it cannot have.
+PLACEMENT = (
+    "parent parent_type parent_bone matrix_parent_inverse rotation_mode location rotation_euler"
+    " rotation_quaternion scale delta_location delta_rotation_euler delta_scale color"
+)
 
 
 def convert_sets(sets: list[Object], segments: int, depsgraph: Depsgraph) -> list[Object]:
     """Puts a mesh object in the place of each set. The sets are hidden, and not deleted."""
     segments = checked_segments("segments", segments)
     for obj in sets:
-        _require_convertible(obj.evaluated_get(depsgraph), segments)
-    made = []
+        with elements_mesh(obj.evaluated_get(depsgraph)) as shown:
+            _require_convertible(obj, shown, segments)
+    points = []
     for obj in sets:
-        copy = bpy.data.objects.new(f"{obj.name} Mesh", mesh_of_set(obj, segments, depsgraph))
-        copy.parent, copy.color = obj.parent, obj.color
-        copy.matrix_world = obj.matrix_world
-        for collection in obj.users_collection:
+        with elements_mesh(obj.evaluated_get(depsgraph)) as shown:
+            points.append(stored_copy(shown))
+    collections, meshes = collections_by_object(), _realized(points, segments)
+    made = [_replacement(obj, mesh) for obj, mesh in zip(sets, meshes, strict=True)]
+    for obj, copy in zip(sets, made, strict=True):
+        for collection in collections[obj]:
             collection.objects.link(copy)
-        made.append(copy)
     for obj in sets:
         obj.hide_render = True
+    for obj in sets:
         obj.hide_set(True)
     depsgraph.update()
     return made
 
 
-def mesh_of_set(obj: Object, segments: int, depsgraph: Depsgraph) -> Mesh:
-    """A new mesh of the evaluated elements in the object's space, with their attributes."""
-    evaluated = obj.evaluated_get(depsgraph)
-    _require_convertible(evaluated, segments)
-    with elements_mesh(evaluated) as elements:
-        points = elements.copy()
-    points.materials.clear()
-    copy, group = bpy.data.objects.new(obj.name, points), _realizing_group()
-    try:
-        add_modifier(copy, layout.SET_GROUP, display=1, segments=segments)
-        add_nodes_modifier(copy, group.name, group)
-        present(depsgraph.scene).collection.objects.link(copy)
-        depsgraph.update()
-        mesh = bpy.data.meshes.new_from_object(copy.evaluated_get(depsgraph))
-    finally:
-        bpy.data.batch_remove([copy, points, group])
-    mesh.materials.clear()
-    if material := _material_of(obj):
-        is_ours = material.get(SOURCE_PROPERTY) is not None
-        mesh.materials.append(color_material("GEOMETRY") if is_ours else material)
-    if layout.COLOR in mesh.color_attributes:
-        mesh.color_attributes.active_color_name = layout.COLOR
-        mesh.color_attributes.default_color_name = layout.COLOR
+def mesh_of_set(obj: Object, shown: Mesh, segments: int) -> Mesh:
+    """A new mesh of the elements in a set's evaluated mesh, with their attributes."""
+    _require_convertible(obj, shown, segments)
+    (mesh,) = _realized([stored_copy(shown)], segments)
+    _give_material(mesh, obj)
     return mesh
 
 
-def _require_convertible(evaluated: Object, segments: int) -> None:
-    with elements_mesh(evaluated) as mesh:
-        codes = read_elements(mesh).shapes.codes
-    has_balls = int(where_kind(codes, lambda kind: kind.has_balls).sum())
-    vertices = has_balls * segments * (segments // 2 + 3) + (len(codes) - has_balls) * 2 * segments
-    noun = f"vertices in the mesh of {evaluated.name!r} at {segments} segments"
-    arguments.require_within_limit(vertices, MAX_VERTICES, noun)
+def stored_copy(shown: Mesh) -> Mesh:
+    """A new mesh of the elements alone, as a set stores them."""
+    found, mesh = element_rows(shown), bpy.data.meshes.new(shown.name)
+    mesh.vertices.add(found.total)
+    for item in shown.attributes:
+        is_wanted = not item.name.startswith(".") and item.data_type in ATTRIBUTE_TYPES
+        if is_wanted and item.domain == "POINT":
+            write_attribute(mesh, item.name, item.data_type, read_attribute(item)[found.rows])
+    write_axes(mesh, element_rows(mesh), read_axes(shown, found))
+    return mesh
 
 
-def _material_of(obj: Object) -> Material | None:
-    modifier = layout.modifier_of(obj, layout.SET_GROUP)
-    chosen = modifier and compat.get_input(*input_of(modifier, "Material"))
-    return chosen or next((slot.material for slot in obj.material_slots), None)
+def make_ordinary(mesh: Mesh, has_groups: bool = False) -> None:
+    """Leaves the stand-in of what Analytic Set returned, and any other geometry."""
+    is_kept = np.isin(read_or_zeros(mesh, layout.ROLE, "INT"), (0, layout.BODY))
+    remove_set_attributes(mesh)
+    if not is_kept.all():
+        rearrange(mesh, np.flatnonzero(is_kept), has_groups)
+    _show_colors(mesh)
 
 
-def _realizing_group() -> NodeTree:
-    group = bpy.data.node_groups.new("Realize", "GeometryNodeTree")
+def remove_set_attributes(mesh: Mesh) -> None:
+    for name in mesh.attributes.keys():  # noqa: SIM118
+        if name.lstrip(".").startswith(layout.PREFIX) and name != layout.COLOR:
+            mesh.attributes.remove(mesh.attributes[name])
+    mesh.pop(layout.SEEN_PROPERTY, None)
+
+
+def _realized(points: list[Mesh], segments: int) -> list[Mesh]:
+    """The meshes that are given are removed."""
+    for mesh in points:
+        if hidden := mesh.attributes.get(layout.HIDDEN):
+            mesh.attributes.remove(hidden)
+    group = _stand_in_group()
+    try:
+        with scratch_objects(points) as objects:
+            for obj in objects:
+                add_modifier(obj, layout.SET_GROUP, segments=segments, mesh_limit=NO_LIMIT)
+                add_nodes_modifier(obj, group.name, group)
+            meshes = evaluated_copies(objects)
+    finally:
+        bpy.data.node_groups.remove(group)
+    for mesh in meshes:
+        remove_set_attributes(mesh)
+        _show_colors(mesh)
+    return meshes
+
+
+def _stand_in_group() -> NodeTree:
+    group = bpy.data.node_groups.new("Stand-in", "GeometryNodeTree")
     declare_sockets(present(group.interface), {})
     nodes = NodeBuilder(group)
-    parts = nodes.node("GeometryNodeSeparateComponents", {0: nodes.value("NodeGroupInput")})
-    mesh = nodes.value("GeometryNodeRealizeInstances", {0: nodes.output(parts, "Instances")})
-    nodes.finish(nodes.without_attributes(mesh, ".analytic_*"))
+    has_faces = nodes.output(nodes.node("GeometryNodeInputMeshVertexNeighbors"), "Face Count")
+    nodes.finish(nodes.only(nodes.value("NodeGroupInput"), has_faces))
     return group
+
+
+def _replacement(obj: Object, mesh: Mesh) -> Object:
+    """A copy keeps the parent, the constraints, the keys and the drivers."""
+    mesh.name = f"{obj.name} Mesh"
+    _give_material(mesh, obj)
+    if obj.type == "MESH":
+        copy = obj.copy()
+        copy.modifiers.clear()
+        copy.data, copy.name = mesh, mesh.name
+        copy.pop(layout.SEEN_PROPERTY, None)
+        return copy
+    copy = bpy.data.objects.new(mesh.name, mesh)
+    for name in PLACEMENT.split():
+        setattr(copy, name, getattr(obj, name))
+    for constraint in obj.constraints:
+        copy.constraints.copy(constraint)
+    if animation := obj.animation_data:
+        own = present(copy.animation_data_create())
+        own.action = animation.action
+        if animation.action_slot:
+            own.action_slot = animation.action_slot
+        for driver in animation.drivers:
+            own.drivers.from_existing(src_driver=driver)
+    return copy
+
+
+def _give_material(mesh: Mesh, obj: Object) -> None:
+    mesh.materials.clear()
+    if material := for_ordinary_mesh(material_of(obj, set_input_value(obj, "material"))):
+        mesh.materials.append(material)
+
+
+def _show_colors(mesh: Mesh) -> None:
+    if layout.COLOR in mesh.color_attributes:
+        mesh.color_attributes.active_color_name = layout.COLOR
+        mesh.color_attributes.default_color_name = layout.COLOR
+
+
+def _require_convertible(obj: Object, shown: Mesh, segments: int) -> None:
+    codes = read_elements(shown).shapes.codes
+    has_balls = int(where_kind(codes, lambda kind: kind.has_balls).sum())
+    vertices = has_balls * segments * (segments // 2 + 3) + (len(codes) - has_balls) * 2 * segments
+    noun = f"vertices in the mesh of {obj.name!r} at {segments} segments"
+    arguments.require_within_limit(vertices, MAX_VERTICES, noun)

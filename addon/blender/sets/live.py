@@ -5,10 +5,11 @@ from bpy.types import Object
 
 from ...kinds.table import kind_named
 from ..objects.validation import checked_length
-from ..typed import attributed_data
+from ..typed import attributed_data, mesh_data
 from . import layout
 from .material import give_color_material
 from .nodes.groups import MENUS, add_modifier
+from .writing import share_with_edit_mode
 
 
 def make_live_sets(
@@ -32,7 +33,11 @@ def make_live_sets(
             values["size"] = (2 * radius,) * 3
         else:
             values["taper"] = kind_named(kind).can_taper and domain_of.get(radius_name) == "POINT"
-        add_modifier(obj, role, kind=MENUS[role].index(kind_named(kind).label), **values)
+        values["kind"] = MENUS[role].index(kind_named(kind).label)
+        add_modifier(obj, role, as_instances=False, **values)
+        if obj.type == "MESH" and mesh_data(obj).is_editable:
+            domain = "POINT" if role == layout.POINTS_GROUP else "EDGE"
+            share_with_edit_mode(mesh_data(obj), layout.SELECTED, domain)
         add_modifier(obj, layout.SET_GROUP)
         give_color_material(obj)
 

@@ -1,11 +1,9 @@
 """Reads the elements of a set from a mesh."""
 
-from typing import NamedTuple
-
 import numpy as np
 from bpy.types import Mesh
 
-from ...geometry.arrays import BoolArray, Float32Array, Int32Array, Int64Array, UInt8Array
+from ...geometry.arrays import BoolArray, Float32Array, Int32Array, UInt8Array
 from ...geometry.limits import MAX_MAGNITUDE
 from ...geometry.shapes import ColoredShapes, Shapes
 from ...kernels.shape import OPEN_ENDS
@@ -14,72 +12,62 @@ from ..bulk import point_attribute, read_attribute, read_or_zeros
 from ..kind_codes import KNOWN_CODES
 from ..typed import attribute_data
 from . import layout
+from .element_rows import ElementRows, element_rows
 
 
-class MarkerGroups(NamedTuple):
-    """What a set's marker vertices say. Each group of them follows a run of elements."""
-
-    rows: Int64Array | slice  # of the vertices that are elements
-    element_count: int
-    ends: Int64Array  # for each group, how many elements come before it
-    axes: Float32Array  # (groups, 3, 3) whose rows are what has become of X, Y and Z
-
-
-def read_markers(mesh: Mesh, position: Float32Array) -> MarkerGroups:
-    reach = read_or_zeros(mesh, layout.REACH, "FLOAT")
-    marked = np.flatnonzero(reach > 0)
-    count = len(position) - len(marked)
-    is_at_end = not len(marked) or marked[0] == count
-    rows = slice(count) if is_at_end else np.flatnonzero(~(reach > 0))
-    # Groups that have lost a vertex cannot be told apart, so none counts.
-    markers = marked[: 0 if len(marked) % layout.MARKER_COUNT else None].reshape(
-        -1, layout.MARKER_COUNT
-    )
-    spans = position[markers[:, 0:6:2]] - position[markers[:, 1:6:2]]
-    ends = markers[:, 0] - layout.MARKER_COUNT * np.arange(len(markers))
-    return MarkerGroups(rows, count, ends, spans / (2 * reach[markers[:, :1, np.newaxis]]))
-
-
-def read_elements(mesh: Mesh) -> ColoredShapes:
+def read_elements(mesh: Mesh, found: ElementRows | None = None) -> ColoredShapes:
     """In the object's space and Blender's float32.
 
     An element with a bad value is made singular, so that it is neither drawn nor hit.
     """
-    position = read_or_zeros(mesh, "position", "FLOAT_VECTOR")
-    markers = read_markers(mesh, position)
-    rows = markers.rows
-    axes = np.zeros((3, *position.shape), np.float32)
-    for name, axis in zip(layout.AXES, axes, strict=True):
-        if attribute := point_attribute(mesh, name, "FLOAT_VECTOR"):
-            attribute_data(attribute).foreach_get("vector", axis.ravel())
-    center, axes = position[rows], axes[:, rows]
-    _apply_markers(axes, markers)
-    stored_code = read_or_zeros(mesh, layout.KIND, "INT")[rows]
-    extent = read_or_zeros(mesh, layout.EXTENT, "FLOAT_VECTOR")[rows]
+    found = found or element_rows(mesh)
+    center, axes = (
+        read_or_zeros(mesh, "position", "FLOAT_VECTOR")[found.rows],
+        read_axes(mesh, found),
+    )
+    stored_code = read_or_zeros(mesh, layout.KIND, "INT")[found.rows]
+    extent = read_or_zeros(mesh, layout.EXTENT, "FLOAT_VECTOR")[found.rows]
     code = _drop_invalid(center, stored_code, extent, axes)
     for kind in KINDS:
         # A round shape with no ends has one radius, and a length only if it is a parameter.
         if kind.is_round and not kind.has_ends and (members := code == kind.code).any():
             np.copyto(extent[:, 1], extent[:, 0], where=members)
             np.copyto(extent[:, 2], 0.0, where=members & ("length" not in kind.parameters))
-    colors = point_attribute(mesh, layout.COLOR, "FLOAT_COLOR", "BYTE_COLOR")
-    color = read_attribute(colors, np.float32)[rows] if colors else np.empty((0, 4), np.float32)
+    if found.total < len(mesh.vertices) // 2:  # A view would keep a stand-in's rows alive.
+        center, extent, axes = center.copy(), extent.copy(), axes.copy()
     shapes = Shapes(code % OPEN_ENDS, extent, code < OPEN_ENDS, center, axes.transpose(1, 2, 0))
-    return ColoredShapes(shapes, color)
+    return ColoredShapes(shapes, read_colors(mesh, found))
 
 
-def read_selected(mesh: Mesh) -> BoolArray:
-    """A flag for each element."""
-    is_marker = read_or_zeros(mesh, layout.REACH, "FLOAT") > 0
-    return read_or_zeros(mesh, layout.SELECTED, "BOOLEAN")[~is_marker]
-
-
-def _apply_markers(axes: Float32Array, markers: MarkerGroups) -> None:
-    starts = np.concatenate([[0], markers.ends[:-1]]).astype(int)
+def read_axes(mesh: Mesh, found: ElementRows) -> Float32Array:
+    """(3, N, 3): each element's X, Y and Z."""
+    axes = np.zeros((3, len(mesh.vertices), 3), np.float32)
+    for name, axis in zip(layout.AXES, axes, strict=True):
+        if attribute := point_attribute(mesh, name, "FLOAT_VECTOR"):
+            attribute_data(attribute).foreach_get("vector", axis.ravel())
+    axes = axes[:, found.rows]
     with np.errstate(invalid="ignore", over="ignore"):
-        for number in np.flatnonzero((markers.axes != np.eye(3)).any(axis=(1, 2))):
-            run = axes[:, starts[number] : markers.ends[number]]
-            run[...] = run @ markers.axes[number]
+        for run, matrix in found.transformed:
+            axes[:, run] = axes[:, run] @ matrix.T
+    return axes
+
+
+def read_colors(mesh: Mesh, found: ElementRows) -> Float32Array:
+    """(N, 4), or (0, 4) if the elements have none."""
+    shown = None
+    for name in (layout.COLOR, layout.PAINT):
+        if attribute := point_attribute(mesh, name, "FLOAT_COLOR", "BYTE_COLOR"):
+            colors = read_attribute(attribute, np.float32)[found.rows]
+            if not colors[:, 3].all():
+                below = np.float32(layout.DEFAULT_COLOR) if shown is None else shown  # type: ignore[arg-type]
+                colors = np.where(colors.any(axis=1, keepdims=True), colors, below)
+            shown = colors.copy() if found.total < len(mesh.vertices) // 2 else colors
+    return np.empty((0, 4), np.float32) if shown is None else shown
+
+
+def read_flags(mesh: Mesh, name: str, found: ElementRows | None = None) -> BoolArray:
+    """A boolean attribute, for each element."""
+    return read_or_zeros(mesh, name, "BOOLEAN")[(found or element_rows(mesh)).rows].copy()
 
 
 def _drop_invalid(

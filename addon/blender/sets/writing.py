@@ -1,89 +1,125 @@
 """Writes elements into a set's own mesh."""
 
 import numpy as np
-from bpy.types import Mesh
+from bpy.types import Mesh, Object
 from numpy.typing import ArrayLike
 
-from ...geometry.arrays import Float64Array, FloatArray
+from ...geometry.arrays import FloatArray, IntArray
 from ...geometry.shapes import Shapes
 from ...kernels.shape import OPEN_ENDS
-from ..bulk import ATTRIBUTE_TYPES, AttributeArray, read_attribute, read_or_zeros, write_attribute
+from ..bulk import read_or_zeros, write_attribute
+from ..typed import mesh_data
 from . import layout
-from .reading import MarkerGroups, read_markers
+from .element_rows import ElementRows, element_rows
+from .reading import read_colors
+from .rearranging import rearrange
+from .shape_keys import move_mix
 
-# The most elements that are looked at to place the marker vertices among them.
-MARKER_SAMPLE = 4096
-# Marker vertices reach at least this share of their distance from the origin, to keep digits.
-LEAST_REACH = 2.0**-12
+# Stored as the red of a colour that would be four zeros, which stand for no colour.
+CLEAR_BLACK = np.float32(2.0**-100)
+# The attributes in which Edit Mode keeps what ours hold.
+EDIT_MODE_FLAGS = {layout.SELECTED: ".select_{}", layout.HIDDEN: ".hide_{}"}
 
 
-def markers_of(mesh: Mesh) -> MarkerGroups:
-    return read_markers(mesh, read_or_zeros(mesh, "position", "FLOAT_VECTOR"))
+def write_shapes(obj: Object, shapes: Shapes) -> None:
+    """Rows keep their other attributes by position. New rows take the last colour."""
+    mesh = mesh_data(obj)
+    before = element_rows(mesh)
+    if before.total != len(shapes):
+        colors, rows = read_colors(mesh, before), np.arange(len(shapes))
+        keep_rows(obj, np.where(rows < before.total, rows, -1))
+        if len(colors) and len(shapes) > before.total:
+            write_colors(mesh, element_rows(mesh), colors[np.minimum(rows, before.total - 1)])
+    found = element_rows(mesh)
+    write_centers(obj, found, shapes.center)
+    codes = shapes.codes + np.uint8(OPEN_ENDS) * ~shapes.caps
+    write_column(mesh, found, layout.KIND, "INT", codes)
+    write_column(mesh, found, layout.EXTENT, "FLOAT_VECTOR", shapes.extents)
+    write_axes(mesh, found, shapes.axes.transpose(2, 0, 1))
 
 
-def write_shapes(mesh: Mesh, shapes: Shapes) -> None:
-    count = len(shapes)
-    _resize(mesh, count)
-    offsets, reach = _markers_among(shapes.center, shapes.extents)
-    _write_rows(mesh, "position", "FLOAT_VECTOR", shapes.center, offsets)
-    _write_rows(mesh, layout.REACH, "FLOAT", np.zeros(count, np.float32), reach)
-    _write_rows(mesh, layout.KIND, "INT", shapes.codes + np.uint8(OPEN_ENDS) * ~shapes.caps)
-    _write_rows(mesh, layout.EXTENT, "FLOAT_VECTOR", shapes.extents)
-    for column, name in enumerate(layout.AXES):
-        _write_rows(mesh, name, "FLOAT_VECTOR", shapes.axes[:, :, column])
+def keep_rows(obj: Object, rows: IntArray) -> None:
+    """Leaves these elements, in this order, with -1 for a blank one. Other geometry follows."""
+    mesh = mesh_data(obj)
+    vertices, found = np.arange(len(mesh.vertices)), element_rows(mesh)
+    sources = np.append(vertices[found.rows], -1)[rows]
+    others = np.delete(vertices, found.rows)
+    rearrange(mesh, np.concatenate([sources, others]), bool(obj.vertex_groups))
+
+
+def write_centers(obj: Object, found: ElementRows, center: FloatArray) -> None:
+    if mesh_data(obj).shape_keys:
+        move_mix(obj, found, center)
+    else:
+        write_column(mesh_data(obj), found, "position", "FLOAT_VECTOR", center)
+
+
+def write_axes(mesh: Mesh, found: ElementRows, axes: FloatArray) -> None:
+    """(3, N, 3), as `read_axes` gives them."""
+    for name, axis in zip(layout.AXES, axes, strict=True):
+        write_column(mesh, found, name, "FLOAT_VECTOR", axis)
+
+
+def write_colors(mesh: Mesh, found: ElementRows, colors: FloatArray) -> None:
+    write_column(mesh, found, layout.COLOR, "FLOAT_COLOR", as_stored(colors))
+    mesh.color_attributes.active_color_name = layout.COLOR  # type: ignore[union-attr]
+    mesh.color_attributes.default_color_name = layout.COLOR  # type: ignore[union-attr]
+    if paint := mesh.attributes.get(layout.PAINT):
+        mesh.attributes.remove(paint)
+
+
+def as_stored(colors: FloatArray) -> FloatArray:
+    if colors[:, 3].all():
+        return colors
+    return np.where(colors.any(axis=1, keepdims=True), colors, (CLEAR_BLACK, 0, 0, 0))
+
+
+def write_flags(mesh: Mesh, found: ElementRows, name: str, flags: ArrayLike) -> None:
+    """Of selection or hiding, which Edit Mode then shows too."""
+    write_column(mesh, found, name, "BOOLEAN", flags)
+    share_with_edit_mode(mesh, name, "POINT")
+
+
+def share_with_edit_mode(mesh: Mesh, name: str, domain: str) -> None:
+    """From our flags on the points or the edges. Blender needs those of every domain to agree."""
+    flags = read_or_zeros(mesh, name, "BOOLEAN", domain)
+    pattern, of_points, of_edges = EDIT_MODE_FLAGS[name], flags, flags
+    if mesh.edges:
+        ends = read_or_zeros(mesh, ".edge_verts", "INT32_2D", "EDGE").astype(int)
+        # An edge is selected by both its ends, and hidden by either.
+        is_hiding = name == layout.HIDDEN
+        if domain == "POINT":
+            of_edges = flags[ends].any(axis=1) if is_hiding else flags[ends].all(axis=1)
+        else:
+            of_points = np.isin(np.arange(len(mesh.vertices)), ends[flags ^ is_hiding]) ^ is_hiding
+        write_attribute(mesh, pattern.format("edge"), "BOOLEAN", of_edges, "EDGE")
+    if mesh.polygons:
+        corners = read_or_zeros(mesh, ".corner_edge", "INT", "CORNER")
+        starts = np.empty(len(mesh.polygons), np.int32)
+        mesh.polygons.foreach_get("loop_start", starts)
+        join = np.logical_or if name == layout.HIDDEN else np.logical_and
+        of_faces = join.reduceat(of_edges[corners], starts)
+        write_attribute(mesh, pattern.format("poly"), "BOOLEAN", of_faces, "FACE")
+    write_attribute(mesh, pattern.format("vert"), "BOOLEAN", of_points)
+
+
+def take_from_edit_mode(mesh: Mesh, domain: str) -> None:
+    """Gives the points or the edges our flags, as Edit Mode left its own."""
+    for name, pattern in EDIT_MODE_FLAGS.items():
+        own = pattern.format("vert" if domain == "POINT" else "edge")
+        flags = read_or_zeros(mesh, own, "BOOLEAN", domain)
+        if not np.array_equal(flags, read_or_zeros(mesh, name, "BOOLEAN", domain)):
+            write_attribute(mesh, name, "BOOLEAN", flags, domain)
+            mesh.update_tag()
 
 
 def write_column(
-    mesh: Mesh, markers: MarkerGroups, name: str, data_type: str, values: AttributeArray
+    mesh: Mesh, found: ElementRows, name: str, data_type: str, values: ArrayLike
 ) -> None:
-    """Gives the elements one value, or one each. Marker vertices keep theirs."""
-    column = read_or_zeros(mesh, name, data_type)
-    column[markers.rows] = values
-    write_attribute(mesh, name, data_type, column)
-
-
-def _write_rows(
-    mesh: Mesh, name: str, data_type: str, values: AttributeArray, markers: ArrayLike = 0
-) -> None:
-    _, dtype, row_shape = ATTRIBUTE_TYPES[data_type]
-    column = np.empty((len(values) + layout.MARKER_COUNT, *row_shape), dtype)
-    column[: len(values)], column[len(values) :] = values, markers
-    write_attribute(mesh, name, data_type, column)
-
-
-def _markers_among(center: FloatArray, extents: FloatArray) -> tuple[Float64Array, float]:
-    """The positions and the reach of marker vertices that add little to the object's bounds."""
-    if not len(center):
-        return np.array(layout.MARKER_OFFSETS), 1.0
-    sample = slice(None, None, len(center) // MARKER_SAMPLE + 1)
-    low, high = center[sample].min(axis=0), center[sample].max(axis=0)
-    middle = 0.5 * (low + high)
-    wanted = max((high - low).max() / 16, extents[sample].max(), np.abs(middle).max() * LEAST_REACH)
-    reach = 2.0 ** np.ceil(np.log2(wanted)) if wanted > 1e-30 else 1.0
-    grid = reach * layout.MARKER_GRID
-    return np.round(middle / grid) * grid + reach * np.array(layout.MARKER_OFFSETS), reach
-
-
-def _resize(mesh: Mesh, count: int) -> None:
-    """Leaves `count` elements and one marker group. Those that stay keep their other attributes."""
-    markers = markers_of(mesh)
-    has_one_group = len(mesh.vertices) == count + layout.MARKER_COUNT and len(mesh.edges) == 1
-    if has_one_group and markers.ends.tolist() == [count]:
-        return
-    rewritten = {"position", layout.REACH, layout.KIND, layout.EXTENT, *layout.AXES}
-    kept = [
-        (item.name, item.data_type, read_attribute(item)[markers.rows][:count])
-        for item in mesh.attributes
-        if item.domain == "POINT" and item.data_type in ATTRIBUTE_TYPES
-        if not (item.name in rewritten or item.is_internal)
-    ]
-    mesh.clear_geometry()
-    mesh.vertices.add(count + layout.MARKER_COUNT)
-    mesh.edges.add(1)
-    mesh.edges.foreach_set("vertices", [len(mesh.vertices) - 2, len(mesh.vertices) - 1])
-    for name, data_type, values in kept:
-        padded = np.zeros((count, *values.shape[1:]), values.dtype)
-        if name == layout.COLOR:
-            padded[:] = values[-1] if len(values) else layout.DEFAULT_COLOR
-        padded[: len(values)] = values
-        _write_rows(mesh, name, data_type, padded)
+    """Gives the elements one value, or one each. Other vertices keep theirs."""
+    if found.total != len(mesh.vertices) or np.shape(values)[:1] != (found.total,):
+        column = read_or_zeros(mesh, name, data_type)
+        column[found.rows] = values
+        values = column
+    write_attribute(mesh, name, data_type, values)
+    mesh.update_tag()

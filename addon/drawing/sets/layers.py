@@ -6,6 +6,7 @@ import numpy as np
 
 from ...blender.cache.scene_cache import SceneCache
 from ...blender.cache.set_store import Source
+from ...blender.sets.layout import OUTLINED
 from ...geometry.arrays import BoolArray, Float32Array, Float64Array, IntArray, RecordArray
 from ..appearance import ViewportStyle, drawn_rows, row_appearance, wire_rows
 from .textures import PartitionTextures, set_textures
@@ -66,7 +67,7 @@ class SetLayers:
         for group in np.unique(groups[shown], axis=0):
             key, in_front, is_wire, _ = group.tolist()
             members, elements = shown & (groups == group).all(axis=1), scene_cache.sets.by_key[key]
-            if elements.is_exact or not style.is_over_meshes:
+            if elements.state == OUTLINED or not style.shows_materials:
                 layers.setdefault(bool(in_front), []).append(
                     PlacedSet(
                         self._textures[elements.source][1],

@@ -8,6 +8,7 @@ from ...geometry.arrays import IntArray
 from ...geometry.shapes import ColoredShapes
 from ...geometry.transforms import with_scale_as_size
 from .attributes import TimeCode, checked_matrices
+from .primvars import read_primvars
 
 # Nested instances let a small file stand for more shapes than any machine can hold.
 MAX_INSTANCED_SHAPES = 20_000_000
@@ -42,9 +43,11 @@ def read_instances(
     for name, columns in (("displayColor", colors[:, :3]), ("displayOpacity", colors[:, 3:])):
         primvar = primvars.GetPrimvar(name)
         if primvar and primvar.GetInterpolation() != "constant":
-            own = np.array(primvar.ComputeFlattened(time) or ())
-            if own.size != len(proto_indices) * columns.shape[1]:
+            given = np.array(primvar.ComputeFlattened(time) or ())
+            if given.size != len(proto_indices) * columns.shape[1]:
                 raise ValueError(f"{name} must be as long as protoIndices")
-            columns[:] = own.reshape(-1, columns.shape[1])[instance]
+            columns[:] = given.reshape(-1, columns.shape[1])[instance]
     shapes = parts.shapes[part].transformed(matrices[instance])
-    return ColoredShapes(with_scale_as_size(shapes)[0], colors)
+    own = read_primvars(instancer.GetPrim(), time, len(proto_indices))
+    attributes = {name: values[instance] for name, values in own.items()}
+    return ColoredShapes(with_scale_as_size(shapes)[0], colors, attributes)

@@ -1,4 +1,4 @@
-"""Gives sets their shapes in a stage of Blender's own exporter, which writes them no geometry."""
+"""Gives sets their shapes in a stage of Blender's own exporter, which writes them as meshes."""
 
 import numpy as np
 from pxr import Sdf, Usd, UsdGeom
@@ -56,11 +56,8 @@ def replace_sets(stage: Usd.Stage, sets: dict[str, ColoredShapes], colliders: bo
 
 
 def _is_part(child: Usd.Prim, name: str) -> bool:
-    """Whether a child of a set's prim is one of its instances, or its own mesh with no face."""
-    if _name(child):
-        return _name(child) == name
-    faces = child.GetAttribute("faceVertexCounts").Get(EARLIEST)
-    return child.GetTypeName() == "Mesh" and not faces
+    """Whether a child of a set's prim is one of its instances, or its own mesh."""
+    return _name(child) == name if _name(child) else bool(child.GetTypeName() == "Mesh")
 
 
 def _name(prim: Usd.Prim) -> str | None:

@@ -21,6 +21,7 @@ from ..scene_graph import IDENTITY, WHITE, LocalShape
 from ..time_samples import TimeSamples
 from . import schema
 from .authoring import TYPES, author_attribute, author_colors, author_transforms, extent_of
+from .primvars import author_primvars
 from .writing_shapes import author_shape
 
 MAX_PRIMS = 1_000_000
@@ -54,6 +55,7 @@ def author_instancer(spec: Sdf.PrimSpec, point_sets: TimeSamples[ColoredShapes])
     author_attribute(spec, "orientations", TYPES.QuathArray, halves, Vt.QuathArray.FromNumpy)
     if any((point_set.colors != WHITE).any() for point_set in point_sets.values):
         author_colors(spec, point_sets.map(lambda point_set: point_set.colors), "vertex")
+    author_primvars(spec, point_sets.map(lambda point_set: point_set.attributes))
 
     scope = Sdf.PrimSpec(spec, "Prototypes", Sdf.SpecifierDef, "Scope")
     paths, reasons = [], []

@@ -6,16 +6,23 @@ import bpy
 from bpy.types import SpaceFileBrowser
 
 from ...blender.exchange import usd_hook
-from ...blender.tools.context import Context, current_context
+from ...blender.notices import show_popup
+from ...blender.objects.stored_format import file_has_sets
+from ...blender.tools.context import Context
 from ...blender.typed import present
 from ..bases import Panel
+from ..panels import draw_warning
 
 OPTIONS = {
     "WM_OT_usd_export": ("usd_shapes", "usd_colliders"),
     "EXPORT_SCENE_OT_gltf": ("gltf_colliders",),
     "IMPORT_SCENE_OT_gltf": ("gltf_import",),
 }
-MOST_LINES = 12
+# These get a set's faces, which a large set has not.
+MESH_EXPORTERS = {
+    "EXPORT_SCENE_OT_fbx",
+    *(f"WM_OT_{name}_export" for name in ("usd", "alembic", "obj", "stl", "ply")),
+}
 WAIT_SECONDS = 0.5
 
 
@@ -27,12 +34,17 @@ class ANALYTIC_PT_exchange(Panel):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return _open_operator(context) in OPTIONS
+        return _open_operator(context) in OPTIONS or bool(_sets_without_faces(context))
 
     def draw(self, context: Context) -> None:
         options = context.scene.analytic_exchange  # type: ignore[attr-defined]
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
-        for name in OPTIONS[_open_operator(context)]:
+        if names := _sets_without_faces(context):
+            cure = "Raise that, use Object > Convert > Mesh from Set, or export shapes to USD"
+            draw_warning(
+                self.layout, context, f"No faces, over Mesh Limit: {', '.join(names)}. {cure}"
+            )
+        for name in OPTIONS.get(_open_operator(context), ()):
             row = self.layout.row()
             row.active = name != "usd_colliders" or options.usd_shapes
             row.prop(options, name)
@@ -48,6 +60,21 @@ def _open_operator(context: Context) -> str:
     return operator.bl_idname if operator else ""
 
 
+def _sets_without_faces(context: Context) -> list[str]:
+    operator, options = _open_operator(context), context.scene.analytic_exchange  # type: ignore[attr-defined]
+    if operator not in MESH_EXPORTERS or not file_has_sets():
+        return []
+    if operator == "WM_OT_usd_export" and options.usd_shapes:
+        return []
+    from ...blender.cache.tracking import scene_cache_of
+    from ...blender.identity import find_object
+    from ...blender.sets.layout import MESHED
+
+    sets = scene_cache_of(present(context.view_layer.depsgraph)).sets.by_key.values()
+    objects = {find_object(item.source[0]) for item in sets if item.state != MESHED}
+    return sorted(obj.name for obj in objects if obj)
+
+
 def stop_waiting() -> None:
     if bpy.app.timers.is_registered(show_notes):
         bpy.app.timers.unregister(show_notes)
@@ -59,15 +86,6 @@ def show_notes() -> float | None:
         return WAIT_SECONDS
     while not usd_hook.notes.empty():
         lines = usd_hook.notes.get()
-    if len(lines) > MOST_LINES:
-        lines[MOST_LINES:] = [f"The console lists {len(lines) - MOST_LINES:,} more"]
-
-    def draw(popup: bpy.types.UIPopupMenu, _context: bpy.types.Context) -> None:
-        for line in lines:
-            present(popup.layout).label(text=line, translate=False)
-
-    manager = current_context().window_manager
     if lines:
-        with current_context().temp_override(window=manager.windows[0]):
-            manager.popup_menu(draw, title="USD Export", icon="ERROR")
+        show_popup("USD Export", lines)
     return None

@@ -1,7 +1,6 @@
-"""Selects a set by an ordinary click. Blender cannot, since it draws nothing of a set itself."""
+"""Selects a set by an ordinary click. Blender knows only its stand-in, or its outline."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import bpy
 from bpy.types import Event
@@ -11,9 +10,6 @@ from ...blender.tools.context import Context
 from ...blender.typed import present
 from ..bases import Operator, Outcome
 from ..interface import Shortcut
-
-if TYPE_CHECKING:
-    pass
 
 SHORTCUTS = [
     Shortcut("Object Mode", "analytic.click_set", {"type": button, "value": value, "shift": shift})

@@ -7,6 +7,7 @@ from bpy.props import EnumProperty
 from bpy.types import Event, SpaceNodeEditor
 
 from ...blender.sets import layout
+from ...blender.sets.nodes.inputs import INPUTS
 from ...blender.tools.context import Context
 from ...blender.typed import present
 from ..bases import Menu, Operator, Outcome
@@ -43,6 +44,8 @@ class ANALYTIC_OT_add_node(Operator):
         node = nodes.active = nodes.new("GeometryNodeGroup")
         node.node_tree = node_group(self.group)  # type: ignore[attr-defined]
         node.show_options, node.width = False, 190
+        for socket, item in zip(node.inputs[1:], INPUTS[self.group].values(), strict=True):
+            socket.hide = item.socket.startswith("Hidden")
         space.cursor_location_from_region(event.mouse_region_x, event.mouse_region_y)
         node.location = space.cursor_location
         bpy.ops.node.translate_attach_remove_on_cancel("INVOKE_DEFAULT")

@@ -22,10 +22,10 @@ from ....formats.gltf.document import (
 from ....formats.gltf.writing import GltfCollider, colliders_of, description_of
 from ....formats.scene_graph import WHITE, LocalShape, Matrix4, stacked_shapes
 from ....geometry.shapes import ColoredShapes
-from ...cache.set_store import evaluated_set_mesh
 from ...objects.description import describe, describe_object
 from ...objects.inputs import animated_paths
 from ...objects.stored_format import our_modifier
+from ...sets.evaluated import evaluated_set_mesh
 from ...sets.layout import uses_set_group
 from ...sets.reading import read_elements
 from ...typed import present

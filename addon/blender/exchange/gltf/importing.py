@@ -10,6 +10,7 @@ from ....formats.gltf.reading import find_shapes, share_stand_ins
 from ....formats.scene_graph import IDENTITY, LocalShape, Node, stacked_shapes
 from ....formats.time_samples import TimeSamples
 from ....geometry.shapes import ColoredShapes
+from ...identity import collections_by_object
 from ...typed import mesh_data, present
 from ..building import ObjectBuilder
 
@@ -59,7 +60,7 @@ class ColliderImport:
 
     def _link(self, made: dict[int, bpy.types.Object]) -> None:
         """Each takes the place of its node's empty, or else becomes its child."""
-        replaced, collections = [], _collections_by_object()
+        replaced, collections = [], collections_by_object()
         for index, new in made.items():
             vnode, replaces_mesh = self._gltf.vnodes[index], self._found[index].replaces_mesh
             if _object_type(vnode) == "EMPTY":
@@ -119,18 +120,6 @@ def _object_type(vnode: VNode) -> str:
 def _keep_materials(obj: bpy.types.Object, materials: list[bpy.types.Material | None]) -> None:
     for material in () if obj.material_slots else materials:  # A set may have its own.
         mesh_data(obj).materials.append(material)
-
-
-def _collections_by_object() -> dict[bpy.types.Object, list[bpy.types.Collection]]:
-    """`users_collection` would search the whole file for each object."""
-    collections: dict[bpy.types.Object, list[bpy.types.Collection]] = {}
-    for collection in (
-        *bpy.data.collections,
-        *(present(scene.collection) for scene in bpy.data.scenes),
-    ):
-        for obj in collection.objects:
-            collections.setdefault(obj, []).append(collection)
-    return collections
 
 
 def import_nothing(gltf: glTFImporter, message: str) -> None:

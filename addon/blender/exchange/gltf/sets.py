@@ -1,15 +1,14 @@
-"""Gives sets a mesh in glTF. Blender's exporter would see only their loose points."""
+"""Gives sets a mesh in glTF. By default Blender's exporter sees only their stored vertices."""
 
 import bpy
 from io_scene_gltf2.blender.exp.tree import VExportTree
 from io_scene_gltf2.io.com.gltf2_io import Mesh
 
-from ... import compat
-from ...cache.set_store import is_set
-from ...nodes.node_groups import input_of
 from ...sets import layout
 from ...sets.conversion import mesh_of_set
-from ...sets.nodes.inputs import INPUTS
+from ...sets.element_rows import is_set
+from ...sets.evaluated import elements_mesh
+from ...sets.nodes.groups import set_input_value
 from .meshes import TemporaryMeshes
 from .settings import GltfExportSettings
 
@@ -43,16 +42,9 @@ class SetMeshes:
             item.node.mesh = meshes[obj]
 
     def _mesh_of(self, obj: bpy.types.Object) -> Mesh | None:
-        modifier, segments = (
-            layout.modifier_of(obj, layout.SET_GROUP),
-            INPUTS[layout.SET_GROUP]["segments"],
-        )
-        count = (
-            compat.get_input(*input_of(modifier, segments.label)) if modifier else segments.default
-        )
-        assert isinstance(count, int)
         try:
-            mesh = mesh_of_set(obj, count, bpy.context.evaluated_depsgraph_get())
+            with elements_mesh(obj.evaluated_get(bpy.context.evaluated_depsgraph_get())) as shown:
+                mesh = mesh_of_set(obj, shown, set_input_value(obj, "segments"))
         except ValueError as error:
             self._warn(f"{obj.name!r} is left out: {error}")
             return None

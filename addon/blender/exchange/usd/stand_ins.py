@@ -7,9 +7,10 @@ from ....formats.usd.replacing import KnownObjects, replace_stand_ins
 from ....formats.usd.replacing_sets import replace_sets
 from ....formats.usd.schema import checksum
 from ...cache.row_content import has_other_nodes
-from ...cache.set_store import is_set
 from ...objects.description import describe_object
 from ...objects.stored_format import DESCRIPTION_ATTRIBUTE, our_modifier
+from ...sets.attributes import shown_attributes
+from ...sets.element_rows import is_set
 from ...sets.layout import uses_set_group
 from ...sets.reading import read_elements
 from ..node_data import local_shape_of, object_color, of_mesh
@@ -32,7 +33,8 @@ def replace_meshes(stage: Usd.Stage, depsgraph: bpy.types.Depsgraph, colliders: 
             # For a render, a set's elements are one more of its instances.
             elements = next(filter(is_set, [geometry.mesh, *bare]), None)
             if elements and uses_set_group(obj.original):
-                sets[obj.name] = read_elements(elements).or_color(object_color(obj))
+                colored = read_elements(elements).or_color(object_color(obj))
+                sets[obj.name] = colored._replace(attributes=shown_attributes(obj, elements))
             elif elements or any(
                 mesh and DESCRIPTION_ATTRIBUTE in mesh.attributes for mesh in bare
             ):

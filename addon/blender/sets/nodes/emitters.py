@@ -10,10 +10,11 @@ from ....kinds.capsule import CAPSULE
 from ....kinds.cone import CONE
 from ....kinds.cylinder import CYLINDER
 from ....kinds.table import KIND_LABELS
-from ...nodes.builder import Input, Inputs, NodeBuilder, Value
+from ...nodes.builder import Input, NodeBuilder, Value
 from ...objects.size_nodes import extent_of
 from .. import layout
-from .markers import with_markers
+from .forms import UNIT_VECTORS, as_instances, points_of, vertices_of
+from .slots import slot_carrier, with_slots
 
 # The edge group's menu, whose order files store. A kind that is not here cannot go on edges.
 EDGE_KINDS = (CAPSULE, CYLINDER, CONE)
@@ -48,10 +49,9 @@ def on_points(nodes: NodeBuilder, given: Given) -> Value:
         geometry = _with_fields(nodes, nodes.output(parts, component), fields, "POINT")
         return nodes.without(geometry, 1 - given["selection"])
 
-    of_mesh = nodes.value("GeometryNodeMeshToPoints", {0: chosen("Mesh")})
     of_curves = nodes.value("GeometryNodeCurveToMesh", {0: chosen("Curve")})
-    of_curves = nodes.value("GeometryNodeMeshToPoints", {0: of_curves})
-    return _finished(nodes, parts, of_mesh, of_curves, chosen("Point Cloud"))
+    meshes = (points_of(nodes, mesh, "POINT") for mesh in (chosen("Mesh"), of_curves))
+    return _finished(nodes, given, parts, *meshes, vertices_of(nodes, chosen("Point Cloud")))
 
 
 def on_edges(nodes: NodeBuilder, given: Given) -> Value:
@@ -68,7 +68,8 @@ def on_edges(nodes: NodeBuilder, given: Given) -> Value:
         curves = nodes.stored(curves, CARRIED + data_type, value, data_type, "POINT")
     lines = nodes.value("GeometryNodeCurveToMesh", {0: curves})
     of_curves = _edge_points(nodes, lines, kind, given, lambda of: nodes.named(CARRIED + of, of))
-    return _finished(nodes, parts, of_mesh, nodes.without_attributes(of_curves, CARRIED + "*"))
+    of_curves = nodes.without_attributes(of_curves, CARRIED + "*")
+    return _finished(nodes, given, parts, of_mesh, of_curves)
 
 
 def _edge_points(
@@ -93,26 +94,23 @@ def _edge_points(
     tilt = nodes.math("ARCTAN2", nodes.vector_math("LENGTH", along * (1, 1, 0)), z)
     rotation = nodes.vector(0, tilt, nodes.math("ARCTAN2", y, x))
     fields = Fields(code, extent, rotation, value_of("FLOAT_COLOR"))
-    inputs: Inputs = {
-        0: _with_fields(nodes, mesh, fields, "EDGE"),
-        "Selection": value_of("BOOLEAN"),
-    }
-    return nodes.value("GeometryNodeMeshToPoints", inputs, mode="EDGES")
+    return points_of(nodes, _with_fields(nodes, mesh, fields, "EDGE"), "EDGE", value_of("BOOLEAN"))
 
 
 def _with_fields(nodes: NodeBuilder, geometry: Value, fields: Fields, domain: str) -> Value:
     geometry = nodes.stored(geometry, layout.COLOR, fields.color, "FLOAT_COLOR", domain)
     geometry = nodes.stored(geometry, layout.KIND, fields.code, "INT", domain)
     geometry = nodes.stored(geometry, layout.EXTENT, fields.extent, "FLOAT_VECTOR", domain)
-    for name, unit in zip(layout.AXES, layout.MARKER_OFFSETS[0:6:2], strict=True):
+    for name, unit in zip(layout.AXES, UNIT_VECTORS, strict=True):
         axis = nodes.value("FunctionNodeRotateVector", {0: unit, 1: fields.rotation})
         geometry = nodes.stored(geometry, name, axis, "FLOAT_VECTOR", domain)
     return geometry
 
 
-def _finished(nodes: NodeBuilder, parts: Node, *clouds: Value) -> Value:
-    vertices = nodes.value("GeometryNodePointsToVertices", {0: nodes.joined(*clouds)})
-    return with_markers(nodes, vertices, nodes.output(parts, "Mesh"))
+def _finished(nodes: NodeBuilder, given: Given, parts: Node, *meshes: Value) -> Value:
+    elements, slots = nodes.joined(*meshes), slot_carrier(nodes, nodes.output(parts, "Mesh"))
+    instances, vertices = as_instances(nodes, elements, slots), with_slots(nodes, elements, slots)
+    return nodes.switch("GEOMETRY", given["as_instances"], instances, vertices)
 
 
 def _color(nodes: NodeBuilder, given: Given) -> Value:

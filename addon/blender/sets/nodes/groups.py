@@ -1,30 +1,39 @@
-"""The node groups of sets: two that make elements, and one that shows them."""
+"""Makes the node groups of sets, and their modifiers."""
 
 from functools import partial
+from typing import Any
 
-from bpy.types import NodesModifier, NodeTree, Object
+from bpy.types import NodesModifier, NodeTree, Object, ShaderNodeValToRGB
 
 from ....kinds.table import KIND_LABELS
 from ... import compat
-from ...nodes.builder import Inputs, NodeBuilder, Value
+from ...nodes.builder import NodeBuilder, Value
 from ...nodes.node_groups import add_nodes_modifier, input_of, new_group, unedited_group
 from ...objects.node_group import declare_sockets
-from ...objects.size_nodes import wanted_segments
 from ...typed import present
 from .. import layout
-from . import emitters, markers
+from . import emitters, forms
 from .inputs import INPUTS
-from .parts import instanced_parts
+from .shown import shown
 
 MENUS = {
     layout.SET_GROUP: layout.DISPLAY_LABELS,
     layout.POINTS_GROUP: KIND_LABELS,
     layout.EDGES_GROUP: emitters.EDGE_LABELS,
+    layout.CONVERT_GROUP: layout.FORM_LABELS,
 }
+# Five even steps of the viridis colour map, in linear RGB.
+RAMP_COLORS = (
+    (0.058, 0.0, 0.089),
+    (0.044, 0.084, 0.258),
+    (0.015, 0.283, 0.262),
+    (0.112, 0.584, 0.122),
+    (0.982, 0.799, 0.019),
+)
 
 
 def node_group(name: str) -> NodeTree:
-    """This file's "Primitives on Points", "Primitives on Edges" or "Analytic Set" node group.
+    """This file's node group of a name that Add > Analytic Primitives lists in the node editor.
 
     It is made if there is none that is unedited.
     """
@@ -35,26 +44,55 @@ def node_group(name: str) -> NodeTree:
 
 def add_modifier(obj: Object, role: str, **values: object) -> NodesModifier:
     """`values` are inputs by their names in `INPUTS`. A menu takes the index of its item."""
-    modifier = add_nodes_modifier(obj, role, node_group(role))
-    for name, value in values.items():
-        item = INPUTS[role][name]
-        menu = MENUS[role] if item.socket == "Menu" else ()
-        compat.set_input(*input_of(modifier, item.label), value, menu)
+    group = _build_group(role) if role == layout.RAMP_GROUP else node_group(role)
+    modifier = add_nodes_modifier(obj, role, group)
+    write_inputs(modifier, **values)
     return modifier
 
 
+def read_input(modifier: NodesModifier, name: str) -> Any:
+    return compat.get_input(*_socket(modifier, name))
+
+
+def set_input_value(obj: Object, name: str) -> Any:
+    """An input of a set's Analytic Set, whether that is a modifier or a node. Not a menu."""
+    item = INPUTS[layout.SET_GROUP][name]
+    for owner in layout.set_group_users(obj):
+        if isinstance(owner, NodesModifier):
+            if item.label in present(present(owner.node_group).interface).items_tree:
+                return read_input(owner, name)
+        elif item.label in owner.inputs:
+            return owner.inputs[item.label].default_value  # type: ignore[attr-defined]
+    return item.default
+
+
+def write_inputs(modifier: NodesModifier, **values: object) -> None:
+    for name, value in values.items():
+        _, identifier, menu = _socket(modifier, name)
+        compat.set_input(modifier, identifier, value, menu)
+
+
+def _socket(modifier: NodesModifier, name: str) -> tuple[NodesModifier, str, tuple[str, ...]]:
+    role = layout.role_of(modifier.node_group)
+    item = INPUTS[role][name]
+    return *input_of(modifier, item.label), MENUS[role] if item.socket == "Menu" else ()
+
+
 def _build_group(role: str) -> NodeTree:
-    group = new_group(role, layout.group_marks(role), layout.GROUPS[role])
+    description = layout.GROUPS.get(role, "Colors elements by an attribute, through a ramp")
+    group = new_group(role, layout.group_marks(role), description)
     group.color_tag = "GEOMETRY"
     items = INPUTS[role]
-    sockets = declare_sockets(present(group.interface), items, as_fields=role != layout.SET_GROUP)
+    sockets = declare_sockets(present(group.interface), items, as_fields=role in layout.EMITTERS)
     nodes = NodeBuilder(group)
     inputs = nodes.node("NodeGroupInput")
     given = {name: nodes.output(inputs, item.label) for name, item in items.items()}
     build = {
-        layout.SET_GROUP: _shown,
+        layout.SET_GROUP: shown,
         layout.POINTS_GROUP: emitters.on_points,
         layout.EDGES_GROUP: emitters.on_edges,
+        layout.CONVERT_GROUP: forms.converted,
+        layout.RAMP_GROUP: _ramped,
     }[role]
     nodes.finish(build(nodes, given | {"geometry": nodes.output(inputs)}))
     for name, item in items.items():
@@ -63,35 +101,13 @@ def _build_group(role: str) -> NodeTree:
     return group
 
 
-def _shown(nodes: NodeBuilder, given: dict[str, Value]) -> Value:
-    """In the viewport the elements pass through uncopied, for rays and for the exact display."""
-    parts = nodes.node("GeometryNodeSeparateComponents", {0: given["geometry"]})
-    base = nodes.output(parts, "Mesh")
-    cloud = nodes.value("GeometryNodePointsToVertices", {0: nodes.output(parts, "Point Cloud")})
-    mesh = nodes.joined(base, cloud)
-    with_markers = markers.with_markers(nodes, mesh, base)
-    mesh = nodes.switch("GEOMETRY", markers.ends_in_markers(nodes, mesh), mesh, with_markers)
-
-    in_viewport = nodes.value("GeometryNodeIsViewport")
-    is_exact = in_viewport * (1 - nodes.menu(given["display"], layout.DISPLAY_LABELS))
-    display = nodes.switch("INT", is_exact, layout.EXACT, layout.INSTANCES)
-    marked = nodes.stored(mesh, layout.DISPLAY, display, "INT", "EDGE")
-    # The USD and Alembic exporters write an object's own mesh again for each of its instances,
-    # so for them and for renders the elements go into an instance of their own.
-    has_axes = nodes.vector_math("LENGTH", nodes.named(layout.AXES[0], "FLOAT_VECTOR")) > 0
-    is_ours = has_axes + markers.is_marker(nodes)
-    packed = nodes.value("GeometryNodeGeometryToInstance", {0: nodes.without(marked, 1 - is_ours)})
-    rest = nodes.joined(nodes.without(mesh, is_ours), packed)
-    instances = instanced_parts(
-        nodes,
-        markers.without_markers(nodes, mesh),
-        wanted_segments(nodes, given),
-        given["material"],
-        markers.slot_carrier(nodes, mesh),
-    )
-    others = [
-        nodes.output(parts, name) for name in ("Curve", "Grease Pencil", "Volume", "Instances")
-    ]
-    inputs: Inputs = {"Switch": is_exact, "False": instances}
-    instances = nodes.value("GeometryNodeSwitch", inputs, input_type="GEOMETRY")
-    return nodes.joined(nodes.switch("GEOMETRY", in_viewport, marked, rest), instances, *others)
+def _ramped(nodes: NodeBuilder, given: dict[str, Value]) -> Value:
+    value = nodes.value("GeometryNodeInputNamedAttribute", {"Name": given["attribute"]})
+    ramp = nodes.new(ShaderNodeValToRGB)
+    nodes.connect(ramp, {0: (value - given["minimum"]) / (given["maximum"] - given["minimum"])})
+    stops = present(ramp.color_ramp).elements
+    for number in range(1, len(RAMP_COLORS) - 1):
+        stops.new(number / (len(RAMP_COLORS) - 1))
+    for stop, color in zip(stops, RAMP_COLORS, strict=True):
+        stop.color = (*color, 1)  # type: ignore[assignment]
+    return nodes.stored(given["geometry"], layout.COLOR, nodes.output(ramp), "FLOAT_COLOR", "POINT")

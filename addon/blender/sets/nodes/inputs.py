@@ -5,11 +5,19 @@ from ....kinds.sphere import SPHERE
 from ...objects.parameters import PARAMETERS, Parameter, ParameterValue
 from .. import layout
 
+MESH_LIMIT = 25_000
+
 
 def _input(label: str, socket: str, default: ParameterValue | None, description: str) -> Parameter:
     return Parameter(label, socket, default, (), description)
 
 
+_AS_INSTANCES = _input(
+    "As Instances",
+    "Bool",
+    True,
+    "Return instances, which Transform Geometry turns and scales. Otherwise, vertices",
+)
 _SELECTION = _input("Selection", "Bool", True, "Which of them get a primitive")
 _LOOKS = {
     "radius_attribute": _input(
@@ -28,13 +36,35 @@ INPUTS = {
             "Display",
             "Menu",
             layout.DISPLAY_LABELS[0],
-            "What the viewport shows. Instances have real materials, but are far slower",
+            "What Blender is given to draw. Instances have all their segments, but are far slower",
         ),
         "segments": PARAMETERS["segments"]._replace(
-            default=16, description="Segments of the instances in the viewport and in exports"
+            default=16, description="Segments of the meshes in the viewport and in exports"
         ),
         "render_segments": PARAMETERS["render_segments"]._replace(default=32),
         "material": _input("Material", "Material", None, "Used instead of the first material slot"),
+        "mesh_limit": _input(
+            "Mesh Limit",
+            "Count",
+            MESH_LIMIT,
+            "A set of up to this many elements has real faces, for Convert and exporters."
+            " The nearer it is to the limit, the coarser they are",
+        ),
+        "demand": _input("Demand", "HiddenInt", layout.NO_DEMAND, "What a viewport needs for now"),
+        "render_form": _input(
+            "Render Form", "HiddenInt", layout.AS_INSTANCES, "What a render or an export gets"
+        ),
+        "use_curves": _input("Use Curves", "HiddenBool", False, "Give Cycles curves and points"),
+        "curve_material": _input("Curve Material", "HiddenMaterial", None, "Their material"),
+        "eye": _input("Eye", "HiddenVector", (0, 0, 0), "An element around this keeps its faces"),
+    },
+    layout.CONVERT_GROUP: {
+        "to": _input("To", "Menu", layout.FORM_LABELS[0], "The form that the elements take"),
+    },
+    layout.RAMP_GROUP: {
+        "attribute": _input("Attribute", "String", "", "The attribute that picks the color"),
+        "minimum": _input("Minimum", "Number", 0.0, "The value at the left end of the ramp"),
+        "maximum": _input("Maximum", "Number", 1.0, "The value at the right end of the ramp"),
     },
     layout.POINTS_GROUP: {
         "selection": _SELECTION,
@@ -47,6 +77,7 @@ INPUTS = {
         "caps": PARAMETERS["caps"],
         "rotation": _input("Rotation", "Rotation", (0, 0, 0), "Turns each primitive"),
         **_LOOKS,
+        "as_instances": _AS_INSTANCES,
     },
     layout.EDGES_GROUP: {
         "selection": _SELECTION,
@@ -55,5 +86,6 @@ INPUTS = {
         "taper": _input("Taper", "Bool", False, "Give each end the radius at its own vertex"),
         "caps": PARAMETERS["caps"],
         **_LOOKS,
+        "as_instances": _AS_INSTANCES,
     },
 }

@@ -5,8 +5,6 @@ mesh: a cube, the first rings of a sphere, or a cone whose taper is rounded to o
 A kind's parts follow from its section: a kind that is not round is a cube of its extent.
 """
 
-from collections.abc import Callable
-from functools import reduce
 from math import pi
 from typing import NamedTuple
 
@@ -18,7 +16,6 @@ from bpy.types import (
 from ....geometry.tessellation import RING_SLACK
 from ....kernels.shape import OPEN_ENDS
 from ....kinds.kind import Kind
-from ...kind_codes import KNOWN_CODES, codes_where
 from ...nodes.builder import Inputs, NodeBuilder, Value
 from ...nodes.stand_ins import (
     box_mesh,
@@ -28,15 +25,18 @@ from ...nodes.stand_ins import (
     sphere_rings,
     with_smooth_tip,
 )
-from ...objects.size_nodes import is_valid_extent
+from ...nodes.subgroups import subgroup
 from .. import layout
-from .markers import with_slots
+from .fields import axes_of, has_trait, is_valid_element
+from .forms import placed, with_id_put_away, with_id_restored, without_shape_attributes
+from .slots import with_slots
 
 # A key is one of these, plus FAMILIES times a dome's rings or a cone's step.
 CUBE, DOME, CAPPED_WALL, OPEN_WALL = range(4)
 FAMILIES = 4
 # Renderers skip an instance with a singular matrix, so a flat part keeps this share of its size.
 THINNEST = 1e-5
+FEWEST_SEGMENTS = 3
 
 
 class InstancedPart(NamedTuple):
@@ -48,53 +48,43 @@ class InstancedPart(NamedTuple):
     exists: Value
 
 
+@subgroup
 def instanced_parts(
-    nodes: NodeBuilder, elements: Value, segments: Value, material: Value, carrier: Value
+    nodes: NodeBuilder, elements: Value, segments: Value, material: Value, slots: Value
 ) -> Value:
+    """At the fewest segments, a capsule has no domes."""
     code = nodes.named(layout.KIND, "INT")
-    x, y, z = (nodes.named(name, "FLOAT_VECTOR") for name in layout.AXES)
+    x, y, z = axes_of(nodes)
     volume = nodes.vector_math("DOT_PRODUCT", nodes.vector_math("CROSS_PRODUCT", x, y), z)
-    is_known = nodes.pick("BOOLEAN", code, [n in KNOWN_CODES for n in range(max(KNOWN_CODES) + 1)])
-    is_valid = is_valid_extent(nodes, nodes.named(layout.EXTENT, "FLOAT_VECTOR")) * is_known
+    has_domes = has_trait(nodes, code, _is_swept_ball) * (segments > FEWEST_SEGMENTS)
     inputs: Inputs = {
-        "Geometry": elements,
-        "Selection": is_valid * (nodes.math("ABSOLUTE", volume) > 0),
-        "Amount": _has_trait(nodes, code, _is_swept_ball) * 2 + 1,
+        "Geometry": with_id_put_away(nodes, elements),
+        "Selection": is_valid_element(nodes),
+        "Amount": has_domes * 2 + 1,
     }
     copies = nodes.node("GeometryNodeDuplicateElements", inputs)
     part = _part(nodes, code, nodes.output(copies, "Duplicate Index"), segments)
-    points = nodes.without(nodes.output(copies), 1 - part.exists)
+    points = nodes.without(with_id_restored(nodes, nodes.output(copies)), 1 - part.exists)
 
     place = nodes.vector(part.key, 0, 0)
     seen = nodes.value("GeometryNodeAccumulateField", {0: 1, 1: part.key}, data_type="INT")
     keys = nodes.moved(nodes.without(points, seen > 1), place)
     inputs = {
         "Points": points,
-        "Instance": _meshes(nodes, keys, segments, material, carrier),
+        "Instance": _part_meshes(nodes, keys, segments, material, slots),
         "Pick Instance": True,
         "Instance Index": nodes.value("GeometryNodeSampleNearest", {0: keys, 1: place}),
     }
     instances = nodes.value("GeometryNodeInstanceOnPoints", inputs)
-    columns = [axis * size for axis, size in zip((x, y, z), nodes.parts(part.scale), strict=True)]
-    columns.append(nodes.value("GeometryNodeInputPosition") + z * part.height)
-    cells: Inputs = {
-        4 * column + row: cell
-        for column, vector in enumerate(columns)
-        for row, cell in enumerate(nodes.parts(vector))
-    }
-    matrix = nodes.value("FunctionNodeCombineMatrix", cells)
-    instances = nodes.value("GeometryNodeSetInstanceTransform", {0: instances, "Transform": matrix})
-    for name in (layout.KIND, layout.EXTENT, *layout.AXES, layout.REACH):
-        instances = nodes.without_attributes(instances, name)
-    return instances
+    # A mirrored part would be inside out once realized, and each is its own mirror image.
+    axes = x * nodes.math("SIGN", volume), y, z
+    columns = [axis * size for axis, size in zip(axes, nodes.parts(part.scale), strict=True)]
+    center = nodes.value("GeometryNodeInputPosition") + z * part.height
+    return without_shape_attributes(nodes, placed(nodes, instances, *columns, center))
 
 
 def _is_swept_ball(kind: Kind) -> bool:
     return kind.has_balls and kind.has_ends
-
-
-def _has_trait(nodes: NodeBuilder, code: Value, has_trait: Callable[[Kind], bool]) -> Value:
-    return reduce(Value.__add__, (nodes.equal(code, other) for other in codes_where(has_trait)))
 
 
 def _taper_steps(nodes: NodeBuilder, segments: Value) -> Value:
@@ -105,10 +95,10 @@ def _taper_steps(nodes: NodeBuilder, segments: Value) -> Value:
 def _part(nodes: NodeBuilder, code: Value, number: Value, segments: Value) -> InstancedPart:
     extent = nodes.named(layout.EXTENT, "FLOAT_VECTOR")
     radius, radius_top, half_length = nodes.parts(extent)
-    is_capsule = _has_trait(nodes, code, _is_swept_ball)
-    is_sphere = _has_trait(nodes, code, lambda kind: kind.has_balls and not kind.has_ends)
-    is_endless = _has_trait(nodes, code, lambda kind: kind.is_round and not kind.is_bounded)
-    is_box = _has_trait(nodes, code, lambda kind: not kind.is_round)
+    is_capsule = has_trait(nodes, code, _is_swept_ball)
+    is_sphere = has_trait(nodes, code, lambda kind: kind.has_balls and not kind.has_ends)
+    is_endless = has_trait(nodes, code, lambda kind: kind.is_round and not kind.is_bounded)
+    is_box = has_trait(nodes, code, lambda kind: not kind.is_round)
     radius_top = nodes.switch("FLOAT", is_endless, radius, radius_top)
     half_length = nodes.switch(
         "FLOAT", is_endless * (1 - (half_length > 0)), radius * 2, half_length
@@ -150,8 +140,9 @@ def _part(nodes: NodeBuilder, code: Value, number: Value, segments: Value) -> In
     )
 
 
-def _meshes(
-    nodes: NodeBuilder, keys: Value, segments: Value, material: Value, carrier: Value
+@subgroup
+def _part_meshes(
+    nodes: NodeBuilder, keys: Value, segments: Value, material: Value, slots: Value
 ) -> Value:
     """One instance for each point of `keys`, whose X is a key."""
     end = nodes.new(GeometryNodeForeachGeometryElementOutput)
@@ -173,6 +164,6 @@ def _meshes(
     painted = nodes.value("GeometryNodeSetMaterial", {0: mesh, "Material": material})
     is_unpainted = nodes.value("GeometryNodeMaterialSelection")
     uses_slot = nodes.sampled(painted, is_unpainted, "BOOLEAN", 0, domain="FACE")
-    mesh = nodes.switch("GEOMETRY", uses_slot, with_slots(nodes, mesh, carrier), painted)
+    mesh = nodes.switch("GEOMETRY", uses_slot, with_slots(nodes, mesh, slots), painted)
     nodes.connect(end, {1: nodes.value("GeometryNodeGeometryToInstance", {0: mesh})})
     return nodes.output(end, 2)

@@ -1,0 +1,1 @@
+"""Keeps sets right while Blender edits, converts, shows and renders them."""

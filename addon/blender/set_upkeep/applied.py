@@ -1,0 +1,68 @@
+"""Finishes what Convert > Mesh, or applying the modifier, does to a set."""
+
+import numpy as np
+from bpy.types import Object
+
+from ..bulk import read_attribute, read_or_zeros
+from ..notices import tell
+from ..sets import layout
+from ..sets.conversion import make_ordinary, mesh_of_set
+from ..sets.element_rows import element_rows
+from ..sets.material import for_ordinary_mesh
+from ..sets.nodes.groups import add_modifier
+from ..sets.nodes.inputs import INPUTS
+from ..sets.reading import read_axes
+from ..sets.rearranging import rearrange
+from ..sets.writing import write_axes
+from ..typed import mesh_data
+from .axes import replace_geometry
+
+DEFAULTS = {name: INPUTS[layout.SET_GROUP][name].default for name in ("segments", "mesh_limit")}
+
+
+def finish_applying(obj: Object, inputs: dict[str, object]) -> None:
+    """Its mesh is what Analytic Set returned, with these inputs."""
+    mesh, found = mesh_data(obj), element_rows(mesh_data(obj))
+    segments, limit = (int((DEFAULTS | inputs)[name]) for name in DEFAULTS)  # type: ignore[call-overload]
+    is_hidden = read_or_zeros(mesh, layout.HIDDEN, "BOOLEAN")
+    is_translucent = read_or_zeros(mesh, layout.COLOR, "FLOAT_COLOR")[found.rows, 3] < 1
+    may_lack_some = is_hidden.any() or (layout.COLOR in mesh.attributes and is_translucent.any())
+    has_others = not read_attribute(mesh.attributes[layout.ROLE], np.int32).all()
+    if layout.modifier_of(obj, *layout.EMITTERS):
+        _restore_set(obj, inputs)
+        tell("Apply Modifier", [f"{obj.name!r} is still a set. Apply the modifier before it first"])
+    elif found.state is None or (found.state == layout.MESHED and not may_lack_some):
+        make_ordinary(mesh, bool(obj.vertex_groups))
+    elif found.total <= limit:
+        made = mesh_of_set(obj, mesh, segments)
+        if has_others:
+            _keep_roles(obj, 0)
+        replace_geometry(mesh, made, adds=has_others)
+        make_ordinary(mesh)
+    else:
+        _restore_set(obj, inputs)
+        why = (
+            f"{obj.name!r} is still a set, as its {found.total:,} elements are over its Mesh Limit"
+        )
+        tell("Convert", [f"{why} of {limit:,}", "Use Object > Convert > Mesh from Set"])
+    if not layout.uses_set_group(obj):
+        obj.pop(layout.SEEN_PROPERTY, None)
+        for number, material in enumerate(mesh.materials):
+            mesh.materials[number] = for_ordinary_mesh(material)
+
+
+def _restore_set(obj: Object, inputs: dict[str, object]) -> None:
+    mesh = mesh_data(obj)
+    if (found := element_rows(mesh)).transformed:
+        write_axes(mesh, found, read_axes(mesh, found))
+    _keep_roles(obj, 0, layout.ELEMENT)
+    for name in (layout.ROLE, layout.MADE):
+        mesh.attributes.remove(mesh.attributes[name])
+    mesh.pop(layout.SEEN_PROPERTY, None)
+    if not layout.uses_set_group(obj):
+        add_modifier(obj, layout.SET_GROUP, **inputs)
+
+
+def _keep_roles(obj: Object, *kept: int) -> None:
+    roles = read_attribute(mesh_data(obj).attributes[layout.ROLE], np.int32)
+    rearrange(mesh_data(obj), np.flatnonzero(np.isin(roles, kept)), bool(obj.vertex_groups))

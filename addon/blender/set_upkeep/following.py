@@ -1,0 +1,189 @@
+"""Follows what is done to sets, and decides which repair each needs."""
+
+from contextlib import suppress
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Depsgraph, Material, Mesh, NodeTree, Object, Scene
+
+from ..cache import tracking
+from ..cache.updates import Updates
+from ..identity import find_object
+from ..objects.stored_format import BAKED_INDEX
+from ..objects.validation import is_linked
+from ..sets import format_1, layout, stack
+from ..sets.writing import take_from_edit_mode
+from ..typed import mesh_data, nodes_modifiers, original, present, uid_of
+from . import axes, demand, joining, render_forms, sightings
+from .applied import finish_applying
+from .migration import is_old, migrate
+from .sightings import Sighting
+
+# More than the undo steps that Blender keeps.
+MOST_REPAIRS = 1024
+
+_seen: dict[int, Sighting] = {}  # by the session id of the object
+_from_other_frames: set[int] = set()
+# By the state that needed each. Undo comes back to states from before their repair.
+_repairs: dict[tuple[object, ...], axes.Repair] = {}
+
+
+def forget() -> None:
+    _seen.clear()
+    _from_other_frames.clear()
+    _repairs.clear()
+
+
+def after_update(updates: Updates) -> None:
+    reshaped, moved, meshes = [], [], {}
+    may_have_deleted = has_new_looks = False
+    for update in updates:
+        block = update.id
+        if isinstance(block, Object):
+            if update.is_updated_geometry:
+                reshaped.append(original(block))
+            elif uid_of(block) in _seen:
+                moved.append(original(block))
+            has_new_looks |= update.is_updated_shading and not update.is_updated_transform
+        elif isinstance(block, Mesh):
+            meshes[uid_of(block)] = update.is_updated_geometry
+        may_have_deleted |= isinstance(block, Scene | Collection)
+        has_new_looks |= isinstance(block, Material | NodeTree)
+    deleted = _take_deleted() if may_have_deleted else []
+    is_set_tree = layout.set_tree_test()
+
+    def concerns_us(obj: Object) -> bool:
+        if any(is_set_tree(modifier.node_group) for modifier in nodes_modifiers(obj)):
+            return True
+        names = mesh_data(obj).attributes if obj.type == "MESH" else ()
+        return (
+            obj.session_uid in _seen
+            or layout.ROLE in names
+            or bool(deleted and layout.KIND in names)
+        )
+
+    sets = list(filter(concerns_us, reshaped))
+    if any(map(is_old, sets)):  # Make Local, or leaving Edit Mode, may have freed one.
+        tracking.note_reshaped(migrate())
+    # Apply takes the active object's transform to a mesh that several share.
+    active = present(updates.depsgraph.view_layer).objects.active
+    followed: set[int] = set()
+    for obj in sorted(sets + moved, key=lambda obj: obj != active):
+        mesh_uid = obj.data.session_uid if obj.data else 0
+        if obj in moved and mesh_uid in meshes and obj.mode == "EDIT":
+            obj.update_tag(refresh={"DATA"})  # The selection has changed, and the elements show it.
+        _follow(obj, meshes.get(mesh_uid, False), deleted, is_repaired=mesh_uid in followed)
+        followed.add(mesh_uid)
+    if may_have_deleted:
+        _note_selection(updates.depsgraph)
+    render_forms.rest(sets)
+    if sets or has_new_looks or may_have_deleted:
+        demand.reconsider()
+
+
+def after_frame_change(depsgraph: Depsgraph) -> None:
+    _from_other_frames.update(_seen)
+    _note_selection(depsgraph)
+
+
+def _note_selection(depsgraph: Depsgraph) -> None:
+    """Only what is selected can be applied or joined, so the rest may be frames out of date."""
+    for obj in present(depsgraph.view_layer).objects.selected if _from_other_frames else ():
+        if obj.session_uid in _from_other_frames:
+            _note(obj)
+
+
+def after_load() -> None:
+    tracking.note_reshaped(migrate())
+    render_forms.after_render()
+    _follow_stored_state()
+    demand.withdraw(map(present, map(find_object, _seen)))
+
+
+def after_undo() -> None:
+    _seen.clear()
+    demand.reconsider()
+    render_forms.rest_all()
+    _follow_stored_state()
+
+
+def _follow_stored_state() -> None:
+    """The next update cannot tell what changed, so what the data itself shows is settled now."""
+    repaired, followed = {key[0] for key in _repairs}, set()
+    is_set_tree = layout.set_tree_test()
+    for obj in [obj for obj in bpy.data.objects if obj.session_uid in repaired]:
+        if obj.type == "MESH" and (repair := _repairs.get(sightings.state_key(obj))):
+            repair(obj)
+            followed.add(obj.data)
+            _note(obj)
+    for obj in list(bpy.data.objects):
+        if any(is_set_tree(modifier.node_group) for modifier in nodes_modifiers(obj)):
+            _follow(obj, False, [], is_repaired=obj.data in followed)
+            followed.add(obj.data)
+
+
+def _take_deleted() -> list[Sighting]:
+    alive = np.empty(len(bpy.data.objects), np.int32)
+    bpy.data.objects.foreach_get("session_uid", alive)
+    uids = np.array(list(_seen), int)
+    return [_seen.pop(uid) for uid in uids[~np.isin(uids, alive)].tolist()]
+
+
+def _follow(
+    obj: Object, has_mesh_changed: bool, deleted: list[Sighting], is_repaired: bool
+) -> None:
+    if _has_own_mesh(obj) and not mesh_data(obj).is_editmode:
+        mesh, before = mesh_data(obj), _seen.get(obj.session_uid)
+        if layout.ROLE in mesh.attributes:
+            finish_applying(obj, before.inputs if before else {})
+        elif sightings.was_edited(mesh):
+            if domain := stack.source_domain(obj):
+                take_from_edit_mode(mesh, domain)
+            del mesh[layout.SEEN_PROPERTY]
+        elif not is_repaired and (repair := _repair_for(obj, before, has_mesh_changed, deleted)):
+            _repairs[sightings.state_key(obj)] = repair
+            if len(_repairs) > MOST_REPAIRS:
+                del _repairs[next(iter(_repairs))]
+            repair(obj)
+        if stack.is_stored(obj) and layout.SIDE in mesh.attributes:
+            axes.restore_vertices(obj)
+        if stack.is_stored(obj) and BAKED_INDEX in mesh.attributes:
+            joining.absorb_primitives(obj)
+    _note(obj)
+    if obj.session_uid in _seen and not (is_linked(obj) or is_old(obj)):
+        with suppress(ValueError):  # A group that has lost an input.
+            stack.tidy(obj)
+
+
+def _repair_for(
+    obj: Object, before: Sighting | None, has_mesh_changed: bool, deleted: list[Sighting]
+) -> axes.Repair | None:
+    record, count = sightings.read_record(obj), len(mesh_data(obj).vertices)
+    has_grown = record.vertex_count < count if record else not layout.uses_set_group(obj)
+    if deleted and has_mesh_changed and has_grown:
+        return joining.after_join(obj, record.vertex_count if record else 0, deleted)
+    if record is None or layout.KIND not in mesh_data(obj).attributes:
+        return None
+    if repair := axes.after_apply_transforms(obj, record, has_mesh_changed):
+        return repair
+    return axes.after_apply_modifier(obj, before) if before and has_mesh_changed else None
+
+
+def _note(obj: Object) -> None:
+    _seen.pop(obj.session_uid, None)
+    _from_other_frames.discard(obj.session_uid)
+    if not layout.uses_set_group(obj):
+        return
+    with suppress(ValueError):  # A group that has lost an input.
+        _seen[obj.session_uid] = sightings.sight(obj)
+    if _has_own_mesh(obj) and mesh_data(obj).is_editmode:
+        sightings.note_edit_mode(mesh_data(obj))
+    elif _has_own_mesh(obj) and stack.is_stored(obj):
+        sightings.write_record(obj)
+
+
+def _has_own_mesh(obj: Object) -> bool:
+    """Whether it has a mesh of this format that can be changed."""
+    if obj.type != "MESH" or is_linked(mesh_data(obj)) or format_1.has_markers(mesh_data(obj)):
+        return False
+    return not any(layout.is_newer(group) for m in nodes_modifiers(obj) if (group := m.node_group))

@@ -1,0 +1,146 @@
+"""The handlers of sets. Each imports what does its work only once a file has a set."""
+
+import sys
+from functools import partial
+
+import bpy
+from bpy.app.handlers import persistent
+from bpy.types import Depsgraph, Scene
+
+from ..cache import tracking
+from ..cache.updates import Updates
+from ..main_thread import is_main_thread, run_on_main_thread, start_taking_jobs, stop_taking_jobs
+from ..objects.stored_format import file_has_sets
+from ..sets.scratch import SCRATCH_PROPERTY
+from ..typed import present
+
+
+def _is_ours_to_change(depsgraph: Depsgraph | None) -> bool:
+    """A render or an export may call handlers on a thread of its own."""
+    return (
+        depsgraph is not None
+        and depsgraph.mode == "VIEWPORT"
+        and file_has_sets()
+        and SCRATCH_PROPERTY not in present(depsgraph.scene)
+        and is_main_thread()
+    )
+
+
+def _after_update(updates: Updates) -> None:
+    if _is_ours_to_change(updates.depsgraph):
+        from . import following
+
+        following.after_update(updates)
+        start_taking_jobs()
+
+
+@persistent
+def _after_frame_change(_scene: Scene, depsgraph: Depsgraph | None) -> None:
+    if _is_ours_to_change(depsgraph):
+        from . import following
+
+        following.after_frame_change(present(depsgraph))
+
+
+@persistent
+def _after_load(*_arguments: object) -> None:
+    _forget()
+    if file_has_sets():
+        from . import following
+
+        following.after_load()
+        start_taking_jobs()
+
+
+@persistent
+def _after_import(*_arguments: object) -> None:
+    if file_has_sets():
+        from .migration import migrate
+
+        tracking.note_reshaped(migrate())
+
+
+@persistent
+def _after_undo(*_arguments: object) -> None:
+    if file_has_sets():
+        from . import following
+
+        following.after_undo()
+
+
+@persistent
+def _before_render(scene: Scene, *_arguments: object) -> None:
+    if file_has_sets():
+        from . import render_forms
+
+        run_on_main_thread(partial(render_forms.before_render, scene), waits=True)
+
+
+@persistent
+def _after_render(*_arguments: object) -> None:
+    if file_has_sets():
+        from . import render_forms
+
+        run_on_main_thread(render_forms.after_render, waits=False)
+
+
+@persistent
+def _before_save(*_arguments: object) -> None:
+    if file_has_sets():
+        from . import render_forms
+
+        render_forms.before_save()
+
+
+@persistent
+def _after_save(*_arguments: object) -> None:
+    if file_has_sets():
+        from . import render_forms
+
+        render_forms.rest_all()
+
+
+def _forget() -> None:
+    for name in ("following", "demand"):
+        if module := sys.modules.get(f"{__package__}.{name}"):
+            module.forget()
+
+
+HANDLERS = {
+    "frame_change_post": _after_frame_change,
+    "load_post": _after_load,
+    "blend_import_post": _after_import,
+    "undo_post": _after_undo,
+    "redo_post": _after_undo,
+    "render_init": _before_render,
+    "render_complete": _after_render,
+    "render_cancel": _after_render,
+    "save_pre": _before_save,
+    "save_post": _after_save,
+    "save_post_fail": _after_save,
+}
+
+
+def register() -> None:
+    for event, handler in HANDLERS.items():
+        getattr(bpy.app.handlers, event).append(handler)
+    tracking.listeners.append(_after_update)
+    if hasattr(bpy.data, "objects"):
+        _after_load()
+    else:  # While an add-on is enabled, Blender hides its data.
+        bpy.app.timers.register(_after_load)
+
+
+def unregister() -> None:
+    if hasattr(bpy.data, "objects"):
+        _before_save()  # Nothing will prepare a render from now on.
+    for event, handler in HANDLERS.items():
+        handlers = getattr(bpy.app.handlers, event)
+        if handler in handlers:
+            handlers.remove(handler)
+    if _after_update in tracking.listeners:
+        tracking.listeners.remove(_after_update)
+    if bpy.app.timers.is_registered(_after_load):
+        bpy.app.timers.unregister(_after_load)
+    stop_taking_jobs()
+    _forget()

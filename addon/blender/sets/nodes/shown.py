@@ -1,0 +1,173 @@
+"""The Analytic Set group: what Blender is given of a set, in the viewport and for a render."""
+
+from ...nodes.builder import Inputs, NodeBuilder, Value
+from ...nodes.subgroups import subgroup
+from ...objects.size_nodes import wanted_segments
+from .. import layout
+from .curves import curves_and_points, suits_cycles
+from .fields import alpha_of, axes_of, furthest, has_trait, is_valid_element, shown_color
+from .forms import UNIT_VECTORS, element_slots, element_vertices, other_geometry, realized
+from .parts import FEWEST_SEGMENTS, instanced_parts
+from .slots import with_slots
+
+# The vertices that a stand-in may have, for each element that Mesh Limit allows.
+VIEWPORT_VERTICES = 20
+EXPORT_VERTICES = 160
+# In all: for a preview of a large set, and for a render whose material needs a real mesh.
+PREVIEW_VERTICES = 4e6
+RENDER_VERTICES = 16e6
+LEAST_STAND_IN_SEGMENTS = 6
+# The outline of a large set has a line for about this many of its elements.
+OUTLINE_LINES = 4096
+
+
+def shown(nodes: NodeBuilder, given: dict[str, Value]) -> Value:
+    geometry, demand, form = given["geometry"], given["demand"], given["render_form"]
+    yes = nodes.math("ADD", 1, 0)
+    elements, slots = element_vertices(nodes, geometry, yes), element_slots(nodes, geometry)
+    count, in_viewport = nodes.point_count(elements), nodes.value("GeometryNodeIsViewport")
+    is_small = 1 - (count > given["mesh_limit"])
+
+    wants_instances = nodes.menu(given["display"], layout.DISPLAY_LABELS)
+    wants_instances = wants_instances + nodes.equal(demand, layout.ALL_INSTANCED)
+    of_large = nodes.switch("INT", demand > 0, layout.PREVIEWED, layout.OUTLINED)
+    of_viewport = nodes.switch("INT", is_small, layout.MESHED, of_large)
+    of_viewport = nodes.switch("INT", wants_instances, layout.INSTANCED, of_viewport)
+    wants_mesh = nodes.equal(form, layout.AS_MESH)
+    is_real = wants_mesh + is_small * nodes.equal(form, layout.MESH_IF_SMALL)
+    of_render = nodes.switch("INT", is_real, layout.MESHED, layout.INSTANCED)
+    state = nodes.switch("INT", in_viewport, of_viewport, of_render)
+    is_meshed, is_previewed = (nodes.equal(state, s) for s in (layout.MESHED, layout.PREVIEWED))
+
+    uses_curves, is_round = (
+        given["use_curves"] * (1 - in_viewport),
+        suits_cycles(nodes, given["eye"]),
+    )
+    colored = _with_shown_colors(nodes, elements)
+    visible = nodes.without(colored, nodes.named(layout.HIDDEN, "BOOLEAN"))
+    faced = nodes.switch("GEOMETRY", uses_curves, nodes.without(colored, is_round), colored)
+    faced = nodes.switch("GEOMETRY", in_viewport, _demanded(nodes, visible, demand, state), faced)
+
+    budget = given["mesh_limit"] * nodes.switch(
+        "FLOAT", in_viewport, VIEWPORT_VERTICES, EXPORT_VERTICES
+    )
+    budget = nodes.switch("FLOAT", wants_mesh * (1 - in_viewport), RENDER_VERTICES, budget)
+    budget = nodes.switch("FLOAT", is_previewed, PREVIEW_VERTICES, budget)
+    # A capsule has about (segments + 2)^2 / 2 vertices.
+    afforded = nodes.math("FLOOR", nodes.math("SQRT", budget * 2 / nodes.point_count(faced))) - 2
+    least = nodes.switch("INT", is_previewed, FEWEST_SEGMENTS, LEAST_STAND_IN_SEGMENTS)
+    wanted = wanted_segments(nodes, given)
+    segments = nodes.value("ShaderNodeClamp", {0: afforded, 1: least, 2: wanted})
+    segments = nodes.switch("FLOAT", is_meshed + is_previewed, segments, wanted)
+    parts = instanced_parts(nodes, faced, segments, given["material"], slots)
+    mesh = realized(nodes, parts)
+
+    stand_in = nodes.without_attributes(mesh, layout.PART)
+    lines = nodes.switch("FLOAT", nodes.equal(demand, layout.ALL_OUTLINED), count, OUTLINE_LINES)
+    outline = _outline(nodes, visible, lines * nodes.equal(state, layout.OUTLINED))
+    has_faces = is_meshed * (nodes.point_count(faced) > 0)
+    has_faces = nodes.switch("BOOLEAN", has_faces, nodes.point_count(mesh) > 0, False)
+    body = nodes.switch("GEOMETRY", has_faces, stand_in, with_slots(nodes, outline, slots))
+    result = _result(nodes, elements, body, state, slots)
+
+    # The USD and Alembic exporters write an object's own mesh again for each of its instances.
+    # So beside the instances of a render, the elements go into an instance of their own.
+    packed = _when(nodes, 1 - uses_curves, _as_instance(nodes, result))
+    marked_parts = nodes.stored(parts, layout.IS_PART, 1, "FLOAT", "INSTANCE")
+    rounded = curves_and_points(nodes, nodes.only(colored, is_round), given["curve_material"])
+    return nodes.joined(
+        nodes.switch("GEOMETRY", in_viewport + is_meshed, result, packed),
+        _when(nodes, nodes.equal(state, layout.INSTANCED), marked_parts),
+        _when(nodes, is_previewed, _as_instance(nodes, mesh)),
+        _when(nodes, uses_curves, rounded),
+        other_geometry(nodes, geometry, yes),
+    )
+
+
+def _when(nodes: NodeBuilder, condition: Value, geometry: Value) -> Value:
+    inputs: Inputs = {"Switch": condition, "True": geometry}
+    return nodes.value("GeometryNodeSwitch", inputs, input_type="GEOMETRY")
+
+
+def _as_instance(nodes: NodeBuilder, geometry: Value) -> Value:
+    return nodes.value("GeometryNodeGeometryToInstance", {0: geometry})
+
+
+@subgroup
+def _with_shown_colors(nodes: NodeBuilder, elements: Value) -> Value:
+    has_colors = nodes.has_attribute(elements, layout.COLOR) + nodes.has_attribute(
+        elements, layout.PAINT
+    )
+    colored = nodes.stored(elements, layout.COLOR, shown_color(nodes), "FLOAT_COLOR", "POINT")
+    return nodes.switch("GEOMETRY", has_colors, colored, elements)
+
+
+def _thinned(nodes: NodeBuilder, elements: Value, most: Value) -> Value:
+    """Every so many, and none if `most` is zero."""
+    stride = nodes.math("CEIL", nodes.point_count(elements) / most)
+    index = nodes.value("GeometryNodeInputIndex")
+    left = nodes.value("FunctionNodeIntegerMath", {0: index, 1: stride}, operation="MODULO")
+    return _when(nodes, most > 0, nodes.without(elements, left > 0))
+
+
+@subgroup
+def _demanded(nodes: NodeBuilder, elements: Value, demand: Value, state: Value) -> Value:
+    """The elements that get faces in the viewport."""
+    opaque = nodes.without(elements, alpha_of(nodes, shown_color(nodes)) < 1)
+    elements = nodes.switch("GEOMETRY", nodes.equal(demand, layout.OPAQUE_MESHED), opaque, elements)
+    is_previewed = nodes.equal(state, layout.PREVIEWED)
+    return nodes.switch("GEOMETRY", is_previewed, _thinned(nodes, elements, demand), elements)
+
+
+@subgroup
+def _outline(nodes: NodeBuilder, elements: Value, line_count: Value) -> Value:
+    """The corners of the set's bounds, and lines along some elements' axes.
+
+    It always has an edge, as Blender would otherwise draw every loose vertex as a dot.
+    """
+    center, index = nodes.value("GeometryNodeInputPosition"), nodes.value("GeometryNodeInputIndex")
+
+    def bound(sign: int, name: str) -> Value:
+        corner = furthest(nodes, nodes.math("ADD", sign, 0))
+        inputs: Inputs = {0: elements, 1: is_valid_element(nodes), 2: corner}
+        node = nodes.node("GeometryNodeAttributeStatistic", inputs, data_type="FLOAT_VECTOR")
+        return nodes.output(node, name)
+
+    low, high = bound(-1, "Min"), bound(1, "Max")
+    corner = nodes.pick("VECTOR", index, [(0, 0, 0), *UNIT_VECTORS]) * (high - low) + low
+    corners = nodes.value("GeometryNodePoints", {"Count": 4, "Position": corner})
+    corners = nodes.value("GeometryNodePointsToVertices", {0: corners})
+
+    some = nodes.only(_thinned(nodes, elements, line_count), is_valid_element(nodes))
+    radius, radius_top, half_length = nodes.parts(nodes.named(layout.EXTENT, "FLOAT_VECTOR"))
+    has_balls = has_trait(nodes, nodes.named(layout.KIND, "INT"), lambda kind: kind.has_balls)
+    below, above = (axes_of(nodes)[2] * (half_length + r * has_balls) for r in (radius, radius_top))
+    some = nodes.stored(some, layout.MADE, below + above, "FLOAT_VECTOR", "POINT")
+    starts = nodes.without_attributes(nodes.moved(some, center - below), "analytic_*")
+    inputs: Inputs = {"Mesh": starts, "Offset": nodes.named(layout.MADE, "FLOAT_VECTOR")}
+    lines = nodes.value("GeometryNodeExtrudeMesh", inputs, mode="VERTICES")
+    inputs = {
+        "Count": 2,
+        "Start Location": nodes.sampled(elements, center, "FLOAT_VECTOR", 0),
+        "Offset": 0,
+    }
+    edge = nodes.value("GeometryNodeMeshLine", inputs)
+    return nodes.joined(nodes.without_attributes(corners, "radius"), lines, edge)
+
+
+@subgroup
+def _result(nodes: NodeBuilder, elements: Value, body: Value, state: Value, slots: Value) -> Value:
+    """The mesh that `layout.ROLE` describes."""
+    position = nodes.value("GeometryNodeInputPosition")
+    body = nodes.stored(body, layout.MADE, position, "FLOAT_VECTOR", "POINT")
+    inputs: Inputs = {
+        "Count": 1,
+        "Start Location": nodes.sampled(body, position, "FLOAT_VECTOR", 0),
+    }
+    header = with_slots(nodes, nodes.value("GeometryNodeMeshLine", inputs), slots)
+    size = nodes.vector(nodes.point_count(body), 0, 0)
+    header = nodes.stored(header, layout.MADE, size, "FLOAT_VECTOR", "POINT")
+    roles = (elements, layout.ELEMENT), (header, state + layout.HEADER), (body, layout.BODY)
+    return nodes.joined(
+        *(nodes.stored(mesh, layout.ROLE, role, "INT", "POINT") for mesh, role in roles)
+    )

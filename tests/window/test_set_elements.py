@@ -1,0 +1,85 @@
+"""Selecting and editing elements with the mouse and the keys."""
+
+import bpy
+import numpy as np
+
+import analytic_primitives as ap
+from support.sets import select_only
+
+PLACES = np.array([(-2.5, 0, 0), (0, 0, 0), (2.5, 0, 0)])
+
+
+def add_balls(window):
+    bpy.context.preferences.system.viewport_aa = "OFF"
+    window.look_at((0, 0, 0), (0, -12, 0))
+    balls = ap.sphere(PLACES, 1)
+    return ap.PrimitiveSet(ap.add_set(balls, (0, 0, 1), "Balls", {"serial": [7, 8, 9]}))
+
+
+def test_the_tools_select_by_a_click_a_box_and_a_lasso(window):
+    elements = add_balls(window)
+    yield from window.use_tool("analytic.box_elements")
+    yield from window.click(window.pixel_of(PLACES[1]))
+    assert (
+        elements.selected.tolist() == [False, True, False] and bpy.context.object == elements.object
+    )
+    yield from window.click(window.pixel_of(PLACES[2]), shift=True)
+    assert elements.selected.tolist() == [False, True, True]
+    yield from window.click(window.pixel_of((0, 0, 2)))
+    assert not elements.selected.any()
+    yield from window.drag(window.pixel_of((-4, 0, -1)), window.pixel_of((1, 0, 1)))
+    assert elements.selected.tolist() == [True, True, False]
+    yield from window.press("I", ctrl=True)
+    assert elements.selected.tolist() == [False, False, True]
+
+    yield from window.use_tool("analytic.lasso_elements")
+    horseshoe = [(-3, -1), (-3, 2), (3, 2), (3, -1), (2, -1), (2, 1), (-2, 1), (-2, -1)]
+    yield from window.drag_along([window.pixel_of((x, 0, z)) for x, z in horseshoe])
+    assert elements.selected.tolist() == [True, False, True]
+
+
+def test_the_keys_act_on_selected_elements_and_else_on_the_object(window):
+    elements = add_balls(window)
+    select_only(elements.object)
+    elements.selected = [True, False, False]
+    yield from window.move_mouse((300, 300))
+    yield from window.press("H")
+    assert elements.object.visible_get() and window.pick(PLACES[0]) is None
+    yield from window.press("H", alt=True)
+    assert window.pick(PLACES[0]) == "Balls"
+    yield from window.press("DEL")
+    assert elements.attributes["serial"].tolist() == [8, 9]
+    yield from window.press("DEL")
+    assert not bpy.data.objects
+
+
+def test_edit_mode_shows_its_selection_on_the_elements(window):
+    elements = add_balls(window)
+    select_only(elements.object)
+    yield from window.move_mouse((300, 300))
+    yield from window.press("TAB")
+    yield from window.drag(window.pixel_of((1, 0, -1)), window.pixel_of((4, 0, 1)))
+    picture = yield from window.screenshot("elements in Edit Mode")
+    reds = [
+        picture[int(y), int(x), 0] for x, y in map(window.pixel_of, PLACES + np.array([0, 0, 0.5]))
+    ]
+    assert reds[2] > max(reds[:2]) + 0.15
+    yield from window.press("TAB")
+    assert elements.selected.tolist() == [False, False, True]
+
+
+def test_colour_by_attribute_from_the_search_and_its_panel(window):
+    elements = add_balls(window)
+    select_only(elements.object)
+    window.space.show_region_ui = True
+    yield from window.show_interface()
+    yield from window.move_mouse((300, 300))
+    yield from window.search("color by attribute")
+    yield from window.press("RET")
+    yield from window.whole_screenshot("colour by attribute")
+    picture = yield from window.screenshot()
+    low, high = (
+        picture[int(y), int(x)]
+        for x, y in map(window.pixel_of, PLACES[[0, 1]] + np.array([0.3, 0, 0.3]))
+    )
+    assert low.argmin() == 1 and high.argmin() == 0

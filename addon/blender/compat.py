@@ -62,7 +62,7 @@ def set_input(
 def set_input_quietly(modifier: NodesModifier, identifier: str, value: object) -> None:
     """Tags no update, so only a depsgraph that is built later sees it. Not for menus."""
     if HAS_TYPED_INPUTS:
-        modifier.properties.inputs[identifier]["value"] = value  # type: ignore[union-attr, index]
+        modifier.properties.inputs[identifier]["value"] = value  # type: ignore[union-attr]
     else:
         modifier[identifier] = value
 

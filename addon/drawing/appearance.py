@@ -28,6 +28,7 @@ class ViewportStyle(NamedTuple):
     shows_wires: bool = True
     shows_outlines: bool = False
     has_exact_objects: bool = True  # Otherwise their stand-ins are left as they are.
+    is_over_meshes: bool = False  # Blender draws the stand-ins.
     shows_materials: bool = False  # Then a set that Blender has faces for is left to it.
 
     @property
@@ -48,7 +49,8 @@ class ViewportStyle(NamedTuple):
             overlay.show_overlays or all_wire,
             overlay.show_overlays and overlay.show_outline_selected,
             shading.type in ("SOLID", "WIREFRAME") and not is_unreadable(shading),
-            shows_materials(space),
+            is_over_meshes=True,
+            shows_materials=shows_materials(space),
         )
 
 

@@ -85,7 +85,10 @@ def _draw_layers(
         elif buffer := accumulated.get(key.in_front):
             has_selection = any(map(PlacedSet.has_selection, layers.sets[key.in_front]))
             width = lighting.outline_width(block, has_selection=has_selection)
-            sets.composite(buffer.texture, width, tests_depth=tests_depth)
+            has_stand_ins = all(placed.has_stand_in for placed in layers.sets[key.in_front])
+            sets.composite(
+                buffer.texture, width, tests_depth=tests_depth, has_stand_ins=has_stand_ins
+            )
     if highlight.texels is not None:
         objects.draw_ids(ObjectLayer(highlight.texels))
         objects.shade(TRANSPARENT_PASS, tests_depth=False)

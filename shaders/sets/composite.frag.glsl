@@ -26,6 +26,8 @@ void main()
     way = ivec2(-way.y, way.x);
   }
   color.rgb = ap_as_overlay((exp2(color.rgb) - 1.0) / max(color.a, 1e-6)) * color.a;
+  /* At an edge, what a stand-in has already put into the pixel must not be covered twice. */
+  color *= (1.0 - u_stand_in_share) / (1.0 - u_stand_in_share * color.a);
   int line = ap_tag_line(owner.y);
   vec4 ink = line != 0 ? vec4(u_view.line_colors[line].rgb, 1.0) : u_view.line_colors[0];
   color = ap_over(ink * share, color);

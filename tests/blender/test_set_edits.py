@@ -1,4 +1,4 @@
-"""What Blender's own operators, modifiers and nodes do to a set: no element is distorted or lost."""
+"""Blender's own operators, modifiers and nodes neither distort nor lose a set's elements."""
 
 import bpy
 import numpy as np

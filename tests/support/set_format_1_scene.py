@@ -1,4 +1,4 @@
-"""What users did with sets of format 1. Run with 4.5 and a checkout of `50697bf` to make the sample.
+"""Sets of format 1. To make the sample, run it in 4.5 on a copy of `50697bf`.
 
 The record has every set's elements in world space, as that release read them.
 """

@@ -16,7 +16,7 @@ from support.scenes import (
     pass_through_group,
     placement,
 )
-from support.sets import mixed_shapes
+from support.sets import mixed_shapes, set_input
 
 ALL_KINDS = list(EVERY_KIND.values())
 
@@ -200,7 +200,8 @@ def test_blenders_export_writes_a_sets_shapes(path, colliders):
 def test_blenders_export_reports_what_it_cannot_keep(path, caplog):
     bpy.context.scene.frame_end = 2
     key(ap.add_set(turned_shapes(3), name="Moving").data.vertices[0], "co", {1: LOW, 2: (1, 1, 1)})
-    instance_collection([ap.add_set(turned_shapes(3), name="Few")], (0, 9, 0))
+    instance_collection([few := ap.add_set(turned_shapes(3), name="Few")], (0, 9, 0))
+    set_input(few, mesh_limit=2)
     group, _, output = pass_through_group(add_cube((0, 0, 0), name="Scatter"))
     source, bare = map(
         group.nodes.new, ("GeometryNodeObjectInfo", "GeometryNodeGeometryToInstance")
@@ -212,7 +213,7 @@ def test_blenders_export_reports_what_it_cannot_keep(path, caplog):
     bpy.ops.wm.usd_export(filepath=path, export_animation=True)
     stage = Usd.Stage.Open(path)
     assert "'Moving' keeps one frame of its elements" in caplog.text
-    assert "'Few' is left out where it is instanced" in caplog.text
+    assert "'Few' does not leave as shapes where it is instanced" in caplog.text
     assert "'Scatter' has instances that are left out" in caplog.text
     assert len(instancers(stage)) == 1
     bpy.ops.wm.usd_export(filepath=path.replace("scene", "nameless"), author_blender_name=False)

@@ -56,6 +56,7 @@ def test_the_keys_act_on_selected_elements_and_else_on_the_object(window):
 def test_edit_mode_shows_its_selection_on_the_elements(window):
     elements = add_balls(window)
     select_only(elements.object)
+    window.space.overlay.show_overlays = True
     yield from window.move_mouse((300, 300))
     yield from window.press("TAB")
     yield from window.drag(window.pixel_of((1, 0, -1)), window.pixel_of((4, 0, 1)))
@@ -75,7 +76,8 @@ def test_colour_by_attribute_from_the_search_and_its_panel(window):
     yield from window.show_interface()
     yield from window.move_mouse((300, 300))
     yield from window.search("color by attribute")
-    yield from window.press("RET")
+    for _ in range(3):  # Into the name, out of it, and then the dialog.
+        yield from window.press("RET")
     yield from window.whole_screenshot("colour by attribute")
     picture = yield from window.screenshot()
     low, high = (

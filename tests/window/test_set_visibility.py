@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import analytic_primitives as ap
+from analytic_primitives.addon.blender import main_thread
 from analytic_primitives.addon.blender.set_upkeep import demand
 from support.scenes import add_camera, add_cube
 from support.sets import select_only, set_input
@@ -24,17 +25,17 @@ def add_balls(window, limit):
     return obj
 
 
-def wait_until(window, is_done, seconds=60):
+def wait_until(window, is_done, seconds=20):
     deadline = time.monotonic() + seconds
     while not is_done():
         assert time.monotonic() < deadline
-        yield from window.redraw(1)
+        yield from window.move_mouse((5, 5))  # A render's operator ends at the next event.
 
 
 def settle(window):
-    """The timer that watches the viewport has had its turn."""
+    """The add-on's timers have had their turn."""
     yield from window.redraw()
-    end = time.monotonic() + 2 * demand.NOW_AND_THEN
+    end = time.monotonic() + 2 * main_thread.INTERVAL
     yield from wait_until(window, lambda: time.monotonic() > end)
 
 
@@ -51,7 +52,7 @@ def test_viewport_renders_from_the_menu_show_it(window, tmp_path, limit, entry):
     scene = bpy.context.scene
     scene.render.resolution_x = scene.render.resolution_y = 64
     scene.render.filepath, scene.frame_end = str(tmp_path / "frame"), 2
-    window.space.region_3d.view_perspective, window.space.shading.color_type = "CAMERA", "VERTEX"
+    window.space.region_3d.view_perspective = "CAMERA"
     bpy.context.preferences.view.render_display_type = "NONE"
     yield from settle(window)
     with window.context():
@@ -68,8 +69,9 @@ def test_viewport_renders_from_the_menu_show_it(window, tmp_path, limit, entry):
 @either_size
 def test_it_shows_behind_a_translucent_object(window, limit):
     obj, pane = add_balls(window, limit), add_cube((0, -3, 0))
-    pane.scale, pane.color = (12, 0.1, 4), (1, 1, 1, 0.3)
-    window.space.shading.color_type = "VERTEX"
+    pane.scale = 12, 0.1, 4
+    pane.data.materials.append(bpy.data.materials.new("Glass"))
+    pane.data.materials[0].diffuse_color = 1, 1, 1, 0.3
     yield from settle(window)
     colors = yield from colors_at(window, PLACES, f"behind translucent {limit}")
     assert (colors.diagonal() > np.median(colors, axis=1) + 0.15).all()
@@ -122,7 +124,7 @@ def test_something_shows_without_the_add_on(window, limit):
         shown = yield from window.screenshot(f"without the add-on {limit}")
         obj.hide_set(True)
         changed = np.abs(shown - (yield from window.screenshot())).max(axis=2) > 0.03
-    for x, y in np.array([window.pixel_of(place + (0, 0, 0.5)) for place in PLACES], int):
+    for x, y in np.array([window.pixel_of(place) for place in PLACES + np.array([0, 0, 0.5])], int):
         assert changed[y - 2 : y + 3, x - 2 : x + 3].any()
 
 
@@ -147,14 +149,16 @@ def test_a_box_wins_over_its_stand_in_everywhere(window):
 @either_size
 @pytest.mark.parametrize("tool", ["box", "lasso"])
 def test_a_box_or_a_lasso_selects_it_by_any_element(window, limit, tool):
-    """A large set's outline has a line for every second element, and the odd one is aimed at."""
+    """The element is away from the origin, and is not in a large set's outline."""
     far = ap.sphere(np.random.default_rng(0).uniform(4, 5, (5000, 3)), 0.01)
-    obj = ap.add_set([far[0], ap.sphere((0, 0, 0), 0.5), far[1:] if limit == 0 else far[1:9]])
+    obj = ap.add_set([far[0], ap.sphere((-2, 0, 0), 0.5), far[1:] if limit == 0 else far[1:9]])
     set_input(obj, mesh_limit=limit)
     window.look_at((0, 0, 0), (0, -12, 0))
     yield from window.use_tool(f"builtin.select_{tool}")
     yield from settle(window)
-    for x, expected in ((0, True), (2, False)):
+    for has_dragged, (x, expected) in enumerate(((-2, True), (2, False), (-2, True))):
+        if tool == "box" and x == -2 and has_dragged:
+            yield from window.press("B")
         corners = [(x - 0.7, 0, -0.7), (x + 0.7, 0, -0.7), (x + 0.7, 0, 0.7), (x - 0.7, 0, 0.7)]
         yield from window.drag_along(
             [window.pixel_of(c) for c in corners[: 4 if tool == "lasso" else 3]]
@@ -166,13 +170,12 @@ def test_a_box_or_a_lasso_selects_it_by_any_element(window, limit, tool):
 @pytest.mark.parametrize("way", ["shortcut", "tool"])
 def test_the_cursor_lands_on_the_exact_surface(window, limit, way):
     add_balls(window, limit)
-    if way == "tool":
-        yield from window.use_tool("builtin.cursor")
+    yield from window.use_tool("builtin.cursor" if way == "tool" else "builtin.select_box")
     yield from window.move_mouse(window.pixel_of((2.7, -0.9, 0.3)))
     yield from (
         window.press("LEFTMOUSE") if way == "tool" else window.press("RIGHTMOUSE", shift=True)
     )
-    assert np.linalg.norm(bpy.context.scene.cursor.location - PLACES[2]) == pytest.approx(
+    assert np.linalg.norm(PLACES[2] - bpy.context.scene.cursor.location[:]) == pytest.approx(
         1, abs=1e-5
     )
 

@@ -7,19 +7,30 @@ import numpy as np
 import pytest
 
 import analytic_primitives as ap
+from analytic_primitives.addon.blender.set_upkeep import demand
 from analytic_primitives.addon.drawing import highlight, viewport
 from support import pictures
 from support.scenes import add, add_cube, fine_mesh_of
-from support.sets import FINITE_KINDS, mixed_shapes, select_only
+from support.sets import FINITE_KINDS, mixed_shapes, select_only, set_input
+from support.window import exact_drawing_off
 
 PLACES = np.array([(-2.5, 0, 0), (0, 0, 0), (2.5, 0, 0)])
 BALLS = ap.sphere(PLACES, 1)
 
 
-def add_balls(window):
+def add_balls(window, **inputs):
     bpy.context.preferences.system.viewport_aa = "OFF"
     window.look_at((0, 0, 0), (0, -12, 0))
-    return ap.add_set(BALLS, color=np.eye(3), name="Balls")
+    obj = ap.add_set(BALLS, color=np.eye(3), name="Balls")
+    set_input(obj, **inputs)
+    return obj
+
+
+@pytest.fixture
+def too_many_for_blender(monkeypatch):
+    """The inputs of a set that Material Preview cannot be given faces for."""
+    monkeypatch.setattr(demand, "PREVIEW_LIMIT", 2)
+    return {"mesh_limit": 2}
 
 
 def colors_at(window, points, name=None):
@@ -28,10 +39,12 @@ def colors_at(window, points, name=None):
     return np.array([picture[int(y), int(x)] for x, y in map(window.pixel_of, points)])
 
 
-def test_a_set_looks_like_fine_meshes_and_its_edges_are_smooth(window):
+@pytest.mark.parametrize("limit", [100, 0], ids=["small", "large"])
+def test_a_set_looks_like_fine_meshes_and_its_edges_are_smooth(window, limit):
     shapes = mixed_shapes(len(FINITE_KINDS), side=1.5)
     window.space.shading.show_object_outline = False
     obj = ap.add_set(shapes)
+    set_input(obj, mesh_limit=limit)
     bpy.context.preferences.system.viewport_aa = "OFF"
     rough = yield from window.screenshot()
     bpy.context.preferences.system.viewport_aa = "8"
@@ -48,8 +61,8 @@ def test_a_set_looks_like_fine_meshes_and_its_edges_are_smooth(window):
 
 
 @pytest.mark.parametrize("mode", ["SOLID", "X-RAY", "MATERIAL", "RENDERED"])
-def test_elements_have_their_colours_in_each_mode(window, mode):
-    add_balls(window)
+def test_elements_have_their_colours_in_each_mode(window, mode, too_many_for_blender):
+    add_balls(window, **too_many_for_blender if mode == "MATERIAL" else {})
     shading = window.space.shading
     bpy.context.scene.render.engine = "BLENDER_WORKBENCH" if mode == "RENDERED" else "BLENDER_EEVEE"
     shading.type, shading.show_xray = ("SOLID", True) if mode == "X-RAY" else (mode, False)
@@ -58,8 +71,8 @@ def test_elements_have_their_colours_in_each_mode(window, mode):
 
 
 @pytest.mark.parametrize("overlays", [True, False])
-def test_elements_show_once_eevee_is_running(window, overlays):
-    add_balls(window), add_cube((0, 0, 2.5)), add_cube((0, -3, 0))
+def test_elements_show_once_eevee_is_running(window, overlays, too_many_for_blender):
+    add_balls(window, **too_many_for_blender), add_cube((0, 0, 2.5)), add_cube((0, -3, 0))
     window.space.shading.type, window.space.overlay.show_overlays = "MATERIAL", overlays
     points = np.array([*PLACES, (0, 0, 2.5)]) + np.array([0.2, 0, -0.2])
     deadline = time.monotonic() + 100  # EEVEE compiles its shaders in the background.
@@ -76,7 +89,9 @@ def test_wireframe_shows_outlines_and_object_colour_overrides(window):
     assert ((yield from colors_at(window, PLACES)).argmax(axis=1) == 0).all()
     shading.type = "WIREFRAME"
     picture = yield from window.screenshot("set wire")
-    is_red = picture[..., 0] > picture[..., 1] + 0.2
+    with exact_drawing_off():
+        wires = yield from window.screenshot()
+    is_red = (picture[..., 0] > picture[..., 1] + 0.2) & (picture[..., 0] > wires[..., 0] + 0.02)
     index, normal, _, backface = pictures.trace_view(ap.World(BALLS), window.view())
     rim = pictures.edges(index, 0 * normal, backface)
     assert is_red.sum() > rim.sum() / 3 and not (is_red & ~pictures.grown(rim, 1)).any()

@@ -30,8 +30,9 @@ class Cache(Protocol):
 
 Kept = TypeVar("Kept", bound=Cache)
 _layers: dict[tuple[int, int], dict[type, Cache]] = {}
-# Called after the caches, for every update but a change of frame.
+# Called after the caches: for every update but a change of frame, and for those.
 listeners: list[Callable[[Updates], None]] = []
+frame_listeners: list[Callable[[Updates], None]] = []
 
 
 def scene_cache_of(depsgraph: Depsgraph) -> SceneCache:
@@ -84,7 +85,9 @@ def _after_update(_scene: Scene, depsgraph: Depsgraph | None) -> None:
 
 @persistent
 def _after_frame_change(_scene: Scene, depsgraph: Depsgraph | None) -> None:
-    _tell_caches(depsgraph)
+    if updates := _tell_caches(depsgraph):
+        for listener in frame_listeners:
+            listener(updates)
 
 
 @persistent

@@ -32,7 +32,7 @@ def subgroup(
         if name not in nodes.subgroups:
             nodes.subgroups[name] = _built(name, build, values, nodes)
         node = nodes.new(GeometryNodeGroup)
-        node.node_tree = nodes.subgroups[name]
+        node.node_tree = nodes.subgroups[name]  # type: ignore[assignment]
         nodes.connect(node, dict(enumerate(values)))
         return nodes.output(node)
 

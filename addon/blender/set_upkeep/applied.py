@@ -1,7 +1,7 @@
 """Finishes what Convert > Mesh, or applying the modifier, does to a set."""
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Mesh, Object
 
 from ..bulk import read_attribute, read_or_zeros
 from ..notices import tell
@@ -16,6 +16,7 @@ from ..sets.rearranging import rearrange
 from ..sets.writing import write_axes
 from ..typed import mesh_data
 from .axes import replace_geometry
+from .palette import PALETTE_PROPERTY
 
 DEFAULTS = {name: INPUTS[layout.SET_GROUP][name].default for name in ("segments", "mesh_limit")}
 
@@ -26,12 +27,14 @@ def finish_applying(obj: Object, inputs: dict[str, object]) -> None:
     segments, limit = (int((DEFAULTS | inputs)[name]) for name in DEFAULTS)  # type: ignore[call-overload]
     is_hidden = read_or_zeros(mesh, layout.HIDDEN, "BOOLEAN")
     is_translucent = read_or_zeros(mesh, layout.COLOR, "FLOAT_COLOR")[found.rows, 3] < 1
-    may_lack_some = is_hidden.any() or (layout.COLOR in mesh.attributes and is_translucent.any())
+    # The viewport's stand-in may lack some elements, or have the palette's materials.
+    is_unfit = bool(is_hidden.any() or (layout.COLOR in mesh.attributes and is_translucent.any()))
+    is_unfit |= any(item and item.get(PALETTE_PROPERTY) for item in mesh.materials)
     has_others = not read_attribute(mesh.attributes[layout.ROLE], np.int32).all()
     if layout.modifier_of(obj, *layout.EMITTERS):
         _restore_set(obj, inputs)
         tell("Apply Modifier", [f"{obj.name!r} is still a set. Apply the modifier before it first"])
-    elif found.state is None or (found.state == layout.MESHED and not may_lack_some):
+    elif found.state is None or (found.state == layout.MESHED and not is_unfit):
         make_ordinary(mesh, bool(obj.vertex_groups))
     elif found.total <= limit:
         made = mesh_of_set(obj, mesh, segments)
@@ -39,6 +42,7 @@ def finish_applying(obj: Object, inputs: dict[str, object]) -> None:
             _keep_roles(obj, 0)
         replace_geometry(mesh, made, adds=has_others)
         make_ordinary(mesh)
+        _drop_palette_slots(mesh)
     else:
         _restore_set(obj, inputs)
         why = (
@@ -61,6 +65,12 @@ def _restore_set(obj: Object, inputs: dict[str, object]) -> None:
     mesh.pop(layout.SEEN_PROPERTY, None)
     if not layout.uses_set_group(obj):
         add_modifier(obj, layout.SET_GROUP, **inputs)
+
+
+def _drop_palette_slots(mesh: Mesh) -> None:
+    for number, material in reversed(list(enumerate(mesh.materials))):
+        if material and material.get(PALETTE_PROPERTY):
+            mesh.materials.pop(index=number)
 
 
 def _keep_roles(obj: Object, *kept: int) -> None:

@@ -71,10 +71,10 @@ def after_apply_transforms(obj: Object, record: Record, has_mesh_changed: bool) 
         return None
     if obj.animation_data and not is_still:  # Its keys have put the matrix back already.
         parts = zip((None,) * 3, Matrix(record.basis.tolist()).decompose(), strict=True)
-        bases += [np.array(Matrix.LocRotScale(*left)) for left in product(*parts)]
+        bases += [np.array(Matrix.LocRotScale(*left)) for left in product(*parts)]  # type: ignore[arg-type]
     for basis in bases:
         if np.linalg.det(basis) and not np.array_equal(basis[:3, :3], record.basis[:3, :3]):
-            change = np.linalg.solve(basis, record.basis)
+            change = np.linalg.solve(basis, record.basis).astype(float)
             if is_image(change, record.centers, centers, origin_distance(basis)):
                 return partial(transform_axes, runs=[(slice(None), change[:3, :3])])
     return None

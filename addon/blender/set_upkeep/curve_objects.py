@@ -63,9 +63,9 @@ def add_curve_objects(sets: dict[Object, list[Collection]]) -> None:
 
 
 def remove_curve_objects() -> None:
-    if any(TEMPORARY_PROPERTY in data for data in bpy.data.hair_curves):
+    if any(data.get(TEMPORARY_PROPERTY) for data in bpy.data.hair_curves):
         blocks = *bpy.data.objects, *bpy.data.hair_curves, *bpy.data.node_groups
-        bpy.data.batch_remove([block for block in blocks if TEMPORARY_PROPERTY in block])
+        bpy.data.batch_remove([block for block in blocks if block.get(TEMPORARY_PROPERTY)])
 
 
 def _build_group() -> NodeTree:
@@ -99,7 +99,9 @@ def _keeps_shape(obj: Object) -> bool:
     return bool(error < SIMILARITY_TOLERANCE * squares[0, 0]) and not any(
         item.constraints
         or item.parent_type == "BONE"
-        or any(path.removeprefix("delta_").startswith(UNSHARED_PATHS) for path in animated_paths(item))
+        or any(
+            path.removeprefix("delta_").startswith(UNSHARED_PATHS) for path in animated_paths(item)
+        )
         for item in lineage(obj)
     )
 

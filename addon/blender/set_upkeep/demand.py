@@ -1,11 +1,11 @@
 """Gives a set the geometry that a viewport needs for now, and takes it back afterwards.
 
-Blender calls no draw handler for Viewport Render, and can neither shade, blend nor select what only
+Blender calls no draw handler for Viewport Render, and can neither shade nor blend what only
 we draw. It has no handler for these either, so a timer watches for them while a set is shown.
 """
 
 from collections.abc import Iterable
-from contextlib import suppress
+from math import ceil
 from typing import NamedTuple
 
 import bpy
@@ -15,27 +15,28 @@ from ..cache.scene_cache import SceneCache
 from ..identity import find_object
 from ..queries.view import shows_materials, xray_alpha
 from ..sets import layout
-from ..sets.nodes.groups import read_input, set_input_value, write_inputs
+from ..sets.nodes.groups import read_input, set_input_value, write_user_input
 from ..typed import present
 from .material_needs import needs_of, shown_material
+from .palette import palette, remove_palette
 
 # The most elements that get faces: for as long as a viewport needs them, and for a Viewport Render.
 PREVIEW_LIMIT = 250_000
 RENDER_LIMIT = 2_000_000
 # In seconds. An operator must be caught in the turn of Blender's main loop that starts it.
-EVERY_TURN, NOW_AND_THEN = 0.0, 0.2
-SELECTING = {f"VIEW3D_OT_select_{name}" for name in ("box", "lasso", "circle")}
-DEMAND = "Demand"
+EVERY_TURN = 0.0
+BY_MATERIAL = {"MATERIAL", "TEXTURE"}
+SELECTING = {f"VIEW3D_OT_select_{name}" for name in ("box", "lasso")}
 
 
 class Shown(NamedTuple):
     element_count: int
+    has_colors: bool
     has_translucent: bool
 
 
 class Situation(NamedTuple):
     is_rendering: bool = False
-    is_selecting: bool = False
     is_exporting: bool = False
     shows_materials: bool = False
     color_types: frozenset[str] = frozenset()  # of the Solid views that are not X-ray
@@ -44,7 +45,7 @@ class Situation(NamedTuple):
 _shown: dict[int, Shown] = {}  # by the session id of the object
 _drawn_revisions: set[int] = set()
 _situation: Situation | None = None
-_needs_every_turn = False
+_selecting: set[int] = set()  # the addresses of windows
 # What the viewport says: over views that show materials, and over the others.
 notes: dict[bool, list[str]] = {True: [], False: []}
 
@@ -57,7 +58,7 @@ def note_drawn(scene_cache: SceneCache) -> None:
         _drawn_revisions.clear()
     _drawn_revisions.add(scene_cache.revision)
     for elements in scene_cache.sets.by_key.values():
-        shown = Shown(len(elements.selected), elements.has_translucent)
+        shown = Shown(len(elements.selected), len(elements.colors) > 0, elements.has_translucent)
         if _shown.get(elements.source[0]) != shown:
             _shown[elements.source[0]] = shown
             reconsider()
@@ -71,28 +72,40 @@ def reconsider() -> None:
 
 
 def forget() -> None:
-    for held in (_shown, _drawn_revisions, *notes.values()):
-        held.clear()
+    _shown.clear()
+    _drawn_revisions.clear()
+    notes.update({True: [], False: []})
     reconsider()
     if bpy.app.timers.is_registered(_watch):
         bpy.app.timers.unregister(_watch)
 
 
 def withdraw(objects: Iterable[Object]) -> None:
-    _write(dict.fromkeys(objects, layout.NO_DEMAND))
+    _write(dict.fromkeys(objects, layout.NO_DEMAND), set())
 
 
 def _watch() -> float | None:
     global _situation
     windows = list(present(bpy.context.window_manager).windows)
     if (now := _situation_in(windows)) != _situation:
-        if _write(_demands(now, windows)):
+        if _write(*_demands(now, windows)):
             for window in windows:
                 window.view_layer.update()
         _situation = now
-    if not _shown:
-        return None
-    return EVERY_TURN if _needs_every_turn else NOW_AND_THEN
+    for window in windows:
+        _follow_selection(window)
+    return EVERY_TURN if _shown else None
+
+
+def _follow_selection(window: Window) -> None:
+    """Starts the operator of `ui/sets/gestures.py`, once for each box or lasso."""
+    is_selecting = any(item and item.bl_idname in SELECTING for item in window.modal_operators)
+    if is_selecting and window.as_pointer() not in _selecting:
+        with bpy.context.temp_override(window=window):  # type: ignore[attr-defined]
+            follow = bpy.ops.analytic.follow_selection  # type: ignore[attr-defined]
+            if follow.poll():
+                follow("INVOKE_DEFAULT")
+    (_selecting.add if is_selecting else _selecting.discard)(window.as_pointer())
 
 
 def _situation_in(windows: list[Window]) -> Situation:
@@ -102,64 +115,66 @@ def _situation_in(windows: list[Window]) -> Situation:
     solid = [v.shading for v in views if v.shading.type == "SOLID" and xray_alpha(v.shading) >= 1]
     return Situation(
         "RENDER_OT_opengl" in operators,
-        not operators.isdisjoint(SELECTING),
         any(getattr(space, "active_operator", None) for space in spaces),
         any(map(shows_materials, views)),
         frozenset(shading.color_type for shading in solid),
     )
 
 
-def _demands(now: Situation, windows: list[Window]) -> dict[Object, int]:
-    global _needs_every_turn
-    sets = {
-        obj: _shown[uid]
-        for uid in _shown
-        if (obj := find_object(uid)) and layout.uses_set_group(obj)
-    }
+def _demands(now: Situation, windows: list[Window]) -> tuple[dict[Object, int], set[Object]]:
+    """The demand of each set, and the sets that need the palette."""
+    found = filter(None, map(find_object, _shown))
+    sets = {obj: _shown[obj.session_uid] for obj in found if layout.uses_set_group(obj)}
     _shown.clear()
     _shown.update((obj.session_uid, shown) for obj, shown in sets.items())
-    large = {
-        obj
+    large = {obj for obj in sets if sets[obj].element_count > set_input_value(obj, "mesh_limit")}
+    translucent = _translucent_objects(now, windows) if sets else set()
+    demands = {
+        obj: _of_large(obj, shown, now, bool(translucent - {obj}))
+        if obj in large
+        else _of_small(obj, shown, now)
         for obj, shown in sets.items()
-        if shown.element_count > set_input_value(obj, "mesh_limit")
     }
-    _needs_every_turn = bool(large) or any(shown.has_translucent for shown in sets.values())
-    translucent = _translucent_objects(now, windows) if large else set()
-    demands, before = {}, dict(notes)
+    _write_notes({obj: demands[obj] for obj in large}, windows)
+    # Only then does Blender's picture of a set show, and not ours.
+    needs_palette = now.color_types & BY_MATERIAL and not (now.shows_materials or now.is_exporting)
+    colored = [
+        obj for obj in sets if needs_palette and sets[obj].has_colors and obj not in translucent
+    ]
+    return demands, {obj for obj in colored if now.is_rendering or translucent}
+
+
+def _of_small(obj: Object, shown: Shown, now: Situation) -> int:
+    if now.is_exporting:
+        return layout.NO_DEMAND
+    if now.shows_materials:
+        return layout.ALL_INSTANCED if needs_of(shown_material(obj)).instances else layout.NO_DEMAND
+    # An opaque stand-in would show through a translucent element.
+    is_in_the_way = shown.has_translucent and not now.is_rendering
+    return layout.OPAQUE_MESHED if is_in_the_way else layout.NO_DEMAND
+
+
+def _of_large(obj: Object, shown: Shown, now: Situation, may_be_behind: bool) -> int:
+    most = RENDER_LIMIT if now.is_rendering else PREVIEW_LIMIT
+    if now.shows_materials and shown.element_count <= most:
+        return layout.ALL_INSTANCED if needs_of(shown_material(obj)).instances else most
+    return most if now.is_rendering or may_be_behind else layout.NO_DEMAND
+
+
+def _write_notes(demands: dict[Object, int], windows: list[Window]) -> None:
+    before = dict(notes)
     notes.update({True: [], False: []})
-    for obj, (count, has_translucent) in sets.items():
-        is_affordable = (
-            count <= (RENDER_LIMIT if now.is_rendering else PREVIEW_LIMIT) or obj not in large
-        )
-        demand = layout.NO_DEMAND
-        if now.shows_materials and is_affordable and needs_of(shown_material(obj)).instances:
-            demand = layout.NO_DEMAND if now.is_exporting else layout.ALL_INSTANCED
-        elif obj not in large:
-            # An opaque stand-in would show through a translucent element.
-            needs_all = (
-                now.is_rendering or now.is_selecting or now.is_exporting or now.shows_materials
-            )
-            demand = layout.OPAQUE_MESHED if has_translucent and not needs_all else demand
-        elif now.is_rendering:
-            demand = RENDER_LIMIT
-        elif (now.shows_materials and is_affordable) or translucent - {obj}:
-            demand = PREVIEW_LIMIT
-        elif now.is_selecting:
-            demand = layout.ALL_OUTLINED
-        demands[obj] = demand
-        if not is_affordable and obj.visible_get() and not _shows_instances(obj):
-            notes[True].append(
-                f"{obj.name}: colors without the material, as it has over {PREVIEW_LIMIT:,} elements"
-            )
+    for obj, demand in demands.items():
+        stride = ceil(_shown[obj.session_uid].element_count / PREVIEW_LIMIT)
+        if stride > 1 and obj.visible_get() and not _shows_instances(obj):
+            why = f"it has over {PREVIEW_LIMIT:,} elements"
+            notes[True].append(f"{obj.name}: colors without the material, as {why}")
             if demand == PREVIEW_LIMIT:
-                notes[False].append(
-                    f"{obj.name}: 1 element in {-(-count // PREVIEW_LIMIT)} shows behind translucent objects"
-                )
-    for area in (
-        (area for window in windows for area in window.screen.areas) if notes != before else ()
-    ):
-        area.tag_redraw()
-    return demands
+                behind = "shows behind translucent objects"
+                notes[False].append(f"{obj.name}: 1 element in {stride} {behind}, as {why}")
+    for window in windows if notes != before else ():
+        for area in window.screen.areas:
+            area.tag_redraw()
 
 
 def _shows_instances(obj: Object) -> bool:
@@ -168,37 +183,30 @@ def _shows_instances(obj: Object) -> bool:
 
 
 def _translucent_objects(now: Situation, windows: list[Window]) -> set[Object]:
-    materials = {material for material in bpy.data.materials if material.diffuse_color[3] < 1}
-    by_material = bool(materials and now.color_types & {"MATERIAL", "TEXTURE"})
-    by_object = bool(now.color_types & {"OBJECT", "VERTEX"})
+    materials = {material for material in bpy.data.materials if material.diffuse_color[3] < 1}  # type: ignore[index]
+    by_material = bool(materials and now.color_types & BY_MATERIAL)
+    by_object = "OBJECT" in now.color_types
     layers = {window.view_layer for window in windows} if by_material or by_object else ()
     return {
         obj
         for layer in layers
         for obj in layer.objects
-        if (by_object and obj.color[3] < 1)
+        if (by_object and obj.color[3] < 1)  # type: ignore[index]
         or (by_material and any(slot.material in materials for slot in obj.material_slots))
         if obj.display_type in ("SOLID", "TEXTURED") and obj.visible_get(view_layer=layer)
     }
 
 
-def _write(demands: dict[Object, int]) -> bool:
+def _write(demands: dict[Object, int], in_palette: set[Object]) -> bool:
     """Returns whether anything changed. Objects that share a node share its demand."""
     wanted: dict[NodesModifier | GeometryNodeGroup, int] = {}
     for obj, demand in demands.items():
         for user in layout.set_group_users(obj):
             wanted[user] = wanted.get(user) or demand
-    has_changed = False
-    for user, demand in wanted.items():
-        with suppress(
-            ValueError, KeyError
-        ):  # A group of format 1, or an edited one, has no Demand.
-            if isinstance(user, NodesModifier) and read_input(user, "demand") != demand:
-                write_inputs(user, demand=demand)
-                has_changed = True
-            elif (
-                isinstance(user, GeometryNodeGroup) and user.inputs[DEMAND].default_value != demand
-            ):  # type: ignore[attr-defined]
-                user.inputs[DEMAND].default_value = demand  # type: ignore[attr-defined]
-                has_changed = True
-    return has_changed
+    changes = [write_user_input(user, "demand", demand) for user, demand in wanted.items()]
+    colored = {user for obj in in_palette for user in layout.set_group_users(obj)}
+    source = palette() if colored else None
+    changes += [write_user_input(u, "palette", source if u in colored else None) for u in wanted]
+    if not colored:
+        remove_palette()
+    return any(changes)

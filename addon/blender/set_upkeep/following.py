@@ -81,9 +81,19 @@ def after_update(updates: Updates) -> None:
         demand.reconsider()
 
 
-def after_frame_change(depsgraph: Depsgraph) -> None:
+def after_frame_change(updates: Updates) -> None:
+    """A script's changes just before `frame_set` are reported here, and nowhere else."""
+    is_set_tree = layout.set_tree_test()
+    for obj in [
+        original(u.id) for u in updates if u.is_updated_geometry and isinstance(u.id, Object)
+    ]:
+        seen = _seen.get(obj.session_uid)
+        is_new = seen is None and any(is_set_tree(m.node_group) for m in nodes_modifiers(obj))
+        if is_new or (seen and seen.modifier_count != len(obj.modifiers)):
+            _follow(obj, False, [], is_repaired=False)
+            render_forms.rest([obj])
     _from_other_frames.update(_seen)
-    _note_selection(depsgraph)
+    _note_selection(updates.depsgraph)
 
 
 def _note_selection(depsgraph: Depsgraph) -> None:

@@ -15,14 +15,10 @@ from ..sets.scratch import SCRATCH_PROPERTY
 from ..typed import present
 
 
-def _is_ours_to_change(depsgraph: Depsgraph | None) -> bool:
-    """A render or an export may call handlers on a thread of its own."""
+def _is_ours_to_change(depsgraph: Depsgraph) -> bool:
+    """An export may call handlers on a thread of its own."""
     return (
-        depsgraph is not None
-        and depsgraph.mode == "VIEWPORT"
-        and file_has_sets()
-        and SCRATCH_PROPERTY not in present(depsgraph.scene)
-        and is_main_thread()
+        file_has_sets() and not present(depsgraph.scene).get(SCRATCH_PROPERTY) and is_main_thread()
     )
 
 
@@ -34,12 +30,12 @@ def _after_update(updates: Updates) -> None:
         start_taking_jobs()
 
 
-@persistent
-def _after_frame_change(_scene: Scene, depsgraph: Depsgraph | None) -> None:
-    if _is_ours_to_change(depsgraph):
+def _after_frame_change(updates: Updates) -> None:
+    if _is_ours_to_change(updates.depsgraph):
         from . import following
 
-        following.after_frame_change(present(depsgraph))
+        following.after_frame_change(updates)
+        start_taking_jobs()
 
 
 @persistent
@@ -107,7 +103,6 @@ def _forget() -> None:
 
 
 HANDLERS = {
-    "frame_change_post": _after_frame_change,
     "load_post": _after_load,
     "blend_import_post": _after_import,
     "undo_post": _after_undo,
@@ -125,6 +120,7 @@ def register() -> None:
     for event, handler in HANDLERS.items():
         getattr(bpy.app.handlers, event).append(handler)
     tracking.listeners.append(_after_update)
+    tracking.frame_listeners.append(_after_frame_change)
     if hasattr(bpy.data, "objects"):
         _after_load()
     else:  # While an add-on is enabled, Blender hides its data.
@@ -140,6 +136,7 @@ def unregister() -> None:
             handlers.remove(handler)
     if _after_update in tracking.listeners:
         tracking.listeners.remove(_after_update)
+        tracking.frame_listeners.remove(_after_frame_change)
     if bpy.app.timers.is_registered(_after_load):
         bpy.app.timers.unregister(_after_load)
     stop_taking_jobs()

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 from bpy.types import Object
+from numpy.typing import ArrayLike
 
 from ...geometry.arrays import Float64Array
 from ...kernels.shape import OPEN_ENDS
@@ -74,7 +75,7 @@ def absorb_primitives(obj: Object) -> None:
     rearrange(mesh, np.concatenate([elements, np.full(len(parts), -1), others]), True)
 
     placements = np.array([baked.placement[:3] for _, baked in parts])
-    columns = [
+    columns: list[tuple[str, str, ArrayLike]] = [
         ("position", "FLOAT_VECTOR", placements[:, :, 3]),
         (layout.KIND, "INT", [b.spec.kind.code + OPEN_ENDS * b.spec.is_open for _, b in parts]),
         (layout.EXTENT, "FLOAT_VECTOR", [baked.spec.extent for _, baked in parts]),

@@ -51,7 +51,7 @@ def needs_of(material: Material | None) -> Needs:
     )
     needs_instances = bool(of_instancer - of_geometry - {layout.IS_PART})
     needs_mesh = bool(of_geometry - of_instancer) or any(n.type == "VERTEX_COLOR" for n in nodes)
-    is_ours = SOURCE_PROPERTY in material
+    is_ours = material.get(SOURCE_PROPERTY) is not None
     is_opaque = all(_suits_curves(node, is_ours) for node in nodes)
     reads_uvs = "UVMap" in of_geometry
     return Needs(needs_instances, needs_mesh, is_opaque and not (needs_instances or reads_uvs))

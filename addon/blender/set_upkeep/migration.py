@@ -21,7 +21,11 @@ from ..sets.writing import share_with_edit_mode, write_axes
 from ..typed import mesh_data, nodes_modifiers, present
 
 # Of the three node groups as 0.1 and 0.2 made them.
-RELEASED_FINGERPRINTS = (3299341874,1403880480,671079474,2536888993,3871987913,2810670334,1943824074,402646632)
+RELEASED_FINGERPRINTS = (
+    *(3299341874, 1403880480, 671079474),  # as 4.5 reads them
+    *(2536888993, 3871987913, 2810670334),  # 5.2
+    *(2536888993, 1943824074, 402646632),  # 5.3
+)
 
 
 def is_old(obj: Object) -> bool:
@@ -95,7 +99,7 @@ def _has_markers(obj: Object) -> bool:
 def _held(
     objects: list[Object], trees: set[NodeTree], old: set[NodeTree]
 ) -> tuple[set[Object], set[NodeTree]]:
-    """What stays in format 1: what cannot be changed, and all that shares a tree or a mesh with it."""
+    """What stays old: what cannot be changed, and what shares a tree or a mesh with it."""
     held_trees = {tree for tree in trees | old if is_linked(tree)}
     held_trees |= {
         group for group in old - held_trees if fingerprint(group) not in RELEASED_FINGERPRINTS
@@ -172,12 +176,8 @@ def _convert_after(tree: NodeTree, output: NodeSocket) -> None:
 def _converter(tree: NodeTree, beside: NodeSocket, form: int) -> GeometryNodeGroup:
     node, neighbor = tree.nodes.new("GeometryNodeGroup"), present(beside.node)
     assert isinstance(node, GeometryNodeGroup)
-    node.node_tree, node.parent, node.hide, node.select = (
-        node_group(layout.CONVERT_GROUP),
-        neighbor.parent,
-        True,
-        False,
-    )
+    node.node_tree = node_group(layout.CONVERT_GROUP)  # type: ignore[assignment]
+    node.parent, node.hide, node.select = neighbor.parent, True, False
     node.inputs["To"].default_value = layout.FORM_LABELS[form]  # type: ignore[attr-defined]
     node.label = stack.CONVERTER_NAMES[form]
     node.location = (
@@ -188,12 +188,12 @@ def _converter(tree: NodeTree, beside: NodeSocket, form: int) -> GeometryNodeGro
 
 
 def _switch_node(node: GeometryNodeGroup) -> None:
-    """Inputs have the same identifiers in every format, and so keep their links, keys and drivers."""
+    """Inputs have the same identifiers in every format, and so keep links, keys and drivers."""
     role = layout.role_of(node.node_tree)
     values = {
         s.identifier: _plain(s.default_value) for s in node.inputs if hasattr(s, "default_value")
     }
-    node.node_tree = node_group(role)
+    node.node_tree = node_group(role)  # type: ignore[assignment]
     for socket in node.inputs:
         if socket.identifier in values:
             socket.default_value = values[socket.identifier]  # type: ignore[attr-defined]

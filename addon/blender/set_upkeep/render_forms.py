@@ -5,16 +5,13 @@ at rest a set is in the exporters' form.
 """
 
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import cache
 
 import bpy
 from bpy.types import GeometryNodeGroup, NodesModifier, Object, Scene
 
-from .. import compat
-from ..nodes.node_groups import input_of
 from ..sets import layout
-from ..sets.nodes.inputs import INPUTS
+from ..sets.nodes.groups import write_user_input
 from ..typed import nodes_modifiers, present
 from .curve_objects import add_curve_objects, may_have_curves, remove_curve_objects
 from .material_needs import needs_of, shown_material
@@ -95,10 +92,4 @@ def _write_forms(sets: list[Object]) -> None:
 
 def _write(user: NodesModifier | GeometryNodeGroup, **values: object) -> None:
     for name, value in values.items():
-        label = INPUTS[layout.SET_GROUP][name].label
-        # A group of format 1, or an edited one, may lack the input.
-        with suppress(ValueError, KeyError):
-            if isinstance(user, NodesModifier):
-                compat.set_input_quietly(*input_of(user, label), value)
-            elif user.inputs[label].default_value != value:  # type: ignore[attr-defined]
-                user.inputs[label].default_value = value  # type: ignore[attr-defined]
+        write_user_input(user, name, value, is_quiet=True)

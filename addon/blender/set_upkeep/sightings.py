@@ -12,6 +12,8 @@ from ..sets import layout, stack
 from ..sets.nodes.groups import read_input
 from ..typed import attribute_data, mesh_data
 
+Vector3 = tuple[float, float, float]
+
 SAMPLE_SIZE = 16
 # The inputs that a set gets back if Convert has to be taken back.
 KEPT_INPUTS = ("display", "segments", "render_segments", "mesh_limit")
@@ -38,8 +40,9 @@ class Sighting(NamedTuple):
     vertex_count: int
     first_element: int
     centers: Float64Array  # at `sample_rows`
-    forms: list[object]  # likewise
+    forms: list[list[Vector3]]  # likewise
     inputs: dict[str, object]
+    modifier_count: int
     # By their `persistent_uid`. None for nodes that transform.
     modifiers: dict[int, ModifierCopy | None]
 
@@ -54,7 +57,7 @@ def centers_at(mesh: Mesh, rows: list[int]) -> Float64Array:
     return np.array([mesh.vertices[row].co[:] for row in rows], float).reshape(-1, 3)
 
 
-def forms_at(mesh: Mesh, rows: list[int]) -> list[object]:
+def forms_at(mesh: Mesh, rows: list[int]) -> list[list[Vector3]]:
     """The extent and the axes of some vertices, which Join leaves as they are."""
     attributes = (
         point_attribute(mesh, name, "FLOAT_VECTOR") for name in (layout.EXTENT, *layout.AXES)
@@ -109,10 +112,10 @@ def sight(obj: Object) -> Sighting:
     )
     world = np.array(matrix_rows(obj.matrix_world))
     if not stack.is_stored(obj) or mesh_data(obj).is_editmode:
-        return Sighting(world, 0, 0, np.empty((0, 3)), [], inputs, {})
+        return Sighting(world, 0, 0, np.empty((0, 3)), [], inputs, len(obj.modifiers), {})
     mesh = mesh_data(obj)
     count = len(mesh.vertices)
-    first = next((row for row in range(count) if np.any(forms_at(mesh, [row]))), 0)  # type: ignore[call-overload]
+    first = next((row for row in range(count) if np.any(forms_at(mesh, [row]))), 0)
     modifiers = {
         item.persistent_uid: None if isinstance(item, NodesModifier) else _copy_of(item)
         for item in obj.modifiers
@@ -120,7 +123,14 @@ def sight(obj: Object) -> Sighting:
     }
     rows = sample_rows(count)
     return Sighting(
-        world, count, first, centers_at(mesh, rows), forms_at(mesh, rows), inputs, modifiers
+        world,
+        count,
+        first,
+        centers_at(mesh, rows),
+        forms_at(mesh, rows),
+        inputs,
+        len(obj.modifiers),
+        modifiers,
     )
 
 

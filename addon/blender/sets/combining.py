@@ -5,7 +5,6 @@ from typing import NamedTuple
 import bpy
 import numpy as np
 from bpy.types import Depsgraph, Object
-from mathutils import Matrix
 
 from ...geometry import arguments
 from ...geometry.arrays import BoolArray
@@ -45,13 +44,14 @@ class Separated(NamedTuple):
 def combine(objects: list[Object], origin: Object, depsgraph: Depsgraph) -> Object:
     """The objects are deleted, as Join deletes them. Their custom properties become attributes."""
     parts = [_in_world(obj, depsgraph) for obj in objects]
-    location = origin.matrix_world.translation.copy()
-    shapes = concatenate([part.shapes for part in parts]).transformed(Matrix.Translation(-location))
+    location, to_origin = origin.matrix_world.translation[:], np.eye(4)
+    to_origin[:3, 3] -= location
+    shapes = concatenate([part.shapes for part in parts]).transformed(to_origin)
     colors = np.concatenate([part.or_color(layout.DEFAULT_COLOR).colors for part in parts])
     has_colors = any(len(part.colors) for part in parts)
     materials = {material_of(obj, set_input_value(obj, "material")) for obj in objects}
     combined = add_set(shapes, colors if has_colors else None, "Set", _joined_attributes(parts))
-    if len(materials) == 1 and (shared := materials.pop()) and SOURCE_PROPERTY not in shared:
+    if len(materials) == 1 and (shared := materials.pop()) and not shared.get(SOURCE_PROPERTY):
         mesh_data(combined).materials.clear()
         mesh_data(combined).materials.append(shared)
     combined.location = location
@@ -113,7 +113,8 @@ def _is_storable(name: str, value: object) -> bool:
     is_plain = isinstance(value, str | int | float) or hasattr(value, "to_list")
     if not (is_plain and is_storable_name(name)):
         return False
-    return isinstance(value, str) or (np.array(value).dtype.kind, np.shape(value)) in DATA_TYPES  # type: ignore[arg-type]
+    array = np.array(value)
+    return isinstance(value, str) or (array.dtype.kind, array.shape) in DATA_TYPES
 
 
 def _joined_attributes(parts: list[ColoredShapes]) -> dict[str, AttributeArray]:

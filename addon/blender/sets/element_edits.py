@@ -81,7 +81,7 @@ def scalar_attributes(evaluated: Object) -> list[str]:
 
 
 def color_by_attribute(obj: Object, name: str) -> None:
-    """Adds a modifier with a ramp, or aims the one that is there, over the values' present range."""
+    """Adds a modifier with a ramp, or uses the one there is, over the values' present range."""
     evaluated = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
     if name not in (names := scalar_attributes(evaluated)):
         others = ", ".join(map(repr, names)) or "none"

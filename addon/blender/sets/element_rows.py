@@ -17,7 +17,7 @@ FIT_SAMPLE = 2048
 class ElementRows(NamedTuple):
     rows: Int64Array | slice
     total: int
-    # Runs of elements whose centres were transformed, each with the 3x3 matrix that their axes lack.
+    # Runs of elements whose centres were transformed, with the 3x3 matrix that their axes lack.
     transformed: tuple[tuple[slice, FloatArray], ...] = ()
     # What Blender draws of an evaluated set. None for any other mesh, or if later modifiers have
     # made the stand-in into something else.

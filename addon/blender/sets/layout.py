@@ -70,8 +70,7 @@ DISPLAY_LABELS = ("Exact", "Instances")
 # the most elements of a large set to give coarse faces.
 NO_DEMAND = 0
 ALL_INSTANCED = -1
-ALL_OUTLINED = -2
-OPAQUE_MESHED = -3
+OPAQUE_MESHED = -2
 
 # The values of the hidden input Render Form.
 MESH_IF_SMALL, AS_INSTANCES, AS_MESH = range(3)
@@ -110,7 +109,7 @@ def holds(tree: NodeTree | None, *roles: str) -> bool:
 
 
 def set_tree_test() -> Callable[[NodeTree | None], bool]:
-    """`holds` for Analytic Set, which remembers its answers: thousands of objects may share a tree."""
+    """Whether a tree holds Analytic Set. It remembers, as thousands of objects may share one."""
     return cache(lambda tree: holds(tree, SET_GROUP))
 
 

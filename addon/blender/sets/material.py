@@ -67,10 +67,10 @@ def read_geometry_too(material: Material) -> None:
         for node in tree.nodes
         if isinstance(node, ShaderNodeAttribute)
     }
-    of_instance = readers.get(("INSTANCER", layout.COLOR))
+    of_instance: Node | None = readers.get(("INSTANCER", layout.COLOR))
     if of_instance is None or ("GEOMETRY", layout.COLOR) in readers:
         return
-    x, y = of_instance.location
+    x, y = of_instance.location.x, of_instance.location.y
     is_part, of_mesh = _attribute(tree, "INSTANCER", layout.IS_PART), _attribute(tree, "GEOMETRY")
     for row, node in enumerate((is_part, of_mesh, of_instance)):
         node.location = x - 250, y + 200 - 200 * row

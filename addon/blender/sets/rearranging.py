@@ -25,14 +25,14 @@ def _rearrange_arrays(mesh: Mesh, sources: IntArray) -> None:
         if item.domain == "POINT"
     ]
     colors = mesh.color_attributes
-    active, default = colors.active_color_name, colors.default_color_name  # type: ignore[union-attr]
+    active, default = colors.active_color_name, colors.default_color_name
     mesh.clear_geometry()
     mesh.vertices.add(len(sources))
     write_attribute(mesh, ".select_vert", "BOOLEAN", np.zeros(len(sources), bool))
     for name, data_type, values in kept:
         blank = np.zeros((1, *values.shape[1:]), values.dtype)
         write_attribute(mesh, name, data_type, np.concatenate([values, blank])[sources])
-    colors.active_color_name, colors.default_color_name = active, default  # type: ignore[union-attr]
+    colors.active_color_name, colors.default_color_name = active, default
 
 
 def _rearrange_bmesh(mesh: Mesh, sources: IntArray) -> None:
@@ -43,12 +43,12 @@ def _rearrange_bmesh(mesh: Mesh, sources: IntArray) -> None:
     for place, source in enumerate(sources.tolist()):
         vertex = vertices[source] if source >= 0 else edited.verts.new()
         if vertex in places:
-            vertex, first = edited.verts.new(vertex.co, vertex), vertex
+            vertex, first = edited.verts.new(vertex.co[:], vertex), vertex
             vertex.select, vertex.hide = first.select, first.hide
         places[vertex] = place
     for vertex in vertices:
         if vertex not in places:
             edited.verts.remove(vertex)
-    edited.verts.sort(key=places.__getitem__)  # type: ignore[arg-type]
+    edited.verts.sort(key=places.__getitem__)
     edited.to_mesh(mesh)
     edited.free()

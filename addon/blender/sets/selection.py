@@ -1,11 +1,17 @@
 """Selects the elements of sets: under the mouse, in a box or a lasso, or all."""
 
+from typing import cast
+
 import bpy
 import numpy as np
-from bpy.types import Context, Object
+from bpy.types import Context, Object, SpaceView3D
 
 from ...geometry.arrays import BoolArray, FloatArray, IntArray
-from ..queries.view import View
+from ..cache.rows import placers
+from ..cache.tracking import scene_cache_of
+from ..identity import find_object
+from ..queries.view import View, shown_rows
+from ..typed import present
 from . import layout
 from .element_rows import element_rows
 from .evaluated import elements_mesh
@@ -27,6 +33,19 @@ def select_inside(context: Context, sets: list[Object], outline: FloatArray, mod
         inside = _are_inside(centers, np.array(evaluated.matrix_world), view, mask)
         total += _select(obj, inside, mode)
     return total
+
+
+def sets_inside(context: Context, outline: FloatArray) -> set[Object]:
+    """The objects that show a set with an element's centre in a polygon of pixels."""
+    view, cache = View.of_context(context), scene_cache_of(context.evaluated_depsgraph_get())
+    mask, placed = _filled(outline, view.size), cache.placements()
+    shown = shown_rows(cache, cast(SpaceView3D, context.space_data), present(context.view_layer))
+    uids = set()
+    for row, matrix, elements in zip(placed.rows, placed.matrix, placed.elements, strict=True):
+        shapes = elements.partitions.shapes
+        if shown[row] and shapes.axes[_are_inside(shapes.center, matrix, view, mask)].any():
+            uids.add(int(placers(cache.table[row : row + 1])[0]))
+    return set(filter(None, map(find_object, uids)))
 
 
 def select_one(obj: Object, element: int, mode: str) -> None:

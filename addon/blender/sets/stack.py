@@ -44,7 +44,7 @@ def source_domain(obj: Object) -> str | None:
 
 
 def tidy(obj: Object) -> None:
-    """Moves modifiers to where elements are, and puts Convert Elements before those that need it."""
+    """Moves modifiers to where elements are, with Convert Elements before those that need it."""
     own = [item for item in obj.modifiers if not is_converter(item)]
     last = next((item for item in own if layout.holds(_tree(item), layout.SET_GROUP)), None)
     if last is None or (len(obj.modifiers) == 1):
@@ -89,7 +89,7 @@ def is_transforming(node: Node) -> bool:
 
 
 def reached_nodes(tree: NodeTree, *start_types: str) -> list[Node]:
-    """The nodes that geometry from those of some types goes to, up to an Analytic Set or emitter."""
+    """The nodes that get geometry from those of a type, up to an Analytic Set or an emitter."""
     targets: dict[Node | None, list[Node]] = {}
     for link in tree.links:
         node, socket = present(link.to_node), present(link.to_socket)

@@ -62,8 +62,8 @@ def write_axes(mesh: Mesh, found: ElementRows, axes: FloatArray) -> None:
 
 def write_colors(mesh: Mesh, found: ElementRows, colors: FloatArray) -> None:
     write_column(mesh, found, layout.COLOR, "FLOAT_COLOR", as_stored(colors))
-    mesh.color_attributes.active_color_name = layout.COLOR  # type: ignore[union-attr]
-    mesh.color_attributes.default_color_name = layout.COLOR  # type: ignore[union-attr]
+    mesh.color_attributes.active_color_name = layout.COLOR
+    mesh.color_attributes.default_color_name = layout.COLOR
     if paint := mesh.attributes.get(layout.PAINT):
         mesh.attributes.remove(paint)
 
@@ -71,7 +71,7 @@ def write_colors(mesh: Mesh, found: ElementRows, colors: FloatArray) -> None:
 def as_stored(colors: FloatArray) -> FloatArray:
     if colors[:, 3].all():
         return colors
-    return np.where(colors.any(axis=1, keepdims=True), colors, (CLEAR_BLACK, 0, 0, 0))
+    return np.where(colors.any(axis=1, keepdims=True), colors, np.array([CLEAR_BLACK, 0, 0, 0]))
 
 
 def write_flags(mesh: Mesh, found: ElementRows, name: str, flags: ArrayLike) -> None:

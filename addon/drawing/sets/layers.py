@@ -21,6 +21,7 @@ class PlacedSet(NamedTuple):
     numbers: IntArray  # (N,) which tell objects apart
     uses_element_colors: bool
     uses_element_alpha: bool = True
+    has_stand_in: bool = False  # Blender draws faces beneath it.
 
     def is_opaque(self) -> bool:
         """Whether it is, but for its elements' own alpha."""
@@ -75,6 +76,7 @@ class SetLayers:
                         appearance[members],
                         placements.rows[members],
                         style.shows_element_colors and not is_wire,
+                        has_stand_in=elements.state != OUTLINED,
                     )
                 )
         return layers

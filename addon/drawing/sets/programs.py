@@ -61,7 +61,7 @@ COMPOSITE = Program(
     vertex="common/fullscreen.vert",
     fragment="kernels common/view sets/gbuffer common/overlay sets/composite.frag",
     samplers=(_ACCUMULATION,),
-    constants=("INT u_outline_width",),
+    constants=("INT u_outline_width", "FLOAT u_stand_in_share"),
     writes_depth=True,
 )
 RESOLVE = Program(

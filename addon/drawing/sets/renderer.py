@@ -48,6 +48,10 @@ class Traversal(NamedTuple):
     rectangle: IntArray  # (2, 2) the low and the high corner
 
 
+# About how much of what an edge covers of a pixel its stand-in covers too.
+STAND_IN_SHARE = 1 / 3
+
+
 class SetRenderer:
     """Draws sets for one view."""
 
@@ -83,10 +87,18 @@ class SetRenderer:
         shader.uniform_int("u_sample", sample)
         device.dispatch(shader, self.view.size)
 
-    def composite(self, accumulation: GPUTexture, outline_width: int, *, tests_depth: bool) -> None:
+    def composite(
+        self,
+        accumulation: GPUTexture,
+        outline_width: int,
+        *,
+        tests_depth: bool,
+        has_stand_ins: bool,
+    ) -> None:
         """Blends an accumulation buffer into the active framebuffer."""
         shader = shaders.bind(programs.COMPOSITE, self.uniforms, u_accumulation=accumulation)
         shader.uniform_int("u_outline_width", outline_width)
+        shader.uniform_float("u_stand_in_share", STAND_IN_SHARE * has_stand_ins)
         with device.blending(tests_depth=tests_depth, writes_depth=True):
             device.draw_fullscreen(shader)
 

@@ -30,9 +30,11 @@ def replace_sets(stage: Usd.Stage, sets: dict[str, ColoredShapes], colliders: bo
     ]
     found = []
     for (name, _), (prim, *others) in places.items():
-        # An instance of a set is written beside its parts, and cannot be told from them.
+        # An instance of a large set is written beside its parts, and cannot be told from them.
         if others or prim.GetTypeName() != "Xform":
-            notes.append(f"{name!r} is left out where it is instanced, or merged with its Xform")
+            notes.append(
+                f"{name!r} does not leave as shapes where it is instanced, or merged with its Xform"
+            )
             continue
         parts = [child for child in prim.GetChildren() if _is_part(child, name)]
         if any(map(_is_animated, parts)):

@@ -12,14 +12,12 @@ from ..bases import Operator, Outcome
 from ..interface import Shortcut
 
 # The events with which Blender's keymaps and its Cursor tool place the cursor.
-SHORTCUTS = [
-    Shortcut(keymap, "analytic.cursor_on_set", event, "VIEW_3D")
-    for keymap, event in (
-        ("3D View", dict[str, str | bool](type="RIGHTMOUSE", value="PRESS", shift=True)),
-        ("3D View", {"type": "LEFTMOUSE", "value": "CLICK"}),
-        ("3D View Tool: Cursor", {"type": "LEFTMOUSE", "value": "PRESS"}),
-    )
+EVENTS: list[tuple[str, dict[str, str | bool]]] = [
+    ("3D View", {"type": "RIGHTMOUSE", "value": "PRESS", "shift": True}),
+    ("3D View", {"type": "LEFTMOUSE", "value": "CLICK"}),
+    ("3D View Tool: Cursor", {"type": "LEFTMOUSE", "value": "PRESS"}),
 ]
+SHORTCUTS = [Shortcut(name, "analytic.cursor_on_set", event, "VIEW_3D") for name, event in EVENTS]
 
 
 class ANALYTIC_OT_cursor_on_set(Operator):
@@ -39,7 +37,7 @@ class ANALYTIC_OT_cursor_on_set(Operator):
         tool = context.workspace.tools.from_space_view3d_mode(context.mode)
         uses_depth = context.preferences.edit.use_mouse_depth_cursor
         if tool and tool.idname == "builtin.cursor" and event.type == "LEFTMOUSE":
-            uses_depth = tool.operator_properties("view3d.cursor3d").use_depth  # type: ignore[attr-defined]
+            uses_depth = tool.operator_properties("view3d.cursor3d").use_depth
         hit = uses_depth and pick(context, (event.mouse_region_x + 0.5, event.mouse_region_y + 0.5))
         if hit and hit.element is not None:
             before = context.scene.cursor.location.copy()

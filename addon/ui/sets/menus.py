@@ -27,7 +27,7 @@ class ANALYTIC_MT_elements(Menu):
         layout.operator("analytic.color_elements", text="Color Elements...")
         layout.separator()
         layout.operator("analytic.hide_elements")
-        layout.operator("analytic.hide_elements", text="Hide Unselected Elements").unselected = True  # type: ignore[attr-defined]
+        layout.operator("analytic.hide_elements", text="Hide Unselected Elements").unselected = True
         layout.operator("analytic.reveal_elements")
         layout.separator()
         layout.operator("analytic.separate_set")

@@ -20,7 +20,8 @@ KEYS: StatusKeys = {"MOUSE_LMB_DRAG": "Select", "EVENT_SHIFT": "Extend", "EVENT_
 
 def chosen_sets(context: Context) -> list[Object]:
     """The active object and the selected ones, where they are sets."""
-    return list(filter(uses_set_group, dict.fromkeys([context.object, *context.selected_objects])))
+    objects = dict.fromkeys([context.object, *context.selected_objects])
+    return [obj for obj in objects if obj and uses_set_group(obj)]
 
 
 def _side(name: str) -> object:

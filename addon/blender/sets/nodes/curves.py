@@ -14,7 +14,7 @@ RADII = ".analytic_radii"
 
 @subgroup
 def suits_cycles(nodes: NodeBuilder, eye: Value) -> Value:
-    """Only the near side of a curve or a point is hit, so it must be opaque and seen from outside."""
+    """Only the outside of a curve or a point is hit, so it must be opaque and not hold the eye."""
     x, y, z = axes_of(nodes)
     square = nodes.vector_math("DOT_PRODUCT", z, z)
     angles = nodes.vector(*(nodes.vector_math("DOT_PRODUCT", *p) for p in ((x, y), (y, z), (z, x))))

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from bpy.types import NodesModifier, NodeTree, Object, ShaderNodeValToRGB
+from bpy.types import GeometryNodeGroup, NodesModifier, NodeTree, Object, ShaderNodeValToRGB
 
 from ....kinds.table import KIND_LABELS
 from ... import compat
@@ -70,6 +70,30 @@ def write_inputs(modifier: NodesModifier, **values: object) -> None:
     for name, value in values.items():
         _, identifier, menu = _socket(modifier, name)
         compat.set_input(modifier, identifier, value, menu)
+
+
+def write_user_input(
+    user: NodesModifier | GeometryNodeGroup, name: str, value: object, *, is_quiet: bool = False
+) -> bool:
+    """An input of Analytic Set as a modifier or a node. Returns whether that changed it.
+
+    A group of format 1, or an edited one, may lack the input. A quiet write to a modifier leaves
+    the viewport as it is.
+    """
+    label = INPUTS[layout.SET_GROUP][name].label
+    if isinstance(user, NodesModifier):
+        if label not in present(present(user.node_group).interface).items_tree:
+            return False
+        is_new = bool(read_input(user, name) != value)
+        if is_new:
+            (compat.set_input_quietly if is_quiet else compat.set_input)(
+                *input_of(user, label), value
+            )
+        return is_new
+    socket: Any = user.inputs.get(label)
+    if is_new := socket is not None and socket.default_value != value:
+        socket.default_value = value
+    return is_new
 
 
 def _socket(modifier: NodesModifier, name: str) -> tuple[NodesModifier, str, tuple[str, ...]]:

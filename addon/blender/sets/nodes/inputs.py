@@ -51,6 +51,7 @@ INPUTS = {
             " The nearer it is to the limit, the coarser they are",
         ),
         "demand": _input("Demand", "HiddenInt", layout.NO_DEMAND, "What a viewport needs for now"),
+        "palette": _input("Palette", "HiddenObject", None, "Materials for the elements' colors"),
         "render_form": _input(
             "Render Form", "HiddenInt", layout.AS_INSTANCES, "What a render or an export gets"
         ),

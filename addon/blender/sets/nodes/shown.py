@@ -7,6 +7,7 @@ from .. import layout
 from .curves import curves_and_points, suits_cycles
 from .fields import alpha_of, axes_of, furthest, has_trait, is_valid_element, shown_color
 from .forms import UNIT_VECTORS, element_slots, element_vertices, other_geometry, realized
+from .palette import in_palette_colors
 from .parts import FEWEST_SEGMENTS, instanced_parts
 from .slots import with_slots
 
@@ -61,10 +62,12 @@ def shown(nodes: NodeBuilder, given: dict[str, Value]) -> Value:
     segments = nodes.switch("FLOAT", is_meshed + is_previewed, segments, wanted)
     parts = instanced_parts(nodes, faced, segments, given["material"], slots)
     mesh = realized(nodes, parts)
+    mesh = nodes.switch(
+        "GEOMETRY", in_viewport, in_palette_colors(nodes, mesh, given["palette"]), mesh
+    )
 
     stand_in = nodes.without_attributes(mesh, layout.PART)
-    lines = nodes.switch("FLOAT", nodes.equal(demand, layout.ALL_OUTLINED), count, OUTLINE_LINES)
-    outline = _outline(nodes, visible, lines * nodes.equal(state, layout.OUTLINED))
+    outline = _outline(nodes, visible, nodes.equal(state, layout.OUTLINED) * OUTLINE_LINES)
     has_faces = is_meshed * (nodes.point_count(faced) > 0)
     has_faces = nodes.switch("BOOLEAN", has_faces, nodes.point_count(mesh) > 0, False)
     body = nodes.switch("GEOMETRY", has_faces, stand_in, with_slots(nodes, outline, slots))

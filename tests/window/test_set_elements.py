@@ -76,8 +76,8 @@ def test_colour_by_attribute_from_the_search_and_its_panel(window):
     yield from window.show_interface()
     yield from window.move_mouse((300, 300))
     yield from window.search("color by attribute")
-    for _ in range(3):  # Into the name, out of it, and then the dialog.
-        yield from window.press("RET")
+    yield from window.move_mouse((300, 350))  # Off the name, which Enter would edit.
+    yield from window.press("RET")
     yield from window.whole_screenshot("colour by attribute")
     picture = yield from window.screenshot()
     low, high = (

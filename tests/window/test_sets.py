@@ -39,8 +39,11 @@ def colors_at(window, points, name=None):
     return np.array([picture[int(y), int(x)] for x, y in map(window.pixel_of, points)])
 
 
-@pytest.mark.parametrize("limit", [100, 0], ids=["small", "large"])
-def test_a_set_looks_like_fine_meshes_and_its_edges_are_smooth(window, limit):
+@pytest.mark.parametrize(
+    ("limit", "gain"), [(0, 0.5), (100, 0.55)], ids=["alone", "over a stand-in"]
+)
+def test_a_set_looks_like_fine_meshes_and_its_edges_are_smooth(window, limit, gain):
+    """A stand-in's own smoothed edge shows a little through ours."""
     shapes = mixed_shapes(len(FINITE_KINDS), side=1.5)
     window.space.shading.show_object_outline = False
     obj = ap.add_set(shapes)
@@ -57,7 +60,7 @@ def test_a_set_looks_like_fine_meshes_and_its_edges_are_smooth(window, limit):
     error, on_edge = np.abs(ours - theirs).mean(axis=-1), pictures.edges(index, normal, backface)
     assert error[(index >= 0) & ~on_edge].mean() < 0.005
     assert error[on_edge].mean() < 0.02
-    assert error[on_edge].mean() < 0.5 * np.abs(rough - theirs).mean(axis=-1)[on_edge].mean()
+    assert error[on_edge].mean() < gain * np.abs(rough - theirs).mean(axis=-1)[on_edge].mean()
 
 
 @pytest.mark.parametrize("mode", ["SOLID", "X-RAY", "MATERIAL", "RENDERED"])

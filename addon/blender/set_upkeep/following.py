@@ -70,8 +70,9 @@ def after_update(updates: Updates) -> None:
     followed: set[int] = set()
     for obj in sorted(sets + moved, key=lambda obj: obj != active):
         mesh_uid = obj.data.session_uid if obj.data else 0
-        if obj in moved and mesh_uid in meshes and obj.mode == "EDIT":
-            obj.update_tag(refresh={"DATA"})  # The selection has changed, and the elements show it.
+        # Selecting in Edit Mode is reported as an edit is, but the modifiers do not run again.
+        if obj.mode == "EDIT" and mesh_uid in meshes and not _is_transforming():
+            obj.update_tag(refresh={"DATA"})
         _follow(obj, meshes.get(mesh_uid, False), deleted, is_repaired=mesh_uid in followed)
         followed.add(mesh_uid)
     if may_have_deleted:
@@ -94,6 +95,12 @@ def after_frame_change(updates: Updates) -> None:
             render_forms.rest([obj])
     _from_other_frames.update(_seen)
     _note_selection(updates.depsgraph)
+
+
+def _is_transforming() -> bool:
+    windows = present(bpy.context.window_manager).windows
+    operators = (item for window in windows for item in window.modal_operators if item)
+    return any(item.bl_idname.startswith("TRANSFORM_OT") for item in operators)
 
 
 def _note_selection(depsgraph: Depsgraph) -> None:

@@ -49,7 +49,7 @@ class Traversal(NamedTuple):
 
 
 # About how much of what an edge covers of a pixel its stand-in covers too.
-STAND_IN_SHARE = 1 / 3
+STAND_IN_SHARE = 0.4
 
 
 class SetRenderer:

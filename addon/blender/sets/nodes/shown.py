@@ -5,8 +5,9 @@ from ...nodes.subgroups import subgroup
 from ...objects.size_nodes import wanted_segments
 from .. import layout
 from .curves import curves_and_points, suits_cycles
-from .fields import alpha_of, axes_of, furthest, has_trait, is_valid_element, shown_color
-from .forms import UNIT_VECTORS, element_slots, element_vertices, other_geometry, realized
+from .fields import alpha_of, shown_color
+from .forms import element_slots, element_vertices, other_geometry, realized
+from .outline import outline, thinned
 from .palette import in_palette_colors
 from .parts import FEWEST_SEGMENTS, instanced_parts
 from .slots import with_slots
@@ -18,8 +19,6 @@ EXPORT_VERTICES = 160
 PREVIEW_VERTICES = 4e6
 RENDER_VERTICES = 16e6
 LEAST_STAND_IN_SEGMENTS = 6
-# The outline of a large set has a line for about this many of its elements.
-OUTLINE_LINES = 4096
 
 
 def shown(nodes: NodeBuilder, given: dict[str, Value]) -> Value:
@@ -67,10 +66,10 @@ def shown(nodes: NodeBuilder, given: dict[str, Value]) -> Value:
     )
 
     stand_in = nodes.without_attributes(mesh, layout.PART)
-    outline = _outline(nodes, visible, nodes.equal(state, layout.OUTLINED) * OUTLINE_LINES)
+    lines = outline(nodes, visible, nodes.equal(state, layout.OUTLINED))
     has_faces = is_meshed * (nodes.point_count(faced) > 0)
     has_faces = nodes.switch("BOOLEAN", has_faces, nodes.point_count(mesh) > 0, False)
-    body = nodes.switch("GEOMETRY", has_faces, stand_in, with_slots(nodes, outline, slots))
+    body = nodes.switch("GEOMETRY", has_faces, stand_in, with_slots(nodes, lines, slots))
     result = _result(nodes, elements, body, state, slots)
 
     # The USD and Alembic exporters write an object's own mesh again for each of its instances.
@@ -105,57 +104,13 @@ def _with_shown_colors(nodes: NodeBuilder, elements: Value) -> Value:
     return nodes.switch("GEOMETRY", has_colors, colored, elements)
 
 
-def _thinned(nodes: NodeBuilder, elements: Value, most: Value) -> Value:
-    """Every so many, and none if `most` is zero."""
-    stride = nodes.math("CEIL", nodes.point_count(elements) / most)
-    index = nodes.value("GeometryNodeInputIndex")
-    left = nodes.value("FunctionNodeIntegerMath", {0: index, 1: stride}, operation="MODULO")
-    return _when(nodes, most > 0, nodes.without(elements, left > 0))
-
-
 @subgroup
 def _demanded(nodes: NodeBuilder, elements: Value, demand: Value, state: Value) -> Value:
     """The elements that get faces in the viewport."""
     opaque = nodes.without(elements, alpha_of(nodes, shown_color(nodes)) < 1)
     elements = nodes.switch("GEOMETRY", nodes.equal(demand, layout.OPAQUE_MESHED), opaque, elements)
     is_previewed = nodes.equal(state, layout.PREVIEWED)
-    return nodes.switch("GEOMETRY", is_previewed, _thinned(nodes, elements, demand), elements)
-
-
-@subgroup
-def _outline(nodes: NodeBuilder, elements: Value, line_count: Value) -> Value:
-    """The corners of the set's bounds, and lines along some elements' axes.
-
-    It always has an edge, as Blender would otherwise draw every loose vertex as a dot.
-    """
-    center, index = nodes.value("GeometryNodeInputPosition"), nodes.value("GeometryNodeInputIndex")
-
-    def bound(sign: int, name: str) -> Value:
-        corner = furthest(nodes, nodes.math("ADD", sign, 0))
-        inputs: Inputs = {0: elements, 1: is_valid_element(nodes), 2: corner}
-        node = nodes.node("GeometryNodeAttributeStatistic", inputs, data_type="FLOAT_VECTOR")
-        return nodes.output(node, name)
-
-    low, high = bound(-1, "Min"), bound(1, "Max")
-    corner = nodes.pick("VECTOR", index, [(0, 0, 0), *UNIT_VECTORS]) * (high - low) + low
-    corners = nodes.value("GeometryNodePoints", {"Count": 4, "Position": corner})
-    corners = nodes.value("GeometryNodePointsToVertices", {0: corners})
-
-    some = nodes.only(_thinned(nodes, elements, line_count), is_valid_element(nodes))
-    radius, radius_top, half_length = nodes.parts(nodes.named(layout.EXTENT, "FLOAT_VECTOR"))
-    has_balls = has_trait(nodes, nodes.named(layout.KIND, "INT"), lambda kind: kind.has_balls)
-    below, above = (axes_of(nodes)[2] * (half_length + r * has_balls) for r in (radius, radius_top))
-    some = nodes.stored(some, layout.MADE, below + above, "FLOAT_VECTOR", "POINT")
-    starts = nodes.without_attributes(nodes.moved(some, center - below), "analytic_*")
-    inputs: Inputs = {"Mesh": starts, "Offset": nodes.named(layout.MADE, "FLOAT_VECTOR")}
-    lines = nodes.value("GeometryNodeExtrudeMesh", inputs, mode="VERTICES")
-    inputs = {
-        "Count": 2,
-        "Start Location": nodes.sampled(elements, center, "FLOAT_VECTOR", 0),
-        "Offset": 0,
-    }
-    edge = nodes.value("GeometryNodeMeshLine", inputs)
-    return nodes.joined(nodes.without_attributes(corners, "radius"), lines, edge)
+    return nodes.switch("GEOMETRY", is_previewed, thinned(nodes, elements, demand), elements)
 
 
 @subgroup

@@ -5,6 +5,7 @@ import pytest
 
 import analytic_primitives as ap
 from analytic_primitives.addon.blender.nodes.fingerprint import fingerprint
+from analytic_primitives.addon.blender.nodes.subgroups import subgroups_of
 from analytic_primitives.addon.blender.objects import node_group as primitives
 from analytic_primitives.addon.blender.objects.stored_format import FORMAT_VERSION, GROUP_NAME
 from analytic_primitives.addon.blender.sets import layout
@@ -17,7 +18,7 @@ pytestmark = pytest.mark.builds_groups
 
 pytestmark = pytest.mark.slow
 
-ROLES = (GROUP_NAME, *layout.GROUPS)
+ROLES = (GROUP_NAME, layout.SET_GROUP, *layout.EMITTERS)
 
 
 def our_group(role):
@@ -119,6 +120,13 @@ def test_a_group_that_is_edited_here_is_not_taken(tmp_path, role):
     assert appended.modifiers[0].node_group == new != edited.node_group
 
 
+@pytest.mark.parametrize("role", layout.GROUPS)
+def test_an_edit_within_a_subgroup_counts(role):
+    group = our_group(role)
+    EDITS["new node"](next(iter(subgroups_of(group))))
+    assert our_group(role) != group
+
+
 def test_an_edited_group_that_nothing_uses_is_not_taken():
     group = our_group(GROUP_NAME)
     assert our_group(GROUP_NAME) == group
@@ -144,7 +152,7 @@ def test_an_edited_group_of_a_disabled_object_is_not_taken():
     assert add_user(GROUP_NAME).node_group != modifier.node_group
 
 
-@pytest.mark.parametrize("sample", [f"format_{FORMAT_VERSION}", "set_format_1"])
+@pytest.mark.parametrize("sample", [f"format_{FORMAT_VERSION}", "set_format_1", "set_format_2"])
 def test_unedited_groups_from_the_oldest_blender_merge(sample):
     append(SAMPLES / f"{sample}.blend")
     names = bpy.data.node_groups.keys()

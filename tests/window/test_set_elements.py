@@ -65,8 +65,25 @@ def test_edit_mode_shows_its_selection_on_the_elements(window):
         picture[int(y), int(x), 0] for x, y in map(window.pixel_of, PLACES + np.array([0, 0, 0.5]))
     ]
     assert reds[2] > max(reds[:2]) + 0.15
+    updates = []
+    bpy.app.handlers.depsgraph_update_post.append(lambda *_: updates.append(1))
+    yield from window.redraw(5)
+    assert not updates
     yield from window.press("TAB")
     assert elements.selected.tolist() == [False, False, True]
+
+
+def test_join_and_its_undo_reach_the_screen(window):
+    first, rod = add_balls(window).object, ap.add_set(ap.capsule((0, 0, -1), (0, 0, 1), 0.2))
+    rod.location.z, rod.rotation_euler.y = 2, np.pi / 2
+    select_only(first, rod)
+    yield from window.move_mouse((300, 300))
+    with window.context():
+        bpy.ops.ed.undo_push()
+    steps = ("J", {}, "Balls"), ("Z", {}, "Set"), ("Z", {"shift": True}, "Balls")
+    for key, modifiers, name in steps:
+        yield from window.press(key, ctrl=True, **modifiers)
+        assert (window.pick((0.9, 0, 2)), window.pick((0, 0, 2.9))) == (name, None)
 
 
 def test_colour_by_attribute_from_the_search_and_its_panel(window):

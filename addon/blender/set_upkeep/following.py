@@ -1,6 +1,7 @@
 """Follows what is done to sets, and decides which repair each needs."""
 
 from contextlib import suppress
+from functools import partial
 
 import bpy
 import numpy as np
@@ -24,6 +25,7 @@ MOST_REPAIRS = 1024
 
 _seen: dict[int, Sighting] = {}  # by the session id of the object
 _from_other_frames: set[int] = set()
+_evaluated_again: set[int] = set()
 # By the state that needed each. Undo comes back to states from before their repair.
 _repairs: dict[tuple[object, ...], axes.Repair] = {}
 
@@ -31,6 +33,7 @@ _repairs: dict[tuple[object, ...], axes.Repair] = {}
 def forget() -> None:
     _seen.clear()
     _from_other_frames.clear()
+    _evaluated_again.clear()
     _repairs.clear()
 
 
@@ -70,9 +73,8 @@ def after_update(updates: Updates) -> None:
     followed: set[int] = set()
     for obj in sorted(sets + moved, key=lambda obj: obj != active):
         mesh_uid = obj.data.session_uid if obj.data else 0
-        # Selecting in Edit Mode is reported as an edit is, but the modifiers do not run again.
-        if obj.mode == "EDIT" and mesh_uid in meshes and not _is_transforming():
-            obj.update_tag(refresh={"DATA"})
+        if obj.mode == "EDIT" and mesh_uid in meshes:
+            _show_selection(obj.session_uid)
         _follow(obj, meshes.get(mesh_uid, False), deleted, is_repaired=mesh_uid in followed)
         followed.add(mesh_uid)
     if may_have_deleted:
@@ -95,6 +97,20 @@ def after_frame_change(updates: Updates) -> None:
             render_forms.rest([obj])
     _from_other_frames.update(_seen)
     _note_selection(updates.depsgraph)
+
+
+def _show_selection(session_uid: int) -> None:
+    """Selecting in Edit Mode is reported as an edit is, but the modifiers do not run again."""
+    if session_uid in _evaluated_again:
+        _evaluated_again.remove(session_uid)
+    elif not (bpy.app.background or _is_transforming()):
+        bpy.app.timers.register(partial(_evaluate_again, session_uid))
+
+
+def _evaluate_again(session_uid: int) -> None:
+    if obj := find_object(session_uid):
+        _evaluated_again.add(session_uid)
+        obj.update_tag(refresh={"DATA"})
 
 
 def _is_transforming() -> bool:

@@ -1,7 +1,10 @@
 """Drops, repeats, reorders and adds the vertices of a mesh, with all that they carry."""
 
+from collections import defaultdict
+
 import bmesh
 import numpy as np
+from bmesh.types import BMVert
 from bpy.types import Mesh
 
 from ...geometry.arrays import IntArray
@@ -40,12 +43,16 @@ def _rearrange_bmesh(mesh: Mesh, sources: IntArray) -> None:
     edited = bmesh.new()
     edited.from_mesh(mesh)
     vertices, places = list(edited.verts), {}
+    wanted: defaultdict[BMVert, list[int]] = defaultdict(list)
     for place, source in enumerate(sources.tolist()):
-        vertex = vertices[source] if source >= 0 else edited.verts.new()
-        if vertex in places:
-            vertex, first = edited.verts.new(vertex.co[:], vertex), vertex
-            vertex.select, vertex.hide = first.select, first.hide
-        places[vertex] = place
+        wanted[vertices[source] if source >= 0 else edited.verts.new()].append(place)
+    # `verts.new` with an example crashes Blender 4.5, so copies are made in rounds.
+    while repeated := [vertex for vertex, own in wanted.items() if len(own) > 1]:
+        copies = bmesh.ops.duplicate(edited, geom=repeated)["vert_map"]  # type: ignore[arg-type]
+        for vertex in repeated:
+            copy = copies[vertex]
+            places[copy], copy.select, copy.hide = wanted[vertex].pop(), vertex.select, vertex.hide
+    places.update((vertex, place) for vertex, (place,) in wanted.items())
     for vertex in vertices:
         if vertex not in places:
             edited.verts.remove(vertex)

@@ -28,7 +28,7 @@ class ANALYTIC_OT_combine_into_set(BaseOperator):
         return any(our_modifier(o) or uses_set_group(o) for o in context.selected_editable_objects)
 
     def run(self, context: Context) -> None:
-        from ...blender.sets.combining import combine
+        from ...blender.sets.tools.combining import combine
 
         objects = self.sources(context)
         origin = context.object if context.object in objects else objects[0]
@@ -47,7 +47,7 @@ class ANALYTIC_OT_separate_set(BaseOperator):
         return any(map(uses_set_group, context.selected_editable_objects))
 
     def run(self, context: Context) -> None:
-        from ...blender.sets.combining import separate
+        from ...blender.sets.tools.combining import separate
 
         sets = list(filter(uses_set_group, context.selected_editable_objects))
         show_added(context, separate(sets, context.evaluated_depsgraph_get()))

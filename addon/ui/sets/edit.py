@@ -42,7 +42,7 @@ class FlaggedElements(BaseOperator):
     def sets(cls, context: Context) -> list[Object]:
         if not file_has_sets():
             return []
-        from ...blender.sets.element_edits import has_flagged
+        from ...blender.sets.tools.element_edits import has_flagged
 
         return [obj for obj in context.selected_objects if has_flagged(obj, cls.FLAG)]
 
@@ -58,7 +58,7 @@ class ANALYTIC_OT_delete_elements(FlaggedElements):
     bl_label = "Delete Elements"
 
     def run(self, context: Context) -> None:
-        from ...blender.sets.element_edits import delete_selected
+        from ...blender.sets.tools.element_edits import delete_selected
 
         self.report({"INFO"}, f"Deleted {delete_selected(self.sets(context)):,} elements")
 
@@ -77,7 +77,7 @@ class ANALYTIC_OT_hide_elements(FlaggedElements):
     ]
 
     def run(self, context: Context) -> None:
-        from ...blender.sets.element_edits import hide
+        from ...blender.sets.tools.element_edits import hide
 
         hide(self.sets(context), self.unselected)
 
@@ -91,7 +91,7 @@ class ANALYTIC_OT_reveal_elements(FlaggedElements):
     POLL_MESSAGE = "Select a set that has hidden elements, in Object Mode"
 
     def run(self, context: Context) -> None:
-        from ...blender.sets.element_edits import reveal
+        from ...blender.sets.tools.element_edits import reveal
 
         reveal(self.sets(context))
 
@@ -113,13 +113,13 @@ class ANALYTIC_OT_color_elements(FlaggedElements):
         return context.window_manager.invoke_props_dialog(self.as_bpy, confirm_text="Color")
 
     def run(self, context: Context) -> None:
-        from ...blender.sets.element_edits import paint_selected
+        from ...blender.sets.tools.element_edits import paint_selected
 
         paint_selected(self.sets(context), self.color[:])
 
 
 def _numbers_of(context: bpy.types.Context) -> list[str]:
-    from ...blender.sets.element_edits import scalar_attributes
+    from ...blender.sets.tools.element_edits import scalar_attributes
 
     return scalar_attributes(
         present(context.object).evaluated_get(context.evaluated_depsgraph_get())
@@ -157,6 +157,6 @@ class ANALYTIC_OT_color_by_attribute(BaseOperator):
         return context.window_manager.invoke_props_dialog(self.as_bpy, confirm_text="Color")
 
     def run(self, context: Context) -> None:
-        from ...blender.sets.element_edits import color_by_attribute
+        from ...blender.sets.tools.element_edits import color_by_attribute
 
         color_by_attribute(present(context.object), self.attribute)

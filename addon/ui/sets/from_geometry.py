@@ -71,7 +71,7 @@ class FromGeometry(BaseOperator):
         return bool(cls.sources(context))
 
     def invoke(self, context: Context, _event: Event) -> Outcome:
-        from ...blender.sets.live import likely_attributes
+        from ...blender.sets.tools.live import likely_attributes
 
         for name, attribute in likely_attributes(self.sources(context)).items():
             if not self.properties.is_property_set(name):
@@ -79,7 +79,7 @@ class FromGeometry(BaseOperator):
         return self.execute(context)
 
     def run(self, context: Context) -> None:
-        from ...blender.sets.live import make_live_sets
+        from ...blender.sets.tools.live import make_live_sets
 
         attributes = self.radius_attribute, self.color_attribute
         make_live_sets(self.sources(context), self.ROLE, self.kind, self.radius, *attributes)

@@ -77,7 +77,7 @@ def _finish(
     """Blender has made its own selection by now."""
     import numpy as np
 
-    from ...blender.sets.selection import sets_inside
+    from ...blender.sets.tools.selection import sets_inside
 
     with current_context().temp_override(window=window, area=place[0], region=place[1]):
         context = current_context()

@@ -52,7 +52,7 @@ class OutlineSelect(BaseOperator):
     def run(self, context: Context) -> None:
         import numpy as np
 
-        from ...blender.sets.selection import select_inside
+        from ...blender.sets.tools.selection import select_inside
 
         outline = np.reshape(self.outline(), (-1, 2))
         count = select_inside(context, chosen_sets(context), outline, self.mode)
@@ -154,8 +154,8 @@ class ANALYTIC_OT_select_element(BaseOperator):
 
     def _select(self, context: Context, event: Event) -> None:
         from ...blender.queries.picking import pick
-        from ...blender.sets.element_edits import has_flagged
-        from ...blender.sets.selection import select_all, select_one
+        from ...blender.sets.tools.element_edits import has_flagged
+        from ...blender.sets.tools.selection import select_all, select_one
 
         hit = pick(
             context, (event.mouse_region_x + 0.5, event.mouse_region_y + 0.5), selectable=True
@@ -188,6 +188,6 @@ class ANALYTIC_OT_select_all_elements(BaseOperator):
         return bool(chosen_sets(context))
 
     def run(self, context: Context) -> None:
-        from ...blender.sets.selection import select_all
+        from ...blender.sets.tools.selection import select_all
 
         select_all(chosen_sets(context), self.action)

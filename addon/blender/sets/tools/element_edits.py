@@ -7,15 +7,15 @@ import bpy
 import numpy as np
 from bpy.types import Mesh, Object
 
-from ..bulk import read_attribute, read_or_zeros, write_attribute
-from . import layout, stack
-from .element_rows import element_rows
-from .evaluated import elements_mesh
-from .material import give_color_material
-from .nodes.groups import add_modifier, write_inputs
-from .primitive_set import PrimitiveSet, checked_colors
+from ...bulk import read_attribute, read_or_zeros, write_attribute
+from .. import layout, stack
+from ..element_rows import element_rows
+from ..evaluated import elements_mesh
+from ..material import give_color_material
+from ..nodes.groups import add_modifier, write_inputs
+from ..primitive_set import PrimitiveSet, checked_colors
+from ..writing import as_stored
 from .sources import Source, editable_source, source_of
-from .writing import as_stored
 
 
 def has_flagged(obj: Object, name: str = layout.SELECTED) -> bool:

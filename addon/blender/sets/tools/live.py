@@ -3,13 +3,13 @@
 import bpy
 from bpy.types import Object
 
-from ...kinds.table import kind_named
-from ..objects.validation import checked_length
-from ..typed import attributed_data, mesh_data
-from . import layout
-from .material import give_color_material
-from .nodes.groups import MENUS, add_modifier
-from .writing import share_with_edit_mode
+from ....kinds.table import kind_named
+from ...objects.validation import checked_length
+from ...typed import attributed_data, mesh_data
+from .. import layout
+from ..material import give_color_material
+from ..nodes.groups import MENUS, add_modifier
+from ..writing import share_with_edit_mode
 
 
 def make_live_sets(

@@ -6,26 +6,26 @@ import bpy
 import numpy as np
 from bpy.types import Depsgraph, Object
 
-from ...geometry import arguments
-from ...geometry.arrays import BoolArray
-from ...geometry.records import inverse_axes
-from ...geometry.shapes import ColoredShapes, concatenate
-from ..bulk import AttributeArray
-from ..cache.rows import shape_of_object
-from ..exchange.node_data import color_of, object_color
-from ..identity import collections_by_object
-from ..objects.creation import add_object, require_within_range
-from ..objects.inputs import parameters_of
-from ..objects.validation import is_linked
-from ..typed import mesh_data
-from . import layout, stack
-from .attributes import DATA_TYPES, is_storable_name, shown_attributes
-from .element_rows import element_rows
-from .evaluated import elements_mesh
-from .material import SOURCE_PROPERTY, for_ordinary_mesh, material_of
-from .nodes.groups import set_input_value
-from .primitive_set import PrimitiveSet, add_set
-from .reading import read_elements, read_flags
+from ....geometry import arguments
+from ....geometry.arrays import BoolArray
+from ....geometry.records import inverse_axes
+from ....geometry.shapes import ColoredShapes, concatenate
+from ...bulk import AttributeArray
+from ...cache.rows import shape_of_object
+from ...exchange.node_data import color_of, object_color
+from ...identity import collections_by_object
+from ...objects.creation import add_object, require_within_range
+from ...objects.inputs import parameters_of
+from ...objects.validation import is_linked
+from ...typed import mesh_data
+from .. import layout, stack
+from ..attributes import DATA_TYPES, is_storable_name, shown_attributes
+from ..element_rows import element_rows
+from ..evaluated import elements_mesh
+from ..material import SOURCE_PROPERTY, for_ordinary_mesh, material_of
+from ..nodes.groups import set_input_value
+from ..primitive_set import PrimitiveSet, add_set
+from ..reading import read_elements, read_flags
 
 # Blender takes minutes over many more.
 MAX_OBJECTS = 20_000

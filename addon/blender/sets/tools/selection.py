@@ -6,16 +6,16 @@ import bpy
 import numpy as np
 from bpy.types import Context, Object, SpaceView3D
 
-from ...geometry.arrays import BoolArray, FloatArray, IntArray
-from ..cache.rows import placers
-from ..cache.tracking import scene_cache_of
-from ..identity import find_object
-from ..queries.view import View, shown_rows
-from ..typed import present
-from . import layout
-from .element_rows import element_rows
-from .evaluated import elements_mesh
-from .reading import read_elements
+from ....geometry.arrays import BoolArray, FloatArray, IntArray
+from ...cache.rows import placers
+from ...cache.tracking import scene_cache_of
+from ...identity import find_object
+from ...queries.view import View, shown_rows
+from ...typed import present
+from .. import layout
+from ..element_rows import element_rows
+from ..evaluated import elements_mesh
+from ..reading import read_elements
 from .sources import editable_source, source_indices
 
 

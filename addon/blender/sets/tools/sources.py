@@ -6,13 +6,13 @@ import bpy
 import numpy as np
 from bpy.types import Mesh, Object
 
-from ...geometry.arrays import BoolArray, IntArray
-from ..bulk import Attributed, read_or_zeros, write_attribute
-from ..typed import attributed_data
-from . import format_1, layout, stack
-from .element_rows import element_rows
-from .evaluated import elements_mesh
-from .writing import share_with_edit_mode
+from ....geometry.arrays import BoolArray, IntArray
+from ...bulk import Attributed, read_or_zeros, write_attribute
+from ...typed import attributed_data
+from .. import format_1, layout, stack
+from ..element_rows import element_rows
+from ..evaluated import elements_mesh
+from ..writing import share_with_edit_mode
 
 # While a set is traced to its source: one more than the index of each point or edge.
 NUMBER = ".analytic_number"

@@ -1,0 +1,1 @@
+"""What the operators do to sets and to their elements."""

@@ -1,5 +1,6 @@
 """A set carries the user's data: attributes, weights and shape keys, through every edit."""
 
+import bmesh
 import bpy
 import numpy as np
 import pytest
@@ -202,8 +203,6 @@ def test_selected_elements_are_recoloured_hidden_revealed_and_deleted(source):
 
 
 def _flush(obj):
-    import bmesh
-
     bmesh.from_edit_mesh(obj.data).select_flush(True)
 
 

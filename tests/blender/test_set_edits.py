@@ -7,6 +7,8 @@ from mathutils import Matrix
 
 import analytic_primitives as ap
 from analytic_primitives.addon.blender.sets import layout
+from analytic_primitives.addon.geometry.records import bounds
+from support.files import BUILT, export_and_import
 from support.scenes import add, add_cube, pass_through_group, placement
 from support.sets import (
     assert_mesh_has,
@@ -260,7 +262,11 @@ def test_mirror_turns_each_element_around(is_first, is_applied, shapes):
         obj.modifiers.move(1, 0)
     select_only(obj)
     if is_applied:
-        bpy.ops.object.modifier_apply(modifier="Mirror")
+        bpy.ops.ed.undo_push()
+        bpy.ops.object.modifier_apply("EXEC_DEFAULT", True, modifier="Mirror")
+        bpy.ops.ed.undo()
+        bpy.ops.ed.redo()
+        (obj,) = bpy.data.objects
         assert obj.modifiers.keys() == [layout.SET_GROUP]
     assert_same(in_world(obj), ap.concatenate([shapes, shapes.transformed(MIRROR)]))
     assert shown(obj).attributes["id"].tolist() == 2 * list(range(7, 7 + len(shapes)))
@@ -325,7 +331,35 @@ def test_convert_and_apply_give_the_shapes_and_their_colours(way, state):
     assert [name for name in mesh.attributes.keys() if "analytic" in name] == [layout.COLOR]  # noqa: SIM118
     assert mesh.color_attributes.active_color.data[9].color[:3] == pytest.approx(COLORS[0, :3])
     assert mesh.attributes["mass"].data[9].value == 2.5
-    assert mesh.materials[0].name == "Vertex Colors of Elements" and not obj.keys()
+    assert (
+        mesh.materials.keys()
+        == ["Vertex Colors of Elements"]
+        == [slot.name for slot in obj.material_slots]
+        and not obj.keys()
+    )
+
+
+@pytest.mark.parametrize("way", ["convert", "convert instances", "convert_set", "glb", "usd"])
+def test_a_mesh_that_was_joined_in_survives_conversion_and_export(tmp_path, way):
+    if way == "usd" and way not in BUILT:
+        pytest.skip("this Blender was built without USD")
+    select_only(obj := ap.add_set(SHAPES, COLORS[0, :3]), cube := add_cube((0, 0, 30)))
+    cube.data.materials.append(bpy.data.materials.new("Wood"))
+    bpy.ops.object.join()
+    if way == "convert instances":
+        ap.PrimitiveSet(obj).display = "INSTANCES"
+    if way in ("glb", "usd"):
+        bpy.context.scene.analytic_exchange.usd_shapes = way == "usd"
+        export_and_import(tmp_path, way)
+    else:
+        bpy.ops.analytic.convert_set() if way == "convert_set" else bpy.ops.object.convert()
+    assert_mesh_has(SHAPES)
+    hit = ap.ray_cast((0.1, 0.2, 40), (0, 0, -1), meshes=True)
+    mesh = hit.object.data
+    assert (hit.distance, mesh.materials[mesh.polygons[hit.face].material_index].name) == (
+        9.5,
+        "Wood",
+    )
 
 
 def test_convert_leaves_a_large_set_unharmed_and_says_what_to_use(caplog):
@@ -349,8 +383,6 @@ def test_dimensions_take_in_the_sizes(limit):
 
 
 def test_the_bounds_of_a_large_set_are_those_of_its_shapes():
-    from analytic_primitives.addon.geometry.records import bounds
-
     for shape in SHAPES:
         set_input(obj := ap.add_set(shape), mesh_limit=0)
         bpy.context.view_layer.update()

@@ -3,17 +3,28 @@
 import bpy
 import numpy as np
 import pytest
+from checkout import ROOT
 
 import analytic_primitives as ap
 from analytic_primitives.addon.blender.objects.stored_format import SET_FORMAT_PROPERTY
 from analytic_primitives.addon.blender.sets import layout
+from analytic_primitives.addon.blender.sets.nodes.groups import write_user_input
 from support.files import BUILT, export_and_import, render_without_add_on
 from support.samples import SAMPLES, make_set_sample
 from support.scenes import add_camera
-from support.sets import assert_mesh_has, mixed_shapes, set_input
+from support.sets import (
+    assert_mesh_has,
+    assert_same,
+    assert_scene_has,
+    in_world,
+    mixed_shapes,
+    select_only,
+    set_input,
+)
 
 pytestmark = pytest.mark.builds_groups
 
+NEURON = ROOT.parent / "shared" / "samples" / "722817260.swc"
 DOWN = (0, 0, -1)
 
 
@@ -36,6 +47,44 @@ def test_a_file_of_each_format_opens_whole(version):
     ap.PrimitiveSet(stored).display = "INSTANCES"
     geometry = stored.evaluated_get(bpy.context.evaluated_depsgraph_get()).evaluated_geometry()
     assert len(geometry.instances_pointcloud().points) == 20 + 2 * 6
+
+
+def test_a_linked_set_can_be_previewed(tmp_path):
+    path = str(tmp_path / "rods.blend")
+    bpy.data.libraries.write(path, {ap.add_set(mixed_shapes(), name="Rods")})
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(path, link=True) as (_, wanted):
+        wanted.objects = ["Rods"]
+    bpy.context.scene.collection.objects.link(obj := wanted.objects[0])
+    assert write_user_input(obj.modifiers[0], "demand", layout.ALL_INSTANCED)
+    geometry = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).evaluated_geometry()
+    assert geometry.instances_pointcloud()
+    assert_scene_has(mixed_shapes())
+
+
+@pytest.mark.skipif(not NEURON.exists(), reason="needs the shared samples")
+def test_a_real_neuron_keeps_its_ids_through_filtering_scaling_and_export(tmp_path):
+    table = np.loadtxt(NEURON)
+    ids, points, radii, parents = (
+        table[:, 0],
+        table[:, 2:5],
+        table[:, 5],
+        table[:, 6].astype(int) - 1,
+    )
+    rows = np.flatnonzero(parents >= 0)
+    shapes = ap.capsule(points[parents[rows]], points[rows], radii[parents[rows]], radii[rows])
+    obj = ap.add_set(shapes, attributes={"id": ids[rows].astype(int)})
+    elements, is_thick = ap.PrimitiveSet(obj), radii[rows] > 30
+    elements.keep(is_thick)
+    obj.scale = (0.001,) * 3
+    select_only(obj)
+    bpy.ops.object.transform_apply()
+    expected = shapes[is_thick].transformed(np.diag((0.001, 0.001, 0.001, 1)))
+    assert_same(in_world(obj), expected, 1e-4)
+    assert elements.attributes["id"].tolist() == ids[rows][is_thick].tolist()
+    export_and_import(tmp_path, "obj")
+    nearest = ap.World.from_scene(meshes=True).closest(expected.center)
+    assert (nearest.distance <= 1.001 * 0.001 * expected.extents[:, :2].max(axis=1)).all()
 
 
 def test_a_newer_format_is_left_untouched():

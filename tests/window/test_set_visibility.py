@@ -79,6 +79,20 @@ def test_it_shows_behind_a_translucent_object(window, limit):
     assert (np.ptp((yield from colors_at(window, PLACES)), axis=1) < 0.05).all()
 
 
+def test_the_palette_reaches_neither_a_converted_mesh_nor_the_file(window):
+    obj, pane = add_balls(window, 100), add_cube((0, -3, 0))
+    pane.data.materials.append(bpy.data.materials.new("Glass"))
+    pane.data.materials[0].diffuse_color = 1, 1, 1, 0.3
+    yield from settle(window)
+    assert len(bpy.data.materials) > 200
+    select_only(obj)
+    with window.context():
+        bpy.ops.object.convert()
+    yield from settle(window)
+    assert [material.name for material in obj.data.materials] == ["Vertex Colors of Elements"]
+    assert len(bpy.data.materials) == 3
+
+
 def add_glow(obj, source):
     """A material that no studio light could be taken for: pure red, green and blue."""
     material = obj.data.materials[0] = bpy.data.materials.new("Glow")

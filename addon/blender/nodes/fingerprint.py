@@ -27,7 +27,9 @@ INTERFACE_SETTINGS = (
     "hide_in_modifier",
 )
 # The starts of the names of properties that hold the editor's state, or repeat another.
-IGNORED = ("rna_type", "active_", "select", "inspection_index", "enum_definition")
+IGNORED: tuple[str, ...] = ("rna_type", "active_", "select", "inspection_index", "enum_definition")
+# Blender 5 turns this on in the nodes of older files, and off in new ones.
+IGNORED += ("realize_to_point_domain",)
 
 
 def fingerprint(group: NodeTree) -> int:

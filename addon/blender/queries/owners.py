@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 # Session ids mean nothing to another Blender.
 THIS_SESSION = uuid4().int
+# Up to this many are looked up one by one. Listing the names walks the whole file.
+FEW_OBJECTS = 100
 
 
 class TableOwners:
@@ -78,6 +80,11 @@ class TableOwners:
 def _names_of(uids: Int64Array) -> ObjectArray:
     import bpy
 
+    from ..identity import find_object
+    from ..typed import present
+
+    if len(uids) <= FEW_OBJECTS:
+        return np.array([present(find_object(uid)).name_full for uid in uids.tolist()], object)
     objects = bpy.data.objects
     every = np.empty(len(objects), np.int32)
     objects.foreach_get("session_uid", every)

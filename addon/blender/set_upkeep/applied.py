@@ -1,19 +1,15 @@
 """Finishes what Convert > Mesh, or applying the modifier, does to a set."""
 
-import numpy as np
 from bpy.types import Mesh, Object
 
-from ..bulk import read_attribute, read_or_zeros
+from ..bulk import read_or_zeros
 from ..notices import tell
 from ..sets import layout
-from ..sets.conversion import make_ordinary, mesh_of_set
+from ..sets.conversion import make_ordinary, make_stored, mesh_of_set
 from ..sets.element_rows import element_rows
 from ..sets.material import for_ordinary_mesh
 from ..sets.nodes.groups import add_modifier
 from ..sets.nodes.inputs import INPUTS
-from ..sets.reading import read_axes
-from ..sets.rearranging import rearrange
-from ..sets.writing import write_axes
 from ..typed import mesh_data
 from .axes import replace_geometry
 from .palette import PALETTE_PROPERTY
@@ -30,25 +26,21 @@ def finish_applying(obj: Object, inputs: dict[str, object]) -> None:
     # The viewport's stand-in may lack some elements, or have the palette's materials.
     is_unfit = bool(is_hidden.any() or (layout.COLOR in mesh.attributes and is_translucent.any()))
     is_unfit |= any(item and item.get(PALETTE_PROPERTY) for item in mesh.materials)
-    has_others = not read_attribute(mesh.attributes[layout.ROLE], np.int32).all()
     if layout.modifier_of(obj, *layout.EMITTERS):
         _restore_set(obj, inputs)
         tell("Apply Modifier", [f"{obj.name!r} is still a set. Apply the modifier before it first"])
     elif found.state is None or (found.state == layout.MESHED and not is_unfit):
-        make_ordinary(mesh, bool(obj.vertex_groups))
-    elif found.total <= limit:
-        made = mesh_of_set(obj, mesh, segments)
-        if has_others:
-            _keep_roles(obj, 0)
-        replace_geometry(mesh, made, adds=has_others)
         make_ordinary(mesh)
-        _drop_palette_slots(mesh)
+    elif found.total <= limit:
+        replace_geometry(mesh, mesh_of_set(obj, mesh, segments))
+        make_ordinary(mesh)
     else:
         _restore_set(obj, inputs)
         why = (
             f"{obj.name!r} is still a set, as its {found.total:,} elements are over its Mesh Limit"
         )
         tell("Convert", [f"{why} of {limit:,}", "Use Object > Convert > Mesh from Set"])
+    _drop_added_slots(mesh)
     if not layout.uses_set_group(obj):
         obj.pop(layout.SEEN_PROPERTY, None)
         for number, material in enumerate(mesh.materials):
@@ -56,23 +48,14 @@ def finish_applying(obj: Object, inputs: dict[str, object]) -> None:
 
 
 def _restore_set(obj: Object, inputs: dict[str, object]) -> None:
-    mesh = mesh_data(obj)
-    if (found := element_rows(mesh)).transformed:
-        write_axes(mesh, found, read_axes(mesh, found))
-    _keep_roles(obj, 0, layout.ELEMENT)
-    for name in (layout.ROLE, layout.MADE):
-        mesh.attributes.remove(mesh.attributes[name])
-    mesh.pop(layout.SEEN_PROPERTY, None)
+    make_stored(mesh_data(obj))
     if not layout.uses_set_group(obj):
         add_modifier(obj, layout.SET_GROUP, **inputs)
 
 
-def _drop_palette_slots(mesh: Mesh) -> None:
+def _drop_added_slots(mesh: Mesh) -> None:
+    """Those of the palette, and the empty ones that joins in the nodes leave."""
+    used = set(np.unique(read_or_zeros(mesh, "material_index", "INT", "FACE")).tolist())
     for number, material in reversed(list(enumerate(mesh.materials))):
-        if material and material.get(PALETTE_PROPERTY):
+        if material.get(PALETTE_PROPERTY) if material else number not in used:
             mesh.materials.pop(index=number)
-
-
-def _keep_roles(obj: Object, *kept: int) -> None:
-    roles = read_attribute(mesh_data(obj).attributes[layout.ROLE], np.int32)
-    rearrange(mesh_data(obj), np.flatnonzero(np.isin(roles, kept)), bool(obj.vertex_groups))

@@ -104,11 +104,9 @@ def restore_vertices(obj: Object) -> None:
     replace_geometry(mesh, result)
 
 
-def replace_geometry(mesh: Mesh, source: Mesh, adds: bool = False) -> None:
-    """The source is removed. With `adds`, what the mesh has stays too."""
+def replace_geometry(mesh: Mesh, source: Mesh) -> None:
+    """The source is removed."""
     carrier = bmesh.new()
-    if adds:
-        carrier.from_mesh(mesh)
     carrier.from_mesh(source)
     carrier.to_mesh(mesh)
     carrier.free()

@@ -37,10 +37,12 @@ def may_have_curves(scene: Scene, sets: list[Object]) -> dict[Object, list[Colle
     if not (sets and compat.HAS_ROUND_CURVES and _suits_curves(scene)):
         return {}
     collections, instanced = collections_by_object(), _instanced_objects()
+    # The compositor or the sequencer may render these with another engine.
+    elsewhere = {obj for other in bpy.data.scenes if other != scene for obj in other.objects}
     return {
         obj: collections[obj]
         for obj in sets
-        if obj in collections and obj not in instanced and _keeps_shape(obj)
+        if obj in collections and not (obj in instanced or obj in elsewhere) and _keeps_shape(obj)
         # Any other user, such as an Object Info node, would get the curves too.
         if obj.users <= len(collections[obj]) and not any(map(is_linked, collections[obj]))
         if not (obj.hide_render or obj.rigid_body)

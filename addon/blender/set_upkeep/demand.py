@@ -135,6 +135,8 @@ def _demands(now: Situation, windows: list[Window]) -> tuple[dict[Object, int], 
         else _of_small(obj, shown, now)
         for obj, shown in sets.items()
     }
+    if now.is_exporting:
+        demands = dict.fromkeys(demands, layout.NO_DEMAND)
     _write_notes({obj: demands[obj] for obj in large}, windows)
     # Only then does Blender's picture of a set show, and not ours.
     needs_palette = now.color_types & BY_MATERIAL and not (now.shows_materials or now.is_exporting)
@@ -145,8 +147,6 @@ def _demands(now: Situation, windows: list[Window]) -> tuple[dict[Object, int], 
 
 
 def _of_small(obj: Object, shown: Shown, now: Situation) -> int:
-    if now.is_exporting:
-        return layout.NO_DEMAND
     if now.shows_materials:
         return layout.ALL_INSTANCED if needs_of(shown_material(obj)).instances else layout.NO_DEMAND
     # An opaque stand-in would show through a translucent element.

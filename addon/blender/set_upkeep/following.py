@@ -26,6 +26,7 @@ MOST_REPAIRS = 1024
 _seen: dict[int, Sighting] = {}  # by the session id of the object
 _from_other_frames: set[int] = set()
 _evaluated_again: set[int] = set()
+_left_old: set[tuple[int, str, bool, bool]] = set()
 # By the state that needed each. Undo comes back to states from before their repair.
 _repairs: dict[tuple[object, ...], axes.Repair] = {}
 
@@ -34,6 +35,7 @@ def forget() -> None:
     _seen.clear()
     _from_other_frames.clear()
     _evaluated_again.clear()
+    _left_old.clear()
     _repairs.clear()
 
 
@@ -66,8 +68,7 @@ def after_update(updates: Updates) -> None:
         )
 
     sets = list(filter(concerns_us, reshaped))
-    if any(map(is_old, sets)):  # Make Local, or leaving Edit Mode, may have freed one.
-        tracking.note_reshaped(migrate())
+    _migrate_if_freed(sets)
     # Apply takes the active object's transform to a mesh that several share.
     active = present(updates.depsgraph.view_layer).objects.active
     followed: set[int] = set()
@@ -97,6 +98,17 @@ def after_frame_change(updates: Updates) -> None:
             render_forms.rest([obj])
     _from_other_frames.update(_seen)
     _note_selection(updates.depsgraph)
+
+
+def _migrate_if_freed(sets: list[Object]) -> None:
+    """Make Local, or leaving Edit Mode, may have freed a set of format 1."""
+    states = {
+        (obj.session_uid, obj.mode, is_linked(obj), is_linked(present(obj.data)))
+        for obj in filter(is_old, sets)
+    }
+    if not states <= _left_old:
+        tracking.note_reshaped(migrate())
+        _left_old.update(state for state in states if is_old(present(find_object(state[0]))))
 
 
 def _show_selection(session_uid: int) -> None:
@@ -135,6 +147,7 @@ def after_load() -> None:
 
 def after_undo() -> None:
     _seen.clear()
+    _left_old.clear()
     demand.reconsider()
     render_forms.rest_all()
     _follow_stored_state()
@@ -192,9 +205,9 @@ def _repair_for(
     obj: Object, before: Sighting | None, has_mesh_changed: bool, deleted: list[Sighting]
 ) -> axes.Repair | None:
     record, count = sightings.read_record(obj), len(mesh_data(obj).vertices)
-    has_grown = record.vertex_count < count if record else not layout.uses_set_group(obj)
+    has_grown = before.vertex_count < count if before and record else not layout.uses_set_group(obj)
     if deleted and has_mesh_changed and has_grown:
-        return joining.after_join(obj, record.vertex_count if record else 0, deleted)
+        return joining.after_join(obj, before, deleted)
     if record is None or layout.KIND not in mesh_data(obj).attributes:
         return None
     if repair := axes.after_apply_transforms(obj, record, has_mesh_changed):

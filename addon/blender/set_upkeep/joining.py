@@ -21,13 +21,15 @@ from .axes import Repair, Run, is_image, origin_distance, transform_axes
 from .sightings import Sighting, centers_at, forms_at, sample_rows
 
 
-def after_join(obj: Object, own_count: int, deleted: list[Sighting]) -> Repair | None:
+def after_join(obj: Object, before: Sighting | None, deleted: list[Sighting]) -> Repair | None:
     """Finds sets that were just deleted among the vertices after the object's own."""
     mesh, world = mesh_data(obj), np.array(matrix_rows(obj.matrix_world))
     if not (np.isfinite(world).all() and np.linalg.det(world)):
         return None
     elements, left = np.flatnonzero(has_axes(mesh)), [s for s in deleted if s.vertex_count]
+    own_count = before.vertex_count if before else 0
     runs: list[Run] = []
+    uncolored = [(slice(own_count), before.missing_colors)] if before else []
     while left and (place := elements.searchsorted(own_count)) < len(elements):
         for number, source in enumerate(left):
             start = int(elements[place]) - source.first_element
@@ -41,15 +43,21 @@ def after_join(obj: Object, own_count: int, deleted: list[Sighting]) -> Repair |
             if is_there and repr(forms_at(mesh, rows)) == repr(source.forms):
                 own_count = start + left.pop(number).vertex_count
                 runs.append((slice(start, own_count), change[:3, :3]))
+                uncolored.append((runs[-1][0], source.missing_colors))
                 break
         else:
             break
-    return partial(_finish_join, runs=runs) if runs else None
+    return partial(_finish_join, runs=runs, uncolored=uncolored) if runs else None
 
 
-def _finish_join(obj: Object, runs: list[Run]) -> None:
+def _finish_join(obj: Object, runs: list[Run], uncolored: list[tuple[slice, set[str]]]) -> None:
     mesh = mesh_data(obj)
     transform_axes(obj, runs)
+    for name in {layout.COLOR, layout.PAINT}.intersection(mesh.attributes.keys()):
+        colors = read_or_zeros(mesh, name, "FLOAT_COLOR")
+        for vertices in (vertices for vertices, names in uncolored if name in names):
+            colors[vertices] = 0  # Blender 4.5 fills in white.
+        write_attribute(mesh, name, "FLOAT_COLOR", colors)
     if not layout.uses_set_group(obj):  # It was joined into a mesh or a primitive.
         if modifier := stored.our_modifier(obj):
             obj.modifiers.remove(modifier)
@@ -82,6 +90,8 @@ def absorb_primitives(obj: Object) -> None:
         *((name, "FLOAT_VECTOR", placements[:, :, k]) for k, name in enumerate(layout.AXES)),
         *([(layout.COLOR, "FLOAT_COLOR", colors)] if layout.COLOR in mesh.attributes else []),
     ]
+    if layout.PAINT in mesh.attributes:
+        columns.append((layout.PAINT, "FLOAT_COLOR", 0))
     for name, data_type, values in columns:
         column = read_or_zeros(mesh, name, data_type)
         column[len(elements) : len(elements) + len(parts)] = values

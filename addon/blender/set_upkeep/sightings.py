@@ -41,6 +41,7 @@ class Sighting(NamedTuple):
     first_element: int
     centers: Float64Array  # at `sample_rows`
     forms: list[list[Vector3]]  # likewise
+    missing_colors: set[str]  # of our attributes
     inputs: dict[str, object]
     modifier_count: int
     # By their `persistent_uid`. None for nodes that transform.
@@ -112,7 +113,7 @@ def sight(obj: Object) -> Sighting:
     )
     world = np.array(matrix_rows(obj.matrix_world))
     if not stack.is_stored(obj) or mesh_data(obj).is_editmode:
-        return Sighting(world, 0, 0, np.empty((0, 3)), [], inputs, len(obj.modifiers), {})
+        return Sighting(world, 0, 0, np.empty((0, 3)), [], set(), inputs, len(obj.modifiers), {})
     mesh = mesh_data(obj)
     count = len(mesh.vertices)
     first = next((row for row in range(count) if np.any(forms_at(mesh, [row]))), 0)
@@ -128,6 +129,7 @@ def sight(obj: Object) -> Sighting:
         first,
         centers_at(mesh, rows),
         forms_at(mesh, rows),
+        {name for name in (layout.COLOR, layout.PAINT) if name not in mesh.attributes},
         inputs,
         len(obj.modifiers),
         modifiers,

@@ -12,9 +12,9 @@ from ..nodes.builder import NodeBuilder
 from ..nodes.node_groups import add_nodes_modifier
 from ..objects.node_group import declare_sockets
 from ..objects.validation import checked_segments
-from ..typed import present
+from ..typed import original, present
 from . import layout
-from .element_rows import element_rows
+from .element_rows import element_rows, has_ordinary_geometry
 from .evaluated import elements_mesh
 from .material import for_ordinary_mesh, material_of
 from .nodes.groups import add_modifier, set_input_value
@@ -66,7 +66,13 @@ def mesh_of_set(obj: Object, shown: Mesh, segments: int) -> Mesh:
 
 
 def stored_copy(shown: Mesh) -> Mesh:
-    """A new mesh of the elements alone, as a set stores them."""
+    """A new mesh of the elements, as a set stores them, and of any mesh that was joined to them."""
+    if has_ordinary_geometry(shown):
+        mesh = shown.copy()
+        for number, material in enumerate(shown.materials):
+            mesh.materials[number] = material and original(material)
+        make_stored(mesh)
+        return mesh
     found, mesh = element_rows(shown), bpy.data.meshes.new(shown.name)
     mesh.vertices.add(found.total)
     for item in shown.attributes:
@@ -77,12 +83,23 @@ def stored_copy(shown: Mesh) -> Mesh:
     return mesh
 
 
-def make_ordinary(mesh: Mesh, has_groups: bool = False) -> None:
+def make_stored(mesh: Mesh) -> None:
+    """Leaves the elements of what Analytic Set returned, and any other geometry."""
+    if (found := element_rows(mesh)).transformed:
+        write_axes(mesh, found, read_axes(mesh, found))
+    is_kept = np.isin(read_or_zeros(mesh, layout.ROLE, "INT"), (0, layout.ELEMENT))
+    for name in {layout.ROLE, layout.MADE}.intersection(mesh.attributes.keys()):
+        mesh.attributes.remove(mesh.attributes[name])
+    mesh.pop(layout.SEEN_PROPERTY, None)
+    rearrange(mesh, np.flatnonzero(is_kept), has_groups=True)
+
+
+def make_ordinary(mesh: Mesh) -> None:
     """Leaves the stand-in of what Analytic Set returned, and any other geometry."""
     is_kept = np.isin(read_or_zeros(mesh, layout.ROLE, "INT"), (0, layout.BODY))
     remove_set_attributes(mesh)
     if not is_kept.all():
-        rearrange(mesh, np.flatnonzero(is_kept), has_groups)
+        rearrange(mesh, np.flatnonzero(is_kept), has_groups=True)
     _show_colors(mesh)
 
 
@@ -148,8 +165,11 @@ def _replacement(obj: Object, mesh: Mesh) -> Object:
 
 
 def _give_material(mesh: Mesh, obj: Object) -> None:
-    mesh.materials.clear()
-    if material := for_ordinary_mesh(material_of(obj, set_input_value(obj, "material"))):
+    """The elements have the first slot. Any others are those of a mesh that was joined in."""
+    material = for_ordinary_mesh(material_of(obj, set_input_value(obj, "material")))
+    if mesh.materials:
+        mesh.materials[0] = material
+    elif material:
         mesh.materials.append(material)
 
 

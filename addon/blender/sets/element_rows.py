@@ -43,6 +43,12 @@ def is_set(mesh: Mesh | None) -> bool:
     return bool(mesh and is_marked and element_rows(mesh).state is not None)
 
 
+def has_ordinary_geometry(shown: Mesh) -> bool:
+    """Whether an evaluated set also has vertices that are neither elements nor their stand-in."""
+    roles = point_attribute(shown, layout.ROLE, "INT")
+    return roles is not None and not read_attribute(roles).all()
+
+
 def has_axes(mesh: Mesh) -> BoolArray:
     axes = [read_or_zeros(mesh, name, "FLOAT_VECTOR") for name in layout.AXES]
     return np.asarray(np.any(axes, axis=(0, 2)))

@@ -218,6 +218,7 @@ class PrimitiveSet:
             raise ValueError(f"{obj.name!r} is still of set format 1. Its panel says why")
         # What a script does next is not to be taken for Apply Transforms or Join.
         mesh.pop(layout.SEEN_PROPERTY, None)
+        mesh.update_tag()
         return mesh
 
     def _modifier(self) -> NodesModifier:

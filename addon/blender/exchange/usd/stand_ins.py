@@ -10,7 +10,7 @@ from ...cache.row_content import has_other_nodes
 from ...objects.description import describe_object
 from ...objects.stored_format import DESCRIPTION_ATTRIBUTE, our_modifier
 from ...sets.attributes import shown_attributes
-from ...sets.element_rows import is_set
+from ...sets.element_rows import has_ordinary_geometry, is_set
 from ...sets.layout import uses_set_group
 from ...sets.reading import read_elements
 from ..node_data import local_shape_of, object_color, of_mesh
@@ -32,7 +32,10 @@ def replace_meshes(stage: Usd.Stage, depsgraph: bpy.types.Depsgraph, colliders: 
             bare = [getattr(part, "mesh", None) for part in parts]
             # For a render, a set's elements are one more of its instances.
             elements = next(filter(is_set, [geometry.mesh, *bare]), None)
-            if elements and uses_set_group(obj.original):
+            own = geometry.mesh
+            if elements and own and (has_ordinary_geometry(own) if is_set(own) else own.polygons):
+                notes.append(f"{obj.name!r} stays a mesh, as a mesh was joined to it")
+            elif elements and uses_set_group(obj.original):
                 colored = read_elements(elements).or_color(object_color(obj))
                 sets[obj.name] = colored._replace(attributes=shown_attributes(obj, elements))
             elif elements or any(

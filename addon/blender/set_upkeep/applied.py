@@ -1,5 +1,6 @@
 """Finishes what Convert > Mesh, or applying the modifier, does to a set."""
 
+import numpy as np
 from bpy.types import Mesh, Object
 
 from ..bulk import read_or_zeros

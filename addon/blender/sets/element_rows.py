@@ -39,8 +39,12 @@ def element_rows(mesh: Mesh) -> ElementRows:
 
 def is_set(mesh: Mesh | None) -> bool:
     """For an evaluated mesh."""
-    is_marked = mesh and (layout.ROLE in mesh.attributes or format_1.DISPLAY in mesh.attributes)
-    return bool(mesh and is_marked and element_rows(mesh).state is not None)
+    if mesh and (attribute := point_attribute(mesh, layout.ROLE, "INT")):
+        roles = read_attribute(attribute, np.int32)
+        if layout.HEADER + layout.MESHED in roles:  # Only a stand-in can become something else.
+            return _of_result(mesh, roles).state is not None
+        return bool(roles.max(initial=0) >= layout.HEADER)
+    return bool(mesh and format_1.state_of(mesh) is not None)
 
 
 def has_ordinary_geometry(shown: Mesh) -> bool:

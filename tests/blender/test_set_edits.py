@@ -200,14 +200,15 @@ def test_nodes_before_analytic_set_change_only_what_they_name(stored, job):
     np.testing.assert_array_equal(shown(obj).attributes["step"], steps.astype("f4")[kept])
 
 
-def test_instanced_and_realized_elements_are_elements_still():
+@pytest.mark.parametrize("is_realized", [True, False])
+def test_instanced_elements_are_elements_still(is_realized):
     obj = ap.add_set(SHAPES, COLORS, attributes={"id": np.arange(len(SHAPES))})
 
     def build(nodes, geometry):
         line = nodes.value("GeometryNodeMeshLine", {"Count": 2, "Offset": (0, 0, 30)})
         inputs = {"Points": line, "Instance": geometry, "Rotation": (0.4, 1, 2), "Scale": (1, 2, 3)}
         copies = nodes.value("GeometryNodeInstanceOnPoints", inputs)
-        return nodes.value("GeometryNodeRealizeInstances", {0: copies})
+        return nodes.value("GeometryNodeRealizeInstances", {0: copies}) if is_realized else copies
 
     tree_before(obj, build)
     copies = [SHAPES.transformed(Matrix.Translation((0, 0, z)) @ TURNED) for z in (0, 30)]

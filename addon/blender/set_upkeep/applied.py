@@ -16,6 +16,10 @@ from .axes import replace_geometry
 from .palette import PALETTE_PROPERTY
 
 DEFAULTS = {name: INPUTS[layout.SET_GROUP][name].default for name in ("segments", "mesh_limit")}
+ADVICE = (
+    "Use Object > Convert > Mesh from Set",
+    "If it had other modifiers or shape keys, Undo brings them back",
+)
 
 
 def finish_applying(obj: Object, inputs: dict[str, object]) -> None:
@@ -37,10 +41,8 @@ def finish_applying(obj: Object, inputs: dict[str, object]) -> None:
         make_ordinary(mesh)
     else:
         _restore_set(obj, inputs)
-        why = (
-            f"{obj.name!r} is still a set, as its {found.total:,} elements are over its Mesh Limit"
-        )
-        tell("Convert", [f"{why} of {limit:,}", "Use Object > Convert > Mesh from Set"])
+        why = f"its {found.total:,} elements are over its Mesh Limit of {limit:,}"
+        tell("Convert", [f"{obj.name!r} is still a set, as {why}", *ADVICE])
     _drop_added_slots(mesh)
     if not layout.uses_set_group(obj):
         obj.pop(layout.SEEN_PROPERTY, None)

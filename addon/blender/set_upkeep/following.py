@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 from bpy.types import Collection, Depsgraph, Material, Mesh, NodeTree, Object, Scene
 
+from ..bulk import matrix_rows
 from ..cache import tracking
 from ..cache.updates import Updates
 from ..identity import find_object
@@ -72,12 +73,14 @@ def after_update(updates: Updates) -> None:
     # Apply takes the active object's transform to a mesh that several share.
     active = present(updates.depsgraph.view_layer).objects.active
     followed: set[int] = set()
-    for obj in sorted(sets + moved, key=lambda obj: obj != active):
+    for obj in sorted(sets, key=lambda obj: obj != active):
         mesh_uid = obj.data.session_uid if obj.data else 0
         if obj.mode == "EDIT" and mesh_uid in meshes:
             _show_selection(obj.session_uid)
         _follow(obj, meshes.get(mesh_uid, False), deleted, is_repaired=mesh_uid in followed)
         followed.add(mesh_uid)
+    for obj in moved:
+        _note_transform(obj)
     if may_have_deleted:
         _note_selection(updates.depsgraph)
     render_forms.rest(sets)
@@ -197,7 +200,8 @@ def _follow(
             joining.absorb_primitives(obj)
     _note(obj)
     if obj.session_uid in _seen and not (is_linked(obj) or is_old(obj)):
-        with suppress(ValueError):  # A group that has lost an input.
+        # A group may have lost an input, and Blender keeps some modifiers first.
+        with suppress(ValueError, RuntimeError):
             stack.tidy(obj)
 
 
@@ -226,6 +230,13 @@ def _note(obj: Object) -> None:
         sightings.note_edit_mode(mesh_data(obj))
     elif _has_own_mesh(obj) and stack.is_stored(obj):
         sightings.write_record(obj)
+
+
+def _note_transform(obj: Object) -> None:
+    if seen := _seen.get(obj.session_uid):
+        _seen[obj.session_uid] = seen._replace(world=np.array(matrix_rows(obj.matrix_world)))
+        if seen.vertex_count and _has_own_mesh(obj):
+            sightings.write_record(obj)
 
 
 def _has_own_mesh(obj: Object) -> bool:

@@ -51,7 +51,7 @@ def tidy(obj: Object) -> None:
         return
     emitter = layout.modifier_of(obj, *layout.EMITTERS)
     before, later = own[: own.index(last)], own[own.index(last) + 1 :]
-    for item in later:
+    for item in (item for item in later if not item.use_pin_to_last):
         # A live set's source is deformed, so that its rods stay joined.
         if item.type in MOVING and emitter and emitter in before:
             before.insert(before.index(emitter), item)

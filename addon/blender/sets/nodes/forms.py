@@ -30,6 +30,17 @@ def converted(nodes: NodeBuilder, given: dict[str, Value]) -> Value:
 
 
 @subgroup
+def unnested(nodes: NodeBuilder, geometry: Value) -> Value:
+    """Realizes the instances that are not elements, if the first of them holds some."""
+    is_element = nodes.named(layout.IS_ELEMENT, "BOOLEAN")
+    nested = nodes.without(nodes.component(geometry, "Instances"), is_element, domain="INSTANCE")
+    first = nodes.without(nested, nodes.value("GeometryNodeInputIndex"), domain="INSTANCE")
+    first = nodes.component(nodes.value("GeometryNodeRealizeInstances", {0: first}), "Mesh")
+    flat = nodes.value("GeometryNodeRealizeInstances", {0: geometry, "Selection": 1 - is_element})
+    return nodes.switch("GEOMETRY", nodes.has_attribute(first, layout.SIDE), flat, geometry)
+
+
+@subgroup
 def element_vertices(nodes: NodeBuilder, geometry: Value, takes_loose: Value) -> Value:
     """With `takes_loose`, any vertex with no face is one, so that bad elements keep their rows."""
     mesh, cloud = (nodes.component(geometry, name) for name in ("Mesh", "Point Cloud"))

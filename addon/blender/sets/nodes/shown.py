@@ -6,7 +6,7 @@ from ...objects.size_nodes import wanted_segments
 from .. import layout
 from .curves import curves_and_points, suits_cycles
 from .fields import alpha_of, shown_color
-from .forms import element_slots, element_vertices, other_geometry, realized
+from .forms import element_slots, element_vertices, other_geometry, realized, unnested
 from .outline import outline, thinned
 from .palette import in_palette_colors
 from .parts import FEWEST_SEGMENTS, instanced_parts
@@ -22,7 +22,8 @@ LEAST_STAND_IN_SEGMENTS = 6
 
 
 def shown(nodes: NodeBuilder, given: dict[str, Value]) -> Value:
-    geometry, demand, form = given["geometry"], given["demand"], given["render_form"]
+    geometry = unnested(nodes, given["geometry"])
+    demand, form = given["demand"], given["render_form"]
     yes = nodes.math("ADD", 1, 0)
     elements, slots = element_vertices(nodes, geometry, yes), element_slots(nodes, geometry)
     count, in_viewport = nodes.point_count(elements), nodes.value("GeometryNodeIsViewport")
@@ -39,10 +40,8 @@ def shown(nodes: NodeBuilder, given: dict[str, Value]) -> Value:
     state = nodes.switch("INT", in_viewport, of_viewport, of_render)
     is_meshed, is_previewed = (nodes.equal(state, s) for s in (layout.MESHED, layout.PREVIEWED))
 
-    uses_curves, is_round = (
-        given["use_curves"] * (1 - in_viewport),
-        suits_cycles(nodes, given["eye"]),
-    )
+    uses_curves = given["use_curves"] * (1 - in_viewport)
+    is_round = suits_cycles(nodes, given["eye"])
     colored = _with_shown_colors(nodes, elements)
     visible = nodes.without(colored, nodes.named(layout.HIDDEN, "BOOLEAN"))
     faced = nodes.switch("GEOMETRY", uses_curves, nodes.without(colored, is_round), colored)

@@ -5,21 +5,14 @@ python dev.py benchmark editing [--count 5000] [--against COMMIT]
 The two run in turn, each in processes of its own, through the public names alone.
 """
 
-import argparse
-import importlib.util
-import json
-import subprocess
 import sys
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
 from statistics import median
 from time import perf_counter
+from types import ModuleType
 
-ROOT = Path(__file__).resolve().parent.parent
+from releases import Figures, side_by_side
 
-# The last commit whose base mesh was six vertices.
-FORMAT_1 = "50697bf"
 ROUNDS = 3
 TARGETS = {"add_object": 2.0, "Add, and evaluate": 2.0}
 
@@ -33,15 +26,10 @@ def seconds(job: Callable[[int], object], repeats: int) -> float:
     return median(times)
 
 
-def measure(root: Path, count: int) -> dict[str, float]:
+def measure(ap: ModuleType, count: int) -> Figures:
     import bpy
     import numpy as np
 
-    spec = importlib.util.spec_from_file_location("analytic_primitives", root / "__init__.py")
-    ap = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(ap)
-    ap.register()
-    bpy.ops.wm.read_homefile(use_empty=True)
     scene, layer, random = bpy.context.scene, bpy.context.view_layer, np.random.default_rng(0)
 
     a, sizes = random.uniform(-20, 20, (count, 3)), random.uniform(0.1, 0.5, (count, 3))
@@ -100,30 +88,9 @@ def measure(root: Path, count: int) -> dict[str, float]:
     return times
 
 
-def in_process(root: Path, count: int) -> dict[str, float]:
-    command = [sys.executable, __file__, f"--count={count}", f"--root={root}"]
-    printed = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-    return json.loads(printed.split("TIMES ")[1].splitlines()[0])
-
-
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--count", type=int, default=5000)
-    parser.add_argument("--against", default=FORMAT_1)
-    parser.add_argument("--root", type=Path, help=argparse.SUPPRESS)
-    options = parser.parse_args()
-    if options.root:
-        print("TIMES", json.dumps(measure(options.root, options.count)))
-        return 0
-
-    with tempfile.TemporaryDirectory() as earlier:
-        archive = subprocess.check_output(["git", "archive", options.against], cwd=ROOT)
-        subprocess.run(["tar", "-x"], input=archive, cwd=earlier, check=True)
-        runs = [
-            [in_process(Path(root), options.count) for root in (ROOT, earlier)]
-            for _ in range(ROUNDS)
-        ]
-    print(f"| Job | Now, ms | {options.against}, ms | Ratio | Target |")
+    runs, against = side_by_side(measure, __doc__, 5000, ROUNDS)
+    print(f"| Job | Now, ms | {against}, ms | Ratio | Target |")
     print("| --- | ---: | ---: | ---: | ---: |")
     missed = False
     for job in runs[0][0]:

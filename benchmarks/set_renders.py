@@ -5,21 +5,14 @@ python dev.py benchmark set_renders [--count 1000000] [--against COMMIT]
 Each renders in a process of its own, through the public names alone.
 """
 
-import argparse
-import importlib.util
-import json
 import re
 import resource
-import subprocess
 import sys
-import tempfile
-from pathlib import Path
 from time import perf_counter
+from types import ModuleType
 
-ROOT = Path(__file__).resolve().parent.parent
+from releases import Figures, side_by_side
 
-# The last commit that gave Cycles only instances.
-FORMAT_1 = "50697bf"
 TARGETS = {"Seconds": 1 / 2, "Cycles' own peak, MB": 1 / 5, "The process's growth, MB": 1 / 5}
 
 
@@ -27,15 +20,10 @@ def peak_megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
-def measure(root: Path, count: int) -> list[float]:
+def measure(ap: ModuleType, count: int) -> Figures:
     import bpy
     from set_scenes import SCENES
 
-    spec = importlib.util.spec_from_file_location("analytic_primitives", root / "__init__.py")
-    ap = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(ap)
-    ap.register()
-    bpy.ops.wm.read_homefile(use_empty=True)
     scene, rods = bpy.context.scene, SCENES["cloud"](count)
     ap.add_set(ap.capsule(rods.a, rods.b, rods.radius), rods.color)
     scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
@@ -50,33 +38,17 @@ def measure(root: Path, count: int) -> list[float]:
     before, start = peak_megabytes(), perf_counter()
     bpy.ops.render.render()
     seconds, peaks = perf_counter() - start, re.findall(r"Mem: ?([\d.]+)M", " ".join(reports))
-    return [seconds, max(map(float, peaks)), peak_megabytes() - before]
-
-
-def in_process(root: Path, count: int) -> list[float]:
-    command = [sys.executable, __file__, f"--count={count}", f"--root={root}"]
-    printed = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-    return json.loads(printed.split("FIGURES ")[1].splitlines()[0])
+    figures = seconds, max(map(float, peaks)), peak_megabytes() - before
+    return dict(zip(TARGETS, figures, strict=True))
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--count", type=int, default=1_000_000)
-    parser.add_argument("--against", default=FORMAT_1)
-    parser.add_argument("--root", type=Path, help=argparse.SUPPRESS)
-    options = parser.parse_args()
-    if options.root:
-        print("FIGURES", json.dumps(measure(options.root, options.count)))
-        return 0
-
-    with tempfile.TemporaryDirectory() as earlier:
-        archive = subprocess.check_output(["git", "archive", options.against], cwd=ROOT)
-        subprocess.run(["tar", "-x"], input=archive, cwd=earlier, check=True)
-        runs = [in_process(Path(root), options.count) for root in (ROOT, earlier)]
-    print(f"| {options.count:,} capsules | Now | {options.against} | Ratio | Target |")
+    runs, against = side_by_side(measure, __doc__, 1_000_000, rounds=1)
+    print(f"| Cycles | Now | {against} | Ratio | Target |")
     print("| --- | ---: | ---: | ---: | ---: |")
     missed = False
-    for (job, target), now, before in zip(TARGETS.items(), *runs, strict=True):
+    for job, target in TARGETS.items():
+        now, before = (figures[job] for figures in runs[0])
         missed |= now / before >= target
         print(f"| {job} | {now:,.1f} | {before:,.1f} | {now / before:.2f} | under {target:g} |")
     return missed

@@ -25,6 +25,7 @@ import_checkout()
 import analytic_primitives as ap
 from analytic_primitives.addon.blender.cache.set_store import Elements
 from analytic_primitives.addon.blender.queries.view import View
+from analytic_primitives.addon.blender.sets.layout import OUTLINED
 from analytic_primitives.addon.drawing.gpu import device, uniforms
 from analytic_primitives.addon.drawing.sets import renderer, textures
 from analytic_primitives.addon.drawing.sets.accumulation import AccumulationBuffer
@@ -57,7 +58,8 @@ def placed_set(rods: Rods) -> PlacedSet:
     codes, extents, caps, center, axes = shapes.columns()
     stored = ap.Shapes(codes, extents.astype("f4"), caps, center.astype("f4"), axes.astype("f4"))
     colored = ColoredShapes(stored, np.column_stack([rods.color, np.ones(count)]).astype("f4"))
-    elements = Elements(colored, np.zeros(count, bool), True, (0, 0), None)
+    none = np.zeros(count, bool)
+    elements = Elements(colored, none, none, OUTLINED, (0, 0), None)
     partitions = textures.set_textures(elements, [])
     appearance = np.array([[(1, 1, 1, 1), (0.6, 0, 0, 0)]])
     return PlacedSet(partitions, np.eye(4)[np.newaxis], appearance, np.zeros(1), True)
@@ -120,7 +122,9 @@ def measure(name: str, count: int, frames: int) -> bool:
         block = lit_block(view)
         buffer.add_sample(block.tobytes(), [placed], view, block, None, 1)
         with target.bind():
-            renderer.SetRenderer(view, block).composite(buffer.texture, 1, tests_depth=True)
+            renderer.SetRenderer(view, block).composite(
+                buffer.texture, 1, tests_depth=True, has_stand_ins=False
+            )
 
     def draw_theirs(view: View, target: FrameBuffer) -> None:
         with target.bind():

@@ -7,6 +7,8 @@ from queue import SimpleQueue
 
 import bpy
 
+from .app_handlers import cancel_timers
+
 # In seconds: how often the main thread looks for jobs, and how long one waits to be started.
 INTERVAL = 0.1
 PATIENCE = 5.0
@@ -40,8 +42,7 @@ def start_taking_jobs() -> None:
 
 
 def stop_taking_jobs() -> None:
-    if bpy.app.timers.is_registered(_take_jobs):
-        bpy.app.timers.unregister(_take_jobs)
+    cancel_timers(_take_jobs)
 
 
 def _take_jobs() -> float:

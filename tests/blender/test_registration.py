@@ -32,6 +32,14 @@ def test_turning_on_off_and_on_leaves_nothing_behind():
     assert bpy.ops.analytic.add() == {"FINISHED"}
 
 
+def test_turning_off_works_after_a_script_has_cleared_the_handlers():
+    for name in dir(bpy.app.handlers):
+        if isinstance(listed := getattr(bpy.app.handlers, name), list):
+            listed[:] = [h for h in listed if not h.__module__.startswith(ap.__name__)]
+    ap.unregister()
+    assert not everything_registered()
+
+
 def test_queries_are_right_with_the_add_on_off():
     ap.unregister()
     obj = ap.add_object(ap.sphere((0, 0, 0), 1))

@@ -8,6 +8,7 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.types import BlendImportContext, Depsgraph, Mesh, NodeTree, Object, Scene, ViewLayer
 
+from .. import app_handlers
 from ..cache import tracking
 from ..cache.updates import Updates
 from ..identity import find_object
@@ -234,25 +235,16 @@ HANDLERS = {
 
 
 def register() -> None:
-    for event, handler in HANDLERS.items():
-        getattr(bpy.app.handlers, event).insert(0, handler)
+    app_handlers.add(HANDLERS, first=True)
     tracking.listeners.append(_after_update)
-    if hasattr(bpy.data, "objects"):
-        _start()
-    else:  # While an add-on is enabled, Blender hides its data.
-        bpy.app.timers.register(_start)
+    app_handlers.run_once_data_is_readable(_start)
 
 
 def unregister() -> None:
     global _has_started
     _has_started = False
-    for event, handler in HANDLERS.items():
-        handlers = getattr(bpy.app.handlers, event)
-        if handler in handlers:
-            handlers.remove(handler)
+    app_handlers.remove(HANDLERS)
     if _after_update in tracking.listeners:
         tracking.listeners.remove(_after_update)
-    for timer in (_start, _after_playback, _push_migration):
-        if bpy.app.timers.is_registered(timer):
-            bpy.app.timers.unregister(timer)
+    app_handlers.cancel_timers(_start, _after_playback, _push_migration)
     _forget()

@@ -9,6 +9,7 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Scene
 
+from .. import app_handlers
 from ..identity import forget_objects
 from ..typed import present
 from .updates import Updates
@@ -106,14 +107,10 @@ HANDLERS = {
 
 
 def register() -> None:
-    for event, handler in HANDLERS.items():
-        # First in line, so that a query from someone else's handler is not stale.
-        getattr(bpy.app.handlers, event).insert(0, handler)
+    # First in line, so that a query from someone else's handler is not stale.
+    app_handlers.add(HANDLERS, first=True)
 
 
 def unregister() -> None:
-    for event, handler in HANDLERS.items():
-        handlers = getattr(bpy.app.handlers, event)
-        if handler in handlers:
-            handlers.remove(handler)
+    app_handlers.remove(HANDLERS)
     _forget()

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Protocol
 import bpy
 from bpy.app.handlers import persistent
 
+from .. import app_handlers
 from ..compat import expose_usd
 from .option_values import options_of
 
@@ -60,12 +61,15 @@ def start_if_wanted(*_arguments: object) -> None:
             bpy.utils.register_class(_hooks[0])
 
 
+HANDLERS = {"load_post": start_if_wanted}
+
+
 def register() -> None:
-    bpy.app.handlers.load_post.append(start_if_wanted)
+    app_handlers.add(HANDLERS)
     start_if_wanted()
 
 
 def unregister() -> None:
-    bpy.app.handlers.load_post.remove(start_if_wanted)
+    app_handlers.remove(HANDLERS)
     while _hooks:
         bpy.utils.unregister_class(_hooks.pop())

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import bpy
 from bpy.types import GeometryNodeGroup, NodesModifier, Object, SpaceView3D, Window
 
+from ..app_handlers import cancel_timers
 from ..cache.scene_cache import SceneCache
 from ..identity import find_object
 from ..queries.view import shows_materials, xray_alpha
@@ -76,8 +77,7 @@ def forget() -> None:
     _drawn_revisions.clear()
     notes.update({True: [], False: []})
     reconsider()
-    if bpy.app.timers.is_registered(_watch):
-        bpy.app.timers.unregister(_watch)
+    cancel_timers(_watch)
 
 
 def withdraw(objects: Iterable[Object]) -> None:

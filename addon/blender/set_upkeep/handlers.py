@@ -3,10 +3,10 @@
 import sys
 from functools import partial
 
-import bpy
 from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Scene
 
+from .. import app_handlers
 from ..cache import tracking
 from ..cache.updates import Updates
 from ..main_thread import is_main_thread, run_on_main_thread, start_taking_jobs, stop_taking_jobs
@@ -117,27 +117,19 @@ HANDLERS = {
 
 
 def register() -> None:
-    for event, handler in HANDLERS.items():
-        getattr(bpy.app.handlers, event).append(handler)
+    app_handlers.add(HANDLERS)
     tracking.listeners.append(_after_update)
     tracking.frame_listeners.append(_after_frame_change)
-    if hasattr(bpy.data, "objects"):
-        _after_load()
-    else:  # While an add-on is enabled, Blender hides its data.
-        bpy.app.timers.register(_after_load)
+    app_handlers.run_once_data_is_readable(_after_load)
 
 
 def unregister() -> None:
-    if hasattr(bpy.data, "objects"):
+    if app_handlers.is_data_readable():
         _before_save()  # Nothing will prepare a render from now on.
-    for event, handler in HANDLERS.items():
-        handlers = getattr(bpy.app.handlers, event)
-        if handler in handlers:
-            handlers.remove(handler)
+    app_handlers.remove(HANDLERS)
     if _after_update in tracking.listeners:
         tracking.listeners.remove(_after_update)
         tracking.frame_listeners.remove(_after_frame_change)
-    if bpy.app.timers.is_registered(_after_load):
-        bpy.app.timers.unregister(_after_load)
+    app_handlers.cancel_timers(_after_load)
     stop_taking_jobs()
     _forget()

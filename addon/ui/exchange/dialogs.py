@@ -5,6 +5,7 @@ from typing import cast
 import bpy
 from bpy.types import SpaceFileBrowser
 
+from ...blender.app_handlers import cancel_timers
 from ...blender.exchange import usd_hook
 from ...blender.notices import show_popup
 from ...blender.objects.stored_format import file_has_sets
@@ -76,8 +77,7 @@ def _sets_without_faces(context: Context) -> list[str]:
 
 
 def stop_waiting() -> None:
-    if bpy.app.timers.is_registered(show_notes):
-        bpy.app.timers.unregister(show_notes)
+    cancel_timers(show_notes)
 
 
 def show_notes() -> float | None:

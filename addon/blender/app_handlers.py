@@ -1,0 +1,41 @@
+"""Adds and removes application handlers and timers."""
+
+from collections.abc import Callable, Mapping
+
+import bpy
+
+# The keys are names of lists in bpy.app.handlers.
+Handlers = Mapping[str, Callable[..., object]]
+Timer = Callable[[], float | None]
+
+
+def add(handlers: Handlers, *, first: bool = False) -> None:
+    for event, handler in handlers.items():
+        listed = getattr(bpy.app.handlers, event)
+        listed.insert(0 if first else len(listed), handler)
+
+
+def remove(handlers: Handlers) -> None:
+    """A script may have cleared a list already."""
+    for event, handler in handlers.items():
+        listed = getattr(bpy.app.handlers, event)
+        if handler in listed:
+            listed.remove(handler)
+
+
+def is_data_readable() -> bool:
+    """While an add-on is being enabled, Blender hides its data."""
+    return hasattr(bpy.data, "objects")
+
+
+def run_once_data_is_readable(job: Timer) -> None:
+    if is_data_readable():
+        job()
+    else:
+        bpy.app.timers.register(job)
+
+
+def cancel_timers(*timers: Timer) -> None:
+    for timer in timers:
+        if bpy.app.timers.is_registered(timer):
+            bpy.app.timers.unregister(timer)

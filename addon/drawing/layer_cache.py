@@ -47,7 +47,9 @@ def layers_for(
         cache.packed.update(scene_cache.table)
         cache.sets.update(scene_cache)
     types_shown = tuple(getattr(space, f"show_object_viewport_{name}") for name in PLACER_TYPES)
-    variant = (style, types_shown, has_own_visibility(space) and space.as_pointer())
+    active = view_layer.objects.active
+    mode = active and active.mode  # Only Object Mode has an outline.
+    variant = (style, types_shown, mode, has_own_visibility(space) and space.as_pointer())
     if variant not in cache.variants:
         shown = shown_rows(scene_cache, space, view_layer)
         lines = selection_lines(scene_cache.table, view_layer)

@@ -41,6 +41,7 @@ class Window:
         """An empty scene in one viewport that fills the window, with nothing over it."""
         preferences = bpy.context.preferences
         preferences.view.ui_scale, preferences.view.smooth_view = 1.0, 0
+        preferences.view.filebrowser_display_type = "WINDOW"
         preferences.system.use_studio_light_edit = False
         preferences.system.viewport_aa = "8"
         bpy.ops.wm.read_homefile(use_empty=True)

@@ -2,6 +2,7 @@
 
 import bpy
 import numpy as np
+import pytest
 
 import analytic_primitives as ap
 from support.sets import select_only
@@ -14,6 +15,19 @@ def add_balls(window):
     window.look_at((0, 0, 0), (0, -12, 0))
     balls = ap.sphere(PLACES, 1)
     return ap.PrimitiveSet(ap.add_set(balls, (0, 0, 1), "Balls", {"serial": [7, 8, 9]}))
+
+
+def add_rods_on_edges(window):
+    bpy.data.objects.remove(add_balls(window).object)
+    mesh = bpy.data.meshes.new("Rods")
+    ends = [(x, y, z) for x, y, _ in PLACES for z in (-1, 1)]
+    mesh.from_pydata(ends, [(0, 1), (2, 3), (4, 5)], [])
+    obj = bpy.data.objects.new("Rods", mesh)
+    bpy.context.collection.objects.link(obj)
+    select_only(obj)
+    with window.context():
+        bpy.ops.analytic.set_from_edges(kind="CAPSULE", radius=0.5)
+    return bpy.context.object
 
 
 def test_the_tools_select_by_a_click_a_box_and_a_lasso(window):
@@ -71,6 +85,45 @@ def test_edit_mode_shows_its_selection_on_the_elements(window):
     assert not updates
     yield from window.press("TAB")
     assert elements.selected.tolist() == [False, False, True]
+
+
+def test_edit_mode_draws_no_outline(window):
+    select_only(add_balls(window).object)
+    window.space.overlay.show_overlays = True
+    window.space.overlay.show_cursor = window.space.overlay.show_object_origins = False
+    yield from window.move_mouse((300, 300))
+    counts = []
+    for _ in range(3):
+        picture = yield from window.screenshot()
+        counts.append(np.sum(picture[..., 0] > picture[..., 2] + 0.5))
+        yield from window.press("TAB")
+    assert counts[0] == counts[2] > 500 and counts[1] == 0
+
+
+@pytest.mark.parametrize("is_live", [False, True])
+def test_what_edit_mode_hides_leaves_no_stand_in(window, is_live):
+    select_only(add_rods_on_edges(window) if is_live else add_balls(window).object)
+
+    def shown():
+        picture = yield from window.screenshot()
+        above = PLACES + np.array([0, 0, 0.05])
+        colors = [picture[int(y), int(x)] for x, y in map(window.pixel_of, above)]
+        return [bool(np.abs(color - picture[-100, 500]).max() > 0.05) for color in colors]
+
+    yield from window.move_mouse((300, 300))
+    yield from window.press("TAB")
+    yield from window.drag(window.pixel_of((1, 0, -2)), window.pixel_of((4, 0, 2)))
+    for key, modifiers, is_shown in [
+        ("H", {}, False),
+        ("Z", {"ctrl": True}, True),
+        ("H", {}, False),
+        ("TAB", {}, False),
+        ("TAB", {}, False),
+        ("H", {"alt": True}, True),
+        ("TAB", {}, True),
+    ]:
+        yield from window.press(key, **modifiers)
+        assert (yield from shown()) == [True, True, is_shown], key
 
 
 def test_join_and_its_undo_reach_the_screen(window):

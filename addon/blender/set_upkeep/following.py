@@ -1,7 +1,6 @@
 """Follows what is done to sets, and decides which repair each needs."""
 
 from contextlib import suppress
-from functools import partial
 
 import bpy
 import numpy as np
@@ -16,7 +15,7 @@ from ..objects.validation import is_linked
 from ..sets import format_1, layout, stack
 from ..sets.writing import take_from_edit_mode
 from ..typed import mesh_data, nodes_modifiers, original, present, uid_of
-from . import axes, demand, joining, render_forms, sightings
+from . import axes, demand, edit_mode, joining, render_forms, sightings
 from .applied import finish_applying
 from .migration import is_old, migrate
 from .sightings import Sighting
@@ -26,7 +25,6 @@ MOST_REPAIRS = 1024
 
 _seen: dict[int, Sighting] = {}  # by the session id of the object
 _from_other_frames: set[int] = set()
-_evaluated_again: set[int] = set()
 _left_old: set[tuple[int, str, bool, bool]] = set()
 # By the state that needed each. Undo comes back to states from before their repair.
 _repairs: dict[tuple[object, ...], axes.Repair] = {}
@@ -35,7 +33,7 @@ _repairs: dict[tuple[object, ...], axes.Repair] = {}
 def forget() -> None:
     _seen.clear()
     _from_other_frames.clear()
-    _evaluated_again.clear()
+    edit_mode.forget()
     _left_old.clear()
     _repairs.clear()
 
@@ -75,12 +73,13 @@ def after_update(updates: Updates) -> None:
     followed: set[int] = set()
     for obj in sorted(sets, key=lambda obj: obj != active):
         mesh_uid = obj.data.session_uid if obj.data else 0
-        if obj.mode == "EDIT" and mesh_uid in meshes:
-            _show_selection(obj.session_uid)
         _follow(obj, meshes.get(mesh_uid, False), deleted, is_repaired=mesh_uid in followed)
         followed.add(mesh_uid)
     for obj in moved:
         _note_transform(obj)
+    for obj in sets + moved:
+        if obj.mode == "EDIT" and present(obj.data).session_uid in meshes:
+            edit_mode.after_mesh_update(obj)
     if may_have_deleted:
         _note_selection(updates.depsgraph)
     render_forms.rest(sets)
@@ -112,26 +111,6 @@ def _migrate_if_freed(sets: list[Object]) -> None:
     if not states <= _left_old:
         tracking.note_reshaped(migrate())
         _left_old.update(state for state in states if is_old(present(find_object(state[0]))))
-
-
-def _show_selection(session_uid: int) -> None:
-    """Selecting in Edit Mode is reported as an edit is, but the modifiers do not run again."""
-    if session_uid in _evaluated_again:
-        _evaluated_again.remove(session_uid)
-    elif not (bpy.app.background or _is_transforming()):
-        bpy.app.timers.register(partial(_evaluate_again, session_uid))
-
-
-def _evaluate_again(session_uid: int) -> None:
-    if obj := find_object(session_uid):
-        _evaluated_again.add(session_uid)
-        obj.update_tag(refresh={"DATA"})
-
-
-def _is_transforming() -> bool:
-    windows = present(bpy.context.window_manager).windows
-    operators = (item for window in windows for item in window.modal_operators if item)
-    return any(item.bl_idname.startswith("TRANSFORM_OT") for item in operators)
 
 
 def _note_selection(depsgraph: Depsgraph) -> None:

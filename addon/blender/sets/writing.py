@@ -103,11 +103,14 @@ def share_with_edit_mode(mesh: Mesh, name: str, domain: str) -> None:
     write_attribute(mesh, pattern.format("vert"), "BOOLEAN", of_points)
 
 
+def edit_mode_flag(name: str, domain: str) -> str:
+    return EDIT_MODE_FLAGS[name].format("vert" if domain == "POINT" else "edge")
+
+
 def take_from_edit_mode(mesh: Mesh, domain: str) -> None:
     """Gives the points or the edges our flags, as Edit Mode left its own."""
-    for name, pattern in EDIT_MODE_FLAGS.items():
-        own = pattern.format("vert" if domain == "POINT" else "edge")
-        flags = read_or_zeros(mesh, own, "BOOLEAN", domain)
+    for name in EDIT_MODE_FLAGS:
+        flags = read_or_zeros(mesh, edit_mode_flag(name, domain), "BOOLEAN", domain)
         if not np.array_equal(flags, read_or_zeros(mesh, name, "BOOLEAN", domain)):
             write_attribute(mesh, name, "BOOLEAN", flags, domain)
             mesh.update_tag()

@@ -60,7 +60,7 @@ class ANALYTIC_OT_delete_elements(FlaggedElements):
     def run(self, context: Context) -> None:
         from ...blender.sets.tools.element_edits import delete_selected
 
-        self.report({"INFO"}, f"Deleted {delete_selected(self.sets(context)):,} elements")
+        self.report({"INFO"}, f"Deleted {delete_selected(self.sets(context)):,} element(s)")
 
 
 class ANALYTIC_OT_hide_elements(FlaggedElements):

@@ -56,7 +56,7 @@ class OutlineSelect(BaseOperator):
 
         outline = np.reshape(self.outline(), (-1, 2))
         count = select_inside(context, chosen_sets(context), outline, self.mode)
-        self.report({"INFO"}, f"{count:,} elements selected")
+        self.report({"INFO"}, f"{count:,} element(s) selected")
 
     def invoke(self, context: Context, event: Event) -> Outcome:
         region = context.region

@@ -7,6 +7,7 @@ The two run in turn, each in processes of its own, through the public names alon
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from statistics import median
 from time import perf_counter
 from types import ModuleType
@@ -57,13 +58,13 @@ def measure(ap: ModuleType, count: int) -> Figures:
         dragged.radius = 0.3 + step / 1000
         show()
 
-    def by_slider(step: int) -> None:
+    def by_slider(step: int, finish: Callable[[], None] = show) -> None:
         if name.startswith("["):
             owner[name[2:-2]] = 0.6 + step / 1000
         else:
             setattr(owner, name, 0.6 + step / 1000)
         objects[0].update_tag(refresh={"DATA"})
-        show()
+        finish()
 
     def play(step: int) -> None:
         scene.frame_set(2 + step)
@@ -71,6 +72,7 @@ def measure(ap: ModuleType, count: int) -> Figures:
 
     times["Drag a handle, or set Primitive.radius"] = seconds(by_script, 200)
     times["Drag a slider"] = seconds(by_slider, 200)
+    times["Drag a slider, with no query"] = seconds(partial(by_slider, finish=layer.update), 200)
     objects[0].select_set(False)
     for frame in (1, 100):
         for obj in objects:

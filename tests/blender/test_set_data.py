@@ -261,6 +261,31 @@ def test_combine_takes_sets_and_fills_what_they_lack():
     assert shown(obj).attributes["serial"].tolist() == [7] * 5 + [0] * 7
 
 
+def add_set_with_a_cube():
+    obj = ap.add_set(SHAPES)
+    select_only(obj, add_cube((20, 0, 0)))
+    bpy.ops.object.join()
+    bpy.context.view_layer.update()
+    return obj
+
+
+def test_combine_refuses_a_set_with_a_mesh_that_it_would_lose():
+    obj = add_set_with_a_cube()
+    with pytest.raises(RuntimeError, match=r"mesh was joined.*Use Join"):
+        bpy.ops.analytic.combine_into_set()
+    assert list(bpy.data.objects) == [obj] and len(obj.data.polygons) == 6
+
+
+def test_separating_every_element_leaves_a_mesh_that_was_joined_in():
+    name = add_set_with_a_cube().name
+    before = ap.ray_cast((20, 0, 9), (0, 0, -1), meshes=True).distance
+    bpy.ops.analytic.separate_set()
+    hit = ap.ray_cast((20, 0, 9), (0, 0, -1), meshes=True)
+    assert (hit.object.name, hit.distance) == (name, before)
+    assert len(hit.object.data.vertices) == 8 and len(bpy.data.objects) == COUNT + 1
+    assert_scene_has(SHAPES)
+
+
 def test_too_many_objects_are_refused():
     select_only(ap.add_set(ap.sphere(RANDOM.random((20_001, 3)), 0.1)))
     with pytest.raises(RuntimeError, match="20,001 objects is over the limit"):

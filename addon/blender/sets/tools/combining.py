@@ -20,7 +20,7 @@ from ...objects.validation import is_linked
 from ...typed import mesh_data
 from .. import layout, stack
 from ..attributes import DATA_TYPES, is_storable_name, shown_attributes
-from ..element_rows import element_rows
+from ..element_rows import has_ordinary_geometry
 from ..evaluated import elements_mesh
 from ..material import SOURCE_PROPERTY, for_ordinary_mesh, material_of
 from ..nodes.groups import set_input_value
@@ -43,6 +43,9 @@ class Separated(NamedTuple):
 
 def combine(objects: list[Object], origin: Object, depsgraph: Depsgraph) -> Object:
     """The objects are deleted, as Join deletes them. Their custom properties become attributes."""
+    for obj in filter(layout.uses_set_group, objects):
+        if _has_joined_mesh(obj, depsgraph):
+            raise ValueError(f"a mesh was joined to {obj.name!r}, and would be lost. Use Join")
     parts = [_in_world(obj, depsgraph) for obj in objects]
     location, to_origin = origin.matrix_world.translation[:], np.eye(4)
     to_origin[:3, 3] -= location
@@ -62,7 +65,7 @@ def combine(objects: list[Object], origin: Object, depsgraph: Depsgraph) -> Obje
 def separate(sets: list[Object], depsgraph: Depsgraph) -> list[Object]:
     """The selected elements, or all of a set that has none selected, become primitives.
 
-    A stored set loses them, and is deleted if none is left. Any other is hidden if all were taken.
+    A stored set loses them, and is deleted if it is then empty. Any other is hidden if all go.
     """
     parts = [_separated(obj, depsgraph) for obj in sets]
     arguments.require_within_limit(sum(len(part.rows) for part in parts), MAX_OBJECTS, "objects")
@@ -71,21 +74,29 @@ def separate(sets: list[Object], depsgraph: Depsgraph) -> list[Object]:
             shapes.codes, shapes.extents.tolist(), shapes.caps, strict=True
         ):
             require_within_range(parameters_of(code, extent, caps))
+    with_meshes = {obj for obj in sets if _has_joined_mesh(obj, depsgraph)}
     collections, made, emptied = collections_by_object(), [], []
     for obj, (elements, rows, is_taken) in zip(sets, parts, strict=True):
         with bpy.context.temp_override(collection=collections[obj][0]):  # type: ignore[attr-defined]
             made += [_primitive(obj, elements, place, row) for place, row in enumerate(rows)]
         is_own = stack.is_stored(obj) and not is_linked(mesh_data(obj))
-        if is_taken.all():
-            if is_own:
-                emptied.append(obj)
-            else:
-                obj.hide_render = True
-                obj.hide_set(True)
-        elif is_own and len(PrimitiveSet(obj)) == len(is_taken):
-            PrimitiveSet(obj).keep(~is_taken)
+        if not is_taken.all():
+            if is_own and len(PrimitiveSet(obj)) == len(is_taken):
+                PrimitiveSet(obj).keep(~is_taken)
+        elif not is_own:
+            obj.hide_render = True
+            obj.hide_set(True)
+        elif obj in with_meshes:
+            PrimitiveSet(obj).keep([])
+        else:
+            emptied.append(obj)
     _delete(emptied)
     return made
+
+
+def _has_joined_mesh(obj: Object, depsgraph: Depsgraph) -> bool:
+    with elements_mesh(obj.evaluated_get(depsgraph)) as mesh:
+        return has_ordinary_geometry(mesh)
 
 
 def _in_world(obj: Object, depsgraph: Depsgraph) -> ColoredShapes:
@@ -137,7 +148,7 @@ def _joined_attributes(parts: list[ColoredShapes]) -> dict[str, AttributeArray]:
 def _separated(obj: Object, depsgraph: Depsgraph) -> Separated:
     shapes, colors, attributes = _in_world(obj, depsgraph)
     with elements_mesh(obj.evaluated_get(depsgraph)) as mesh:
-        selected = read_flags(mesh, layout.SELECTED, element_rows(mesh))
+        selected = read_flags(mesh, layout.SELECTED)
     is_taken = selected if selected.any() else ~selected
     rows = np.flatnonzero(is_taken & inverse_axes(shapes.axes)[1])
     attributes = {name: values[rows] for name, values in attributes.items()}

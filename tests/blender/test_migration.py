@@ -16,9 +16,7 @@ from analytic_primitives.addon.blender.objects.diagnosis import note_on
 from support.format_1_scene import NOT_MIGRATED, RECORD, SAMPLE, record_of, show_all
 from support.samples import SAMPLES
 
-pytestmark = pytest.mark.builds_groups
-
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.builds_groups, pytest.mark.slow]
 
 EXPECTED = json.loads(RECORD.read_text())
 NAMES = set(EXPECTED["1"])

@@ -14,9 +14,7 @@ from support.samples import SAMPLES
 from support.scenes import add, add_cube, pass_through_group
 from support.sets import select_only
 
-pytestmark = pytest.mark.builds_groups
-
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.builds_groups, pytest.mark.slow]
 
 ROLES = (GROUP_NAME, layout.SET_GROUP, *layout.EMITTERS)
 

@@ -30,13 +30,15 @@ def forget_objects() -> None:
     _objects.clear()
 
 
+def all_collections() -> list[Collection]:
+    """`bpy.data.collections` lacks those of the scenes."""
+    return [*bpy.data.collections, *(present(scene.collection) for scene in bpy.data.scenes)]
+
+
 def collections_by_object() -> dict[Object, list[Collection]]:
     """`users_collection` would search the whole file for each object."""
     collections: dict[Object, list[Collection]] = {}
-    for collection in (
-        *bpy.data.collections,
-        *(present(scene.collection) for scene in bpy.data.scenes),
-    ):
+    for collection in all_collections():
         for obj in collection.objects:
             collections.setdefault(obj, []).append(collection)
     return collections

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..kernels.shape import OPEN_ENDS, PlacedShape
 from ..kernels.vector import Basis, Vec3
 from ..kinds.kind import BALL, RECTANGLE
-from .arrays import BoolArray, Float64Array, FloatArray, Scalar
+from .arrays import BoolArray, Float64Array, FloatArray, Scalar, UInt8Array
 from .limits import MAX_MAGNITUDE
 from .shapes import Shapes
 from .traits import sections_of, where_kind
@@ -30,6 +30,10 @@ ROW_CHUNK = 8192
 HUGE_PAGE = 2**21
 
 
+def stored_codes(codes: UInt8Array, caps: BoolArray) -> UInt8Array:
+    return codes + np.uint8(OPEN_ENDS) * ~caps
+
+
 def pack_records(shapes: Shapes, spare: int = 0) -> tuple[Float64Array, BoolArray]:
     """(N + spare, 4, 4) records, and a mask of the shapes that can be hit, not being singular."""
     records = aligned_empty((len(shapes) + spare, 4, 4), np.float64)
@@ -38,7 +42,7 @@ def pack_records(shapes: Shapes, spare: int = 0) -> tuple[Float64Array, BoolArra
         records[chunk, :3, :3], is_regular[chunk] = inverse_axes(part.axes)
         records[chunk, :3, 3] = part.center
         records[chunk, 3, :3] = part.extents
-        records[chunk, 3, 3] = np.where(part.caps, part.codes, part.codes + OPEN_ENDS)
+        records[chunk, 3, 3] = stored_codes(part.codes, part.caps)
     return records, is_regular
 
 

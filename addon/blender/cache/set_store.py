@@ -15,6 +15,7 @@ from ..sets import layout
 from ..sets.element_rows import element_rows, is_set
 from ..sets.evaluated import evaluated_set_mesh, is_being_edited
 from ..sets.reading import read_elements, read_flags
+from ..sets.writing import edit_mode_flag
 from ..typed import present, uid_of
 from .set_partitions import Partitions
 
@@ -83,10 +84,10 @@ class SetStore:
             return 0
         if source not in self._fresh:
             found = element_rows(mesh)
-            names = layout.SELECTED, layout.HIDDEN
+            names = [layout.SELECTED, layout.HIDDEN]
             if is_edited:  # Those of a live set's edges are on the elements by now.
-                domain = "edge" if point_attribute(mesh, ".select_edge", "BOOLEAN") else "vert"
-                names = f".select_{domain}", f".hide_{domain}"
+                of_edges = point_attribute(mesh, edit_mode_flag(layout.SELECTED, "EDGE"), "BOOLEAN")
+                names = [edit_mode_flag(name, "EDGE" if of_edges else "POINT") for name in names]
             selected, hidden = (read_flags(mesh, name, found) for name in names)
             colored, previous = read_elements(mesh, found), self._by_source.get(source)
             elements = Elements(colored, selected, hidden, present(found.state), source, previous)

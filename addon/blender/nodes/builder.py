@@ -135,6 +135,11 @@ class NodeBuilder:
         inputs: Inputs = {"Switch": condition, "True": chosen, "False": otherwise}
         return self.value("GeometryNodeSwitch", inputs, input_type=data_type)
 
+    def when(self, condition: Value, geometry: Value) -> Value:
+        """Otherwise no geometry."""
+        inputs: Inputs = {"Switch": condition, "True": geometry}
+        return self.value("GeometryNodeSwitch", inputs, input_type="GEOMETRY")
+
     def pick(self, data_type: str, index: Value, options: Sequence[Input]) -> Value:
         node = self.new(GeometryNodeIndexSwitch, data_type=data_type)
         while len(node.index_switch_items) < len(options):

@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Collection, NodeTree, Object, Scene
 
 from .. import compat
-from ..identity import collections_by_object
+from ..identity import all_collections, collections_by_object
 from ..nodes.builder import NodeBuilder
 from ..nodes.node_groups import add_nodes_modifier, input_of
 from ..objects.inputs import animated_paths
@@ -113,8 +113,7 @@ def _instanced_objects() -> set[Object]:
     collections = {obj.instance_collection for obj in bpy.data.objects}
     collections |= {settings.instance_collection for settings in bpy.data.particles}
     # One with more users than parents is named by a node or a modifier.
-    holders = [*bpy.data.collections, *(present(scene.collection) for scene in bpy.data.scenes)]
-    held = Counter(child for holder in holders for child in holder.children)
+    held = Counter(child for holder in all_collections() for child in holder.children)
     collections |= {c for c in bpy.data.collections if c.users - c.use_fake_user > held[c]}
     members = {obj for collection in collections if collection for obj in collection.all_objects}
     return members | {obj for obj in bpy.data.objects if obj.parent and obj.parent.is_instancer}

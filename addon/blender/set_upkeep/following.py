@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from bpy.types import Collection, Depsgraph, Material, Mesh, NodeTree, Object, Scene
 
-from ..bulk import matrix_rows
+from ..bulk import matrix_rows, read_values
 from ..cache import tracking
 from ..cache.updates import Updates
 from ..identity import find_object
@@ -54,10 +54,10 @@ def after_update(updates: Updates) -> None:
         may_have_deleted |= isinstance(block, Scene | Collection)
         has_new_looks |= isinstance(block, Material | NodeTree)
     deleted = _take_deleted() if may_have_deleted else []
-    is_set_tree = layout.set_tree_test()
+    is_set = layout.set_test()
 
     def concerns_us(obj: Object) -> bool:
-        if any(is_set_tree(modifier.node_group) for modifier in nodes_modifiers(obj)):
+        if is_set(obj):
             return True
         names = mesh_data(obj).attributes if obj.type == "MESH" else ()
         return (
@@ -89,12 +89,12 @@ def after_update(updates: Updates) -> None:
 
 def after_frame_change(updates: Updates) -> None:
     """A script's changes just before `frame_set` are reported here, and nowhere else."""
-    is_set_tree = layout.set_tree_test()
+    is_set = layout.set_test()
     for obj in [
         original(u.id) for u in updates if u.is_updated_geometry and isinstance(u.id, Object)
     ]:
         seen = _seen.get(obj.session_uid)
-        is_new = seen is None and any(is_set_tree(m.node_group) for m in nodes_modifiers(obj))
+        is_new = seen is None and is_set(obj)
         if is_new or (seen and seen.modifier_count != len(obj.modifiers)):
             _follow(obj, False, [], is_repaired=False)
             render_forms.rest([obj])
@@ -138,21 +138,18 @@ def after_undo() -> None:
 def _follow_stored_state() -> None:
     """The next update cannot tell what changed, so what the data itself shows is settled now."""
     repaired, followed = {key[0] for key in _repairs}, set()
-    is_set_tree = layout.set_tree_test()
     for obj in [obj for obj in bpy.data.objects if obj.session_uid in repaired]:
         if obj.type == "MESH" and (repair := _repairs.get(sightings.state_key(obj))):
             repair(obj)
             followed.add(obj.data)
             _note(obj)
-    for obj in list(bpy.data.objects):
-        if any(is_set_tree(modifier.node_group) for modifier in nodes_modifiers(obj)):
-            _follow(obj, False, [], is_repaired=obj.data in followed)
-            followed.add(obj.data)
+    for obj in layout.all_sets():
+        _follow(obj, False, [], is_repaired=obj.data in followed)
+        followed.add(obj.data)
 
 
 def _take_deleted() -> list[Sighting]:
-    alive = np.empty(len(bpy.data.objects), np.int32)
-    bpy.data.objects.foreach_get("session_uid", alive)
+    alive = read_values(bpy.data.objects, "session_uid", np.int32)
     uids = np.array(list(_seen), int)
     return [_seen.pop(uid) for uid in uids[~np.isin(uids, alive)].tolist()]
 

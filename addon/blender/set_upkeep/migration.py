@@ -17,7 +17,7 @@ from ..sets.nodes.groups import MENUS, node_group, write_inputs
 from ..sets.nodes.inputs import INPUTS
 from ..sets.reading import read_axes
 from ..sets.rearranging import rearrange
-from ..sets.writing import share_with_edit_mode, write_axes
+from ..sets.writing import activate_colors, share_with_edit_mode, write_axes
 from ..typed import mesh_data, nodes_modifiers, present
 
 # Of the three node groups as 0.1 and 0.2 made them.
@@ -225,6 +225,4 @@ def _drop_markers(mesh: Mesh, has_groups: bool) -> None:
     mesh.attributes.remove(mesh.attributes[format_1.REACH])
     rearrange(mesh, np.arange(len(mesh.vertices))[found.rows], has_groups)
     share_with_edit_mode(mesh, layout.SELECTED, "POINT")
-    if layout.COLOR in mesh.color_attributes:
-        mesh.color_attributes.active_color_name = layout.COLOR
-        mesh.color_attributes.default_color_name = layout.COLOR
+    activate_colors(mesh)

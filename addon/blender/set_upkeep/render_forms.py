@@ -7,12 +7,11 @@ at rest a set is in the exporters' form.
 from collections.abc import Iterable
 from functools import cache
 
-import bpy
 from bpy.types import GeometryNodeGroup, NodesModifier, Object, Scene
 
 from ..sets import layout
 from ..sets.nodes.groups import write_user_input
-from ..typed import nodes_modifiers, present
+from ..typed import present
 from .curve_objects import add_curve_objects, may_have_curves, remove_curve_objects
 from .material_needs import needs_of, shown_material
 
@@ -23,7 +22,7 @@ def before_render(scene: Scene) -> None:
     global _is_rendering
     _is_rendering = True
     remove_curve_objects()
-    sets, needs = _all_sets(), cache(needs_of)
+    sets, needs = layout.all_sets(), cache(needs_of)
     _write_forms(sets)
     modifiers = {obj: layout.modifier_of(obj, layout.SET_GROUP) for obj in sets}
     candidates = [
@@ -53,28 +52,19 @@ def after_render() -> None:
 def before_save() -> None:
     """Without the add-on, a file renders in the form that it was saved in."""
     if not _is_rendering:
-        _write_forms(_all_sets())
+        _write_forms(layout.all_sets())
 
 
 def rest_all() -> None:
     if not _is_rendering:
         remove_curve_objects()
-        rest(_all_sets())
+        rest(layout.all_sets())
 
 
 def rest(sets: Iterable[Object]) -> None:
     for obj in () if _is_rendering else sets:
         for user in layout.set_group_users(obj):
             _write(user, render_form=layout.MESH_IF_SMALL, use_curves=False, curve_material=None)
-
-
-def _all_sets() -> list[Object]:
-    is_set_tree = layout.set_tree_test()
-    return [
-        obj
-        for obj in bpy.data.objects
-        if any(is_set_tree(modifier.node_group) for modifier in nodes_modifiers(obj))
-    ]
 
 
 def _write_forms(sets: list[Object]) -> None:

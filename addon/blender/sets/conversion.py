@@ -21,7 +21,7 @@ from .nodes.groups import add_modifier, set_input_value
 from .reading import read_axes, read_elements
 from .rearranging import rearrange
 from .scratch import evaluated_copies, scratch_objects
-from .writing import write_axes
+from .writing import activate_colors, write_axes
 
 # About 4 GB of mesh.
 MAX_VERTICES = 50_000_000
@@ -100,7 +100,7 @@ def make_ordinary(mesh: Mesh) -> None:
     remove_set_attributes(mesh)
     if not is_kept.all():
         rearrange(mesh, np.flatnonzero(is_kept), has_groups=True)
-    _show_colors(mesh)
+    activate_colors(mesh)
 
 
 def remove_set_attributes(mesh: Mesh) -> None:
@@ -126,7 +126,7 @@ def _realized(points: list[Mesh], segments: int) -> list[Mesh]:
         bpy.data.node_groups.remove(group)
     for mesh in meshes:
         remove_set_attributes(mesh)
-        _show_colors(mesh)
+        activate_colors(mesh)
     return meshes
 
 
@@ -171,12 +171,6 @@ def _give_material(mesh: Mesh, obj: Object) -> None:
         mesh.materials[0] = material
     elif material:
         mesh.materials.append(material)
-
-
-def _show_colors(mesh: Mesh) -> None:
-    if layout.COLOR in mesh.color_attributes:
-        mesh.color_attributes.active_color_name = layout.COLOR
-        mesh.color_attributes.default_color_name = layout.COLOR
 
 
 def _require_convertible(obj: Object, shown: Mesh, segments: int) -> None:

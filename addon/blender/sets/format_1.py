@@ -5,7 +5,7 @@ centre. Whatever had been done to those was done to the axes of the run.
 """
 
 import numpy as np
-from bpy.types import Mesh
+from bpy.types import Mesh, Object
 
 from ...geometry.arrays import BoolArray, FloatArray
 from ..bulk import read_attribute, read_or_zeros
@@ -20,6 +20,11 @@ DISPLAY = ".analytic_display"
 
 def has_markers(mesh: Mesh) -> bool:
     return REACH in mesh.attributes
+
+
+def require_migrated(obj: Object) -> None:
+    if isinstance(obj.data, Mesh) and has_markers(obj.data):
+        raise ValueError(f"{obj.name!r} is still of set format 1. Its panel says why")
 
 
 def state_of(mesh: Mesh) -> int | None:

@@ -108,9 +108,14 @@ def holds(tree: NodeTree | None, *roles: str) -> bool:
     return tree is not None and any(map(tree.contains_tree, groups))
 
 
-def set_tree_test() -> Callable[[NodeTree | None], bool]:
-    """Whether a tree holds Analytic Set. It remembers, as thousands of objects may share one."""
-    return cache(lambda tree: holds(tree, SET_GROUP))
+def set_test() -> Callable[[Object], bool]:
+    """`uses_set_group` for one pass over many objects. It remembers the trees that they share."""
+    is_set_tree = cache(lambda tree: holds(tree, SET_GROUP))
+    return lambda obj: any(is_set_tree(modifier.node_group) for modifier in nodes_modifiers(obj))
+
+
+def all_sets() -> list[Object]:
+    return list(filter(set_test(), bpy.data.objects))
 
 
 def uses_set_group(obj: object) -> bool:

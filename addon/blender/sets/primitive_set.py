@@ -214,8 +214,7 @@ class PrimitiveSet:
             raise ValueError(f"{obj.name!r} is in Edit Mode, which would drop the change")
         if is_linked(mesh):
             raise ValueError(f"the elements of {obj.name!r} are linked from another file")
-        if format_1.has_markers(mesh):
-            raise ValueError(f"{obj.name!r} is still of set format 1. Its panel says why")
+        format_1.require_migrated(obj)
         # What a script does next is not to be taken for Apply Transforms or Join.
         mesh.pop(layout.SEEN_PROPERTY, None)
         mesh.update_tag()

@@ -5,9 +5,9 @@ from bpy.types import Mesh, Object
 from numpy.typing import ArrayLike
 
 from ...geometry.arrays import FloatArray, IntArray
+from ...geometry.records import stored_codes
 from ...geometry.shapes import Shapes
-from ...kernels.shape import OPEN_ENDS
-from ..bulk import read_or_zeros, write_attribute
+from ..bulk import read_or_zeros, read_values, write_attribute
 from ..typed import mesh_data
 from . import layout
 from .element_rows import ElementRows, element_rows
@@ -32,8 +32,7 @@ def write_shapes(obj: Object, shapes: Shapes) -> None:
             write_colors(mesh, element_rows(mesh), colors[np.minimum(rows, before.total - 1)])
     found = element_rows(mesh)
     write_centers(obj, found, shapes.center)
-    codes = shapes.codes + np.uint8(OPEN_ENDS) * ~shapes.caps
-    write_column(mesh, found, layout.KIND, "INT", codes)
+    write_column(mesh, found, layout.KIND, "INT", stored_codes(shapes.codes, shapes.caps))
     write_column(mesh, found, layout.EXTENT, "FLOAT_VECTOR", shapes.extents)
     write_axes(mesh, found, shapes.axes.transpose(2, 0, 1))
 
@@ -62,10 +61,15 @@ def write_axes(mesh: Mesh, found: ElementRows, axes: FloatArray) -> None:
 
 def write_colors(mesh: Mesh, found: ElementRows, colors: FloatArray) -> None:
     write_column(mesh, found, layout.COLOR, "FLOAT_COLOR", as_stored(colors))
-    mesh.color_attributes.active_color_name = layout.COLOR
-    mesh.color_attributes.default_color_name = layout.COLOR
+    activate_colors(mesh)
     if paint := mesh.attributes.get(layout.PAINT):
         mesh.attributes.remove(paint)
+
+
+def activate_colors(mesh: Mesh) -> None:
+    if layout.COLOR in mesh.color_attributes:
+        mesh.color_attributes.active_color_name = layout.COLOR
+        mesh.color_attributes.default_color_name = layout.COLOR
 
 
 def as_stored(colors: FloatArray) -> FloatArray:
@@ -95,8 +99,7 @@ def share_with_edit_mode(mesh: Mesh, name: str, domain: str) -> None:
         write_attribute(mesh, pattern.format("edge"), "BOOLEAN", of_edges, "EDGE")
     if mesh.polygons:
         corners = read_or_zeros(mesh, ".corner_edge", "INT", "CORNER")
-        starts = np.empty(len(mesh.polygons), np.int32)
-        mesh.polygons.foreach_get("loop_start", starts)
+        starts = read_values(mesh.polygons, "loop_start", np.int32)
         join = np.logical_or if name == layout.HIDDEN else np.logical_and
         of_faces = join.reduceat(of_edges[corners], starts)
         write_attribute(mesh, pattern.format("poly"), "BOOLEAN", of_faces, "FACE")

@@ -11,6 +11,7 @@ from ...geometry.arrays import (
     IntArray,
     UInt8Array,
 )
+from ...geometry.records import stored_codes
 from ...kernels.shape import OPEN_ENDS
 from ..gpu.texels import blank_image
 
@@ -28,10 +29,6 @@ PLACEMENT_TEXELS = 6
 PLACEMENTS_PER_SCANLINE = 2048
 # Object numbers repeat after this many, which at worst drops the outline between two.
 NUMBERS = 2**15
-
-
-def stored_codes(codes: UInt8Array, caps: BoolArray) -> UInt8Array:
-    return codes + np.uint8(OPEN_ENDS) * ~caps
 
 
 def pack_centers(

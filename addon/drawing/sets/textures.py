@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ...blender.cache.set_partitions import Partition, in_background
 from ...blender.cache.set_store import Elements
 from ...geometry.arrays import Float32Array, Float64Array
+from ...geometry.records import stored_codes
 from ..gpu.bvh_packing import PackedBvh, pack_bvh
 from ..gpu.device import upload
 from ..gpu.sources import specialization
@@ -78,7 +79,7 @@ class PartitionTextures:
         has_colors = len(elements.colors) > 0
         self.colors = texture(packing.pack_colors, elements.colors) if has_colors else None
         self.has_transparency = has_colors and not elements.colors[rows, 3].min() >= 1
-        codes = packing.stored_codes(partition.shapes.codes, partition.shapes.caps)
+        codes = stored_codes(partition.shapes.codes, partition.shapes.caps)
         self.specialization = specialization(codes, partition.shapes.extents)
         self.bvh: LazyBvh = (
             previous.bvh if previous and previous.partition is partition else LazyBvh(partition)

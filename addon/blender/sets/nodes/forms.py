@@ -234,5 +234,4 @@ def _from_faces(nodes: NodeBuilder, mesh: Value) -> Value:
     vertices = points_of(nodes, mesh, "FACE", is_element)
     for name in (layout.SIDE, layout.REACH, layout.IS_ELEMENT, "material_index", "sharp_face"):
         vertices = nodes.without_attributes(vertices, name)
-    inputs: Inputs = {"Switch": had_sides, "True": vertices}
-    return nodes.value("GeometryNodeSwitch", inputs, input_type="GEOMETRY")
+    return nodes.when(had_sides, vertices)

@@ -4,7 +4,7 @@ from ...nodes.builder import Inputs, NodeBuilder, Value
 from ...nodes.subgroups import subgroup
 from .. import layout
 from .fields import axes_of, furthest, has_trait, is_valid_element
-from .forms import UNIT_VECTORS
+from .forms import UNIT_VECTORS, vertices_of
 
 # About this many elements get a line, and give a first guess of the bounds.
 SAMPLE_SIZE = 4096
@@ -34,7 +34,7 @@ def outline(nodes: NodeBuilder, elements: Value, has_lines: Value) -> Value:
     low, high = _bounds(nodes, outermost)
     corner = nodes.pick("VECTOR", index, [(0, 0, 0), *UNIT_VECTORS]) * (high - low) + low
     corners = nodes.value("GeometryNodePoints", {"Count": 4, "Position": corner})
-    corners = nodes.value("GeometryNodePointsToVertices", {0: corners})
+    corners = vertices_of(nodes, corners)
 
     radius, radius_top, half_length = nodes.parts(nodes.named(layout.EXTENT, "FLOAT_VECTOR"))
     has_balls = has_trait(nodes, nodes.named(layout.KIND, "INT"), lambda kind: kind.has_balls)

@@ -73,21 +73,16 @@ def shown(nodes: NodeBuilder, given: dict[str, Value]) -> Value:
 
     # The USD and Alembic exporters write an object's own mesh again for each of its instances.
     # So beside the instances of a render, the elements go into an instance of their own.
-    packed = _when(nodes, 1 - uses_curves, _as_instance(nodes, result))
+    packed = nodes.when(1 - uses_curves, _as_instance(nodes, result))
     marked_parts = nodes.stored(parts, layout.IS_PART, 1, "FLOAT", "INSTANCE")
     rounded = curves_and_points(nodes, nodes.only(colored, is_round), given["curve_material"])
     return nodes.joined(
         nodes.switch("GEOMETRY", in_viewport + is_meshed, result, packed),
-        _when(nodes, nodes.equal(state, layout.INSTANCED), marked_parts),
-        _when(nodes, is_previewed, _as_instance(nodes, mesh)),
-        _when(nodes, uses_curves, rounded),
+        nodes.when(nodes.equal(state, layout.INSTANCED), marked_parts),
+        nodes.when(is_previewed, _as_instance(nodes, mesh)),
+        nodes.when(uses_curves, rounded),
         other_geometry(nodes, geometry, yes),
     )
-
-
-def _when(nodes: NodeBuilder, condition: Value, geometry: Value) -> Value:
-    inputs: Inputs = {"Switch": condition, "True": geometry}
-    return nodes.value("GeometryNodeSwitch", inputs, input_type="GEOMETRY")
 
 
 def _as_instance(nodes: NodeBuilder, geometry: Value) -> Value:

@@ -49,8 +49,7 @@ def editable_source(obj: Object) -> Source:
         )
     if not source.data.is_editable:
         raise ValueError(f"the data of {obj.name!r} is linked from another file")
-    if isinstance(source.data, Mesh) and format_1.has_markers(source.data):
-        raise ValueError(f"{obj.name!r} is still of set format 1. Its panel says why")
+    format_1.require_migrated(obj)
     return source
 
 

@@ -7,6 +7,7 @@ from mathutils import Matrix
 
 import analytic_primitives as ap
 from analytic_primitives.addon.blender.sets import layout
+from analytic_primitives.addon.blender.sets.nodes.groups import set_input_value
 from analytic_primitives.addon.geometry.records import bounds
 from support.files import BUILT, export_and_import
 from support.scenes import add, add_cube, pass_through_group, placement
@@ -373,6 +374,99 @@ def test_convert_leaves_a_large_set_unharmed_and_says_what_to_use(caplog):
     np.testing.assert_array_equal(ap.PrimitiveSet(obj).color, COLORS)
     assert ap.PrimitiveSet(obj).attributes["mass"].tolist() == list(range(len(SHAPES)))
     assert "Mesh Limit of 17" in caplog.text and "Mesh from Set" in caplog.text
+
+
+def test_convert_leaves_a_large_set_its_shape_keys_modifiers_and_animation(tmp_path):
+    obj, handle = ap.add_set(SHAPES, COLORS, "Rods", {"name": "axon"}), add_cube((0, 0, 30))
+    obj.vertex_groups.new(name="weights").add([1], 0.5, "REPLACE")
+    obj.shape_key_add()
+    key = obj.shape_key_add()
+    key.points.foreach_set("co", (2 * SHAPES.center).ravel())
+    for frame, key.value in ((1, 0), (9, 1)):
+        key.keyframe_insert("value", frame=frame)
+    hook = obj.modifiers.new("Hook", "HOOK")
+    hook.object = handle
+    hook.vertex_indices_set([2, 3])
+    handle.location.x = 4
+    obj.modifiers.new("Array", "ARRAY").driver_add("count").driver.expression = "2"
+    set_input(obj, mesh_limit=1, material=bpy.data.materials.new("Mine"))
+    bpy.context.scene.collection.objects.link(twin := obj.copy())
+    select_only(obj)
+
+    def state():
+        objects, rows = [bpy.data.objects[name] for name in ("Rods", "Rods.001")], []
+        for frame in (9, 1):
+            bpy.context.scene.frame_set(frame)
+            rows += [in_world(each).matrix.round(4).tolist() for each in objects]
+        obj, data = objects[0], bpy.data
+        assert obj.data == objects[1].data and obj.data.shape_keys.user == obj.data
+        assert obj.animation_data.drivers[0].driver.is_valid
+        return [
+            *(rows, obj.modifiers.keys(), set_input_value(obj, "material").name),
+            *(obj.vertex_groups[0].weight(1), ap.PrimitiveSet(obj).attributes["name"][0]),
+            *(names.keys() for names in (obj.data.materials, data.objects, data.shape_keys)),
+            *(data.meshes.keys(), obj.data.shape_keys.key_blocks.keys()),
+        ]
+
+    before = state()
+    bpy.ops.object.convert(target="MESH")
+    assert state() == before and twin.data == obj.data
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "rods.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "rods.blend"))
+    assert state() == before
+
+
+any_source = pytest.mark.parametrize("data", ["MESH", "POINTCLOUD", "CURVE", "CURVES"])
+
+
+def add_live_set(data):
+    if data.startswith("CURVE"):
+        bpy.ops.curve.primitive_bezier_circle_add(radius=9)
+        bpy.context.object.data.resolution_u = 2
+    else:
+        select_only(add_cube((0, 0, 0), size=4))
+    bpy.ops.object.convert(target=data)
+    bpy.ops.analytic.set_from_points(radius=0.5)
+    return bpy.context.object
+
+
+@any_source
+def test_convert_gives_the_shapes_of_a_live_set(data):
+    shapes = in_world(obj := add_live_set(data))
+    bpy.ops.object.convert(target="MESH")
+    assert_mesh_has(shapes)
+    assert obj.material_slots.keys() == ["Vertex Colors of Elements"] and not obj.modifiers
+
+
+@any_source
+def test_convert_leaves_a_large_live_set_its_source(data):
+    obj, child, small = add_live_set(data), add_cube((0, 0, 9)), ap.add_set(SHAPES)
+    child.parent = obj
+    set_input(obj, mesh_limit=1)
+    select_only(obj, small)
+    before, source = in_world(obj), (obj.name, obj.data.name, bpy.data.objects.keys())
+    bpy.ops.object.convert(target="MESH")
+    obj = bpy.context.object
+    assert (obj.name, obj.data.name, bpy.data.objects.keys()) == source and obj.type == data
+    assert obj.modifiers.keys() == [layout.POINTS_GROUP, layout.SET_GROUP] and child.parent == obj
+    assert_same(in_world(obj), before)
+    assert data != "MESH" or len(obj.data.polygons) == 6
+    assert small.data.polygons and not small.modifiers
+
+
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_applying_the_modifier_of_a_large_set_changes_nothing(is_shared, caplog):
+    obj = ap.add_set(SHAPES)
+    obj.modifiers.new("Mirror", "MIRROR")
+    set_input(obj, mesh_limit=1, material=bpy.data.materials.new("Mine"))
+    if is_shared:
+        bpy.context.scene.collection.objects.link(obj.copy())
+    select_only(obj)
+    before, names = in_world(obj), obj.modifiers.keys()
+    bpy.ops.object.modifier_apply(modifier=layout.SET_GROUP, single_user=True)
+    assert_same(in_world(obj), before)
+    assert obj.modifiers.keys() == names and set_input_value(obj, "material").name == "Mine"
+    assert len(bpy.data.meshes) == 1 and "Mesh from Set" in caplog.text
 
 
 @pytest.mark.parametrize("limit", [0, 100])

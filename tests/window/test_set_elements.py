@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import analytic_primitives as ap
-from support.sets import select_only
+from support.sets import select_only, set_input
 
 PLACES = np.array([(-2.5, 0, 0), (0, 0, 0), (2.5, 0, 0)])
 
@@ -137,6 +137,25 @@ def test_join_and_its_undo_reach_the_screen(window):
     for key, modifiers, name in steps:
         yield from window.press(key, ctrl=True, **modifiers)
         assert (window.pick((0.9, 0, 2)), window.pick((0, 0, 2.9))) == (name, None)
+
+
+def test_convert_of_a_large_set_leaves_no_step_in_which_it_is_harmed(window):
+    obj = add_rods_on_edges(window)
+    set_input(obj, mesh_limit=1)
+    yield from window.show_interface()
+    yield from window.move_mouse((300, 300))
+    with window.context():
+        bpy.ops.ed.undo_push()
+    yield from window.search("visual geometry to mesh")
+    yield from window.whole_screenshot("Convert refused")
+    yield from window.press("ESC")
+    yield from window.press("G")
+    yield from window.type("y1")
+    assert bpy.context.object.location.y == 1
+    yield from window.press("Z", ctrl=True)
+    obj = bpy.context.object
+    assert obj.location.y == 0 and len(obj.data.edges) == 3 and len(obj.modifiers) == 2
+    assert window.pick(PLACES[0]) == "Rods"
 
 
 def test_colour_by_attribute_from_the_search_and_its_panel(window):

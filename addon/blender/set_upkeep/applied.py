@@ -15,39 +15,55 @@ from ..typed import mesh_data
 from .axes import replace_geometry
 from .palette import PALETTE_PROPERTY
 
-DEFAULTS = {name: INPUTS[layout.SET_GROUP][name].default for name in ("segments", "mesh_limit")}
-ADVICE = (
-    "Use Object > Convert > Mesh from Set",
-    "If it had other modifiers or shape keys, Undo brings them back",
-)
+
+def has_result(obj: Object) -> bool:
+    """Whether an object's own mesh is what Analytic Set returned."""
+    return obj.type == "MESH" and layout.ROLE in mesh_data(obj).attributes
+
+
+def refusal(obj: Object, inputs: dict[str, object]) -> list[str]:
+    """Why what Analytic Set returned, with these inputs, cannot become a mesh. Empty if it can."""
+    if layout.modifier_of(obj, *layout.EMITTERS):
+        return [f"{obj.name!r} is still a set. Apply the modifier before it first"]
+    total, limit = element_rows(mesh_data(obj)).total, _input(inputs, "mesh_limit")
+    if total <= limit or _has_every_face(mesh_data(obj)):
+        return []
+    why = f"its {total:,} elements are over its Mesh Limit of {limit:,}"
+    return [f"{obj.name!r} is still a set, as {why}", "Use Object > Convert > Mesh from Set"]
 
 
 def finish_applying(obj: Object, inputs: dict[str, object]) -> None:
     """Its mesh is what Analytic Set returned, with these inputs."""
-    mesh, found = mesh_data(obj), element_rows(mesh_data(obj))
-    segments, limit = (int((DEFAULTS | inputs)[name]) for name in DEFAULTS)  # type: ignore[call-overload]
-    is_hidden = read_or_zeros(mesh, layout.HIDDEN, "BOOLEAN")
-    is_translucent = read_or_zeros(mesh, layout.COLOR, "FLOAT_COLOR")[found.rows, 3] < 1
-    # The viewport's stand-in may lack some elements, or have the palette's materials.
-    is_unfit = bool(is_hidden.any() or (layout.COLOR in mesh.attributes and is_translucent.any()))
-    is_unfit |= any(item and item.get(PALETTE_PROPERTY) for item in mesh.materials)
-    if layout.modifier_of(obj, *layout.EMITTERS):
+    mesh = mesh_data(obj)
+    if why := refusal(obj, inputs):  # It is a copy, or is from a file or an undo step.
         _restore_set(obj, inputs)
-        tell("Apply Modifier", [f"{obj.name!r} is still a set. Apply the modifier before it first"])
-    elif found.state is None or (found.state == layout.MESHED and not is_unfit):
-        make_ordinary(mesh)
-    elif found.total <= limit:
-        replace_geometry(mesh, mesh_of_set(obj, mesh, segments))
-        make_ordinary(mesh)
+        tell("Convert", why)
     else:
-        _restore_set(obj, inputs)
-        why = f"its {found.total:,} elements are over its Mesh Limit of {limit:,}"
-        tell("Convert", [f"{obj.name!r} is still a set, as {why}", *ADVICE])
+        if not _has_every_face(mesh):
+            replace_geometry(mesh, mesh_of_set(obj, mesh, _input(inputs, "segments")))
+        make_ordinary(mesh)
     _drop_added_slots(mesh)
     if not layout.uses_set_group(obj):
         obj.pop(layout.SEEN_PROPERTY, None)
-        for number, material in enumerate(mesh.materials):
-            mesh.materials[number] = for_ordinary_mesh(material)
+        for slot in obj.material_slots:
+            slot.material = for_ordinary_mesh(slot.material)
+
+
+def _input(inputs: dict[str, object], name: str) -> int:
+    return int(inputs.get(name, INPUTS[layout.SET_GROUP][name].default))  # type: ignore[call-overload, no-any-return]
+
+
+def _has_every_face(mesh: Mesh) -> bool:
+    """The viewport's stand-in may lack some elements, or have the palette's materials."""
+    found = element_rows(mesh)
+    if found.state != layout.MESHED:
+        return found.state is None
+    is_translucent = read_or_zeros(mesh, layout.COLOR, "FLOAT_COLOR")[found.rows, 3] < 1
+    return not (
+        read_or_zeros(mesh, layout.HIDDEN, "BOOLEAN").any()
+        or (layout.COLOR in mesh.attributes and is_translucent.any())
+        or any(item and item.get(PALETTE_PROPERTY) for item in mesh.materials)
+    )
 
 
 def _restore_set(obj: Object, inputs: dict[str, object]) -> None:

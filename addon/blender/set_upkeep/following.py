@@ -10,13 +10,14 @@ from ..bulk import matrix_rows, read_values
 from ..cache import tracking
 from ..cache.updates import Updates
 from ..identity import find_object
+from ..notices import tell
 from ..objects.stored_format import BAKED_INDEX
 from ..objects.validation import is_linked
 from ..sets import format_1, layout, stack
 from ..sets.writing import take_from_edit_mode
 from ..typed import mesh_data, nodes_modifiers, original, present, uid_of
-from . import axes, demand, edit_mode, joining, render_forms, sightings
-from .applied import finish_applying
+from . import axes, demand, edit_mode, joining, render_forms, sightings, taking_back
+from .applied import finish_applying, has_result, refusal
 from .migration import is_old, migrate
 from .sightings import Sighting
 
@@ -36,6 +37,31 @@ def forget() -> None:
     edit_mode.forget()
     _left_old.clear()
     _repairs.clear()
+
+
+def before_update(depsgraph: Depsgraph) -> None:
+    """The depsgraph is still as it was before the last operator."""
+    is_users_doing, refused = taking_back.is_users_doing(), {}
+    for uid, seen in _seen.items() if depsgraph.id_type_updated("MESH") else ():
+        obj = find_object(uid)
+        if obj and (has_result(obj) or not obj.modifiers) and _was_applied(obj, depsgraph):
+            if obj.evaluated_get(depsgraph).type == "POINTCLOUD":
+                taking_back.give_result(obj, seen.data_uid, depsgraph)
+            if has_result(obj) and (why := refusal(obj, seen.inputs)):
+                refused[obj] = why
+    if refused:
+        lines = [line for why in refused.values() for line in why]
+        data_uids = {obj: _seen.pop(obj.session_uid).data_uid for obj in refused}
+        for obj in taking_back.take_back(data_uids, depsgraph):
+            _note(obj)
+        if is_users_doing and not bpy.app.background:
+            bpy.app.timers.register(taking_back.undo_step)
+            lines.append("The operation was undone")
+        tell("Convert", lines)
+
+
+def _was_applied(obj: Object, depsgraph: Depsgraph) -> bool:
+    return _has_own_mesh(obj) and len(obj.evaluated_get(depsgraph).modifiers) > len(obj.modifiers)
 
 
 def after_update(updates: Updates) -> None:
@@ -159,7 +185,7 @@ def _follow(
 ) -> None:
     if _has_own_mesh(obj) and not mesh_data(obj).is_editmode:
         mesh, before = mesh_data(obj), _seen.get(obj.session_uid)
-        if layout.ROLE in mesh.attributes:
+        if has_result(obj):
             finish_applying(obj, before.inputs if before else {})
         elif sightings.was_edited(mesh):
             if domain := stack.source_domain(obj):

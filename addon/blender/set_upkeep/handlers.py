@@ -3,8 +3,9 @@
 import sys
 from functools import partial
 
+import bpy
 from bpy.app.handlers import persistent
-from bpy.types import Depsgraph, Scene
+from bpy.types import Scene
 
 from .. import app_handlers
 from ..cache import tracking
@@ -15,15 +16,21 @@ from ..sets.scratch import SCRATCH_PROPERTY
 from ..typed import present
 
 
-def _is_ours_to_change(depsgraph: Depsgraph) -> bool:
+def _is_ours_to_change(scene: Scene | None) -> bool:
     """An export may call handlers on a thread of its own."""
-    return (
-        file_has_sets() and not present(depsgraph.scene).get(SCRATCH_PROPERTY) and is_main_thread()
-    )
+    return file_has_sets() and not present(scene).get(SCRATCH_PROPERTY) and is_main_thread()
+
+
+@persistent
+def _before_update(scene: Scene, *_arguments: object) -> None:
+    if _is_ours_to_change(scene) and (layer := bpy.context.view_layer) and layer.depsgraph:
+        from . import following
+
+        following.before_update(layer.depsgraph)
 
 
 def _after_update(updates: Updates) -> None:
-    if _is_ours_to_change(updates.depsgraph):
+    if _is_ours_to_change(updates.depsgraph.scene):
         from . import following
 
         following.after_update(updates)
@@ -31,7 +38,7 @@ def _after_update(updates: Updates) -> None:
 
 
 def _after_frame_change(updates: Updates) -> None:
-    if _is_ours_to_change(updates.depsgraph):
+    if _is_ours_to_change(updates.depsgraph.scene):
         from . import following
 
         following.after_frame_change(updates)
@@ -103,6 +110,7 @@ def _forget() -> None:
 
 
 HANDLERS = {
+    "depsgraph_update_pre": _before_update,
     "load_post": _after_load,
     "blend_import_post": _after_import,
     "undo_post": _after_undo,

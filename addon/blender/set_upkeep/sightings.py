@@ -10,7 +10,7 @@ from ...geometry.arrays import Float64Array
 from ..bulk import matrix_rows, point_attribute
 from ..sets import layout, stack
 from ..sets.nodes.groups import read_input
-from ..typed import attribute_data, mesh_data
+from ..typed import attribute_data, mesh_data, present
 
 Vector3 = tuple[float, float, float]
 
@@ -37,6 +37,7 @@ class Sighting(NamedTuple):
     """What outlasts the object in memory: Join deletes it, and Convert drops its modifiers."""
 
     world: Float64Array
+    data_uid: int
     vertex_count: int
     first_element: int
     centers: Float64Array  # at `sample_rows`
@@ -111,9 +112,11 @@ def sight(obj: Object) -> Sighting:
         if modifier and is_current
         else {}
     )
-    world = np.array(matrix_rows(obj.matrix_world))
+    world, data_uid = np.array(matrix_rows(obj.matrix_world)), present(obj.data).session_uid
     if not stack.is_stored(obj) or mesh_data(obj).is_editmode:
-        return Sighting(world, 0, 0, np.empty((0, 3)), [], set(), inputs, len(obj.modifiers), {})
+        return Sighting(
+            world, data_uid, 0, 0, np.empty((0, 3)), [], set(), inputs, len(obj.modifiers), {}
+        )
     mesh = mesh_data(obj)
     count = len(mesh.vertices)
     first = next((row for row in range(count) if np.any(forms_at(mesh, [row]))), 0)
@@ -125,6 +128,7 @@ def sight(obj: Object) -> Sighting:
     rows = sample_rows(count)
     return Sighting(
         world,
+        data_uid,
         count,
         first,
         centers_at(mesh, rows),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import bpy
-from bpy.types import Mesh, Object
+from bpy.types import Mesh, Object, Scene
 
 from ..typed import present
 
@@ -13,17 +13,25 @@ SCRATCH_PROPERTY = "analytic_primitives_scratch"
 
 
 @contextmanager
-def scratch_objects(meshes: list[Mesh]) -> Iterator[list[Object]]:
-    """Objects in a scene of their own. All are removed at the end, with the meshes."""
+def scratch_scene() -> Iterator[Scene]:
     scene = bpy.data.scenes.new("Scratch")
     scene[SCRATCH_PROPERTY] = True
-    objects = [bpy.data.objects.new(f"Scratch {row:09}", mesh) for row, mesh in enumerate(meshes)]
-    for obj in objects:
-        present(scene.collection).objects.link(obj)
     try:
-        yield objects
+        yield scene
     finally:
         bpy.data.scenes.remove(scene)
+
+
+@contextmanager
+def scratch_objects(meshes: list[Mesh]) -> Iterator[list[Object]]:
+    """Objects in a scene of their own. All are removed at the end, with the meshes."""
+    objects = [bpy.data.objects.new(f"Scratch {row:09}", mesh) for row, mesh in enumerate(meshes)]
+    try:
+        with scratch_scene() as scene:
+            for obj in objects:
+                present(scene.collection).objects.link(obj)
+            yield objects
+    finally:
         bpy.data.batch_remove([*objects, *meshes])
 
 

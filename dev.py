@@ -15,6 +15,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 # Each version of the bpy module is built for one Python.
 PYTHON_FOR_BPY = {"5.2": "3.13", "5.3": "3.13", "4.5": "3.11"}
+# What needs no Blender is also tested on the latest Python, for which there is no bpy.
+LATEST_PYTHON = "3.15"
 # What bpy loads, and Mesa's software drivers for a machine with no GPU.
 SYSTEM_LIBRARIES = """
     libx11-6 libxrender1 libxxf86vm1 libxfixes3 libxi6 libxkbcommon0 libsm6 libice6
@@ -77,15 +79,19 @@ def environment(name: str, python: str, *requirements: str) -> Path:
     return own_python
 
 
+def find_or_install_python(version: str) -> str:
+    if python := find_python(version):
+        return python
+    uv = environment("uv", sys.executable, "uv").with_name("uv")
+    run(uv, "python", "install", version)
+    return output_of(uv, "python", "find", version).strip()
+
+
 def bpy_environment(version: str | None, group: str = "test") -> Path:
     """With no version, the first that this machine has a Python for."""
     usable = (bpy for bpy, python in PYTHON_FOR_BPY.items() if find_python(python))
     version = version or next(usable, "5.2")
-    python = find_python(PYTHON_FOR_BPY[version])
-    if python is None:
-        uv = environment("uv", sys.executable, "uv").with_name("uv")
-        run(uv, "python", "install", PYTHON_FOR_BPY[version])
-        python = output_of(uv, "python", "find", PYTHON_FOR_BPY[version]).strip()
+    python = find_or_install_python(PYTHON_FOR_BPY[version])
     install_system_packages(SYSTEM_LIBRARIES)
     name = version if group == "test" else f"{version}-{group}"
     return environment(name, python, f"bpy=={version}.*", "numba", f"--group={group}")
@@ -138,6 +144,10 @@ def test(options: argparse.Namespace) -> None:
         [other, "-m", "pytest", "-q", "tests/core", "tests/blender", "tests/usd"]
         for other in others
     ]
+    if options.latest_python:
+        latest = find_or_install_python(LATEST_PYTHON)
+        core = environment("core", latest, "numba", "--group=test")
+        commands.append([core, "-m", "pytest", "-q", "tests/core"])
     if blender := options.blender:
         opengl, vulkan = (
             [*in_window(python, blender, backend, "1000x700"), "tests/window/__main__.py", "-q"]
@@ -192,6 +202,7 @@ def main() -> None:
     parser.add_argument("--bpy", nargs="+", choices=PYTHON_FOR_BPY, default=[None])
     parser.add_argument("--blender", help="the application, for what needs a window")
     parser.add_argument("--quick", action="store_true", help="one case of each fast test")
+    parser.add_argument("--latest-python", action="store_true", help="also test with no Blender")
     options, arguments = parser.parse_known_args()
     options.arguments = arguments
     if arguments and options.job != "benchmark":

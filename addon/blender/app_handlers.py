@@ -1,8 +1,11 @@
 """Adds and removes application handlers and timers."""
 
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 
 import bpy
+
+from .typed import present
 
 # The keys are names of lists in bpy.app.handlers.
 Handlers = Mapping[str, Callable[..., object]]
@@ -33,6 +36,12 @@ def run_once_data_is_readable(job: Timer) -> None:
         job()
     else:
         bpy.app.timers.register(job)
+
+
+def in_first_window() -> AbstractContextManager[object]:
+    """A timer's context has no window, which undo and popups need."""
+    window = present(bpy.context.window_manager).windows[0]
+    return bpy.context.temp_override(window=window)  # type: ignore[return-value]
 
 
 def cancel_timers(*timers: Timer) -> None:

@@ -5,6 +5,7 @@ from functools import partial
 
 import bpy
 
+from .app_handlers import in_first_window
 from .typed import present
 
 MOST_LINES = 12
@@ -26,6 +27,5 @@ def show_popup(title: str, lines: list[str]) -> None:
         for line in lines:
             present(popup.layout).label(text=line, translate=False)
 
-    manager = present(bpy.context.window_manager)
-    with bpy.context.temp_override(window=manager.windows[0]):  # type: ignore[attr-defined]
-        manager.popup_menu(draw, title=title, icon="ERROR")
+    with in_first_window():
+        present(bpy.context.window_manager).popup_menu(draw, title=title, icon="ERROR")

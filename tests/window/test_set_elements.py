@@ -156,6 +156,42 @@ def test_convert_of_a_large_set_leaves_no_step_in_which_it_is_harmed(window):
     obj = bpy.context.object
     assert obj.location.y == 0 and len(obj.data.edges) == 3 and len(obj.modifiers) == 2
     assert window.pick(PLACES[0]) == "Rods"
+    for is_redo in (False, True):  # Over the Convert, and back.
+        yield from window.press("Z", ctrl=True, shift=is_redo)
+        yield from window.redraw()
+        obj = bpy.context.object
+        assert obj.location.y == 0 and len(obj.data.edges) == 3 and len(obj.modifiers) == 2
+    yield from window.press("Z", ctrl=True, shift=True)
+    assert bpy.context.object.location.y == 1
+
+
+def test_convert_of_a_large_set_keeps_what_a_script_made_since_the_last_undo_step(window):
+    with window.context():
+        bpy.ops.ed.undo_push()
+    set_input(obj := add_balls(window).object, mesh_limit=1)
+    select_only(obj)
+    yield from window.move_mouse((300, 300))
+    yield from window.search("visual geometry to mesh")
+    yield from window.redraw()
+    assert window.pick(PLACES[0]) == "Balls"
+
+
+def test_undo_comes_back_to_the_faces_of_a_converted_point_cloud(window):
+    with window.context():
+        bpy.ops.mesh.primitive_circle_add()
+        bpy.ops.object.convert(target="POINTCLOUD")
+        bpy.ops.analytic.set_from_points()
+        bpy.ops.ed.undo_push()
+    yield from window.move_mouse((300, 300))
+    yield from window.search("visual geometry to mesh")
+    faces = len(bpy.context.object.data.polygons)
+    yield from window.press("G")
+    yield from window.type("y1")
+    yield from window.press("Z", ctrl=True)
+    assert len(bpy.context.object.data.polygons) == faces > 0
+    yield from window.press("Z", ctrl=True)
+    yield from window.redraw()
+    assert bpy.context.object.type == "POINTCLOUD"
 
 
 def test_colour_by_attribute_from_the_search_and_its_panel(window):

@@ -164,7 +164,7 @@ def _migrate_late(objects: Iterable[Object]) -> None:
 
 
 def _push_migration() -> None:
-    with bpy.context.temp_override(window=present(bpy.context.window_manager).windows[0]):  # type: ignore[attr-defined]
+    with app_handlers.in_first_window():
         bpy.ops.ed.undo_push(message="Upgrade Analytic Primitives")
 
 

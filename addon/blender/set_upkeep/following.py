@@ -41,23 +41,24 @@ def forget() -> None:
 
 def before_update(depsgraph: Depsgraph) -> None:
     """The depsgraph is still as it was before the last operator."""
-    is_users_doing, refused = taking_back.is_users_doing(), {}
+    is_users_doing, refused, steps = taking_back.is_users_doing(), {}, []
     for uid, seen in _seen.items() if depsgraph.id_type_updated("MESH") else ():
         obj = find_object(uid)
         if obj and (has_result(obj) or not obj.modifiers) and _was_applied(obj, depsgraph):
+            step = taking_back.step_key(obj)
             if obj.evaluated_get(depsgraph).type == "POINTCLOUD":
                 taking_back.give_result(obj, seen.data_uid, depsgraph)
+                steps.append(step)
             if has_result(obj) and (why := refusal(obj, seen.inputs)):
                 refused[obj] = why
+                steps.append(step)
     if refused:
-        lines = [line for why in refused.values() for line in why]
+        tell("Convert", [line for why in refused.values() for line in why])
         data_uids = {obj: _seen.pop(obj.session_uid).data_uid for obj in refused}
         for obj in taking_back.take_back(data_uids, depsgraph):
             _note(obj)
-        if is_users_doing and not bpy.app.background:
-            bpy.app.timers.register(taking_back.undo_step)
-            lines.append("The operation was undone")
-        tell("Convert", lines)
+    if steps and is_users_doing and not bpy.app.background:
+        taking_back.bridge_step(steps)
 
 
 def _was_applied(obj: Object, depsgraph: Depsgraph) -> bool:
@@ -153,7 +154,8 @@ def after_load() -> None:
     demand.withdraw(map(present, map(find_object, _seen)))
 
 
-def after_undo() -> None:
+def after_undo(is_redo: bool) -> None:
+    taking_back.pass_harmed_step(is_redo)
     _seen.clear()
     _left_old.clear()
     demand.reconsider()

@@ -64,11 +64,16 @@ def _after_import(*_arguments: object) -> None:
 
 
 @persistent
-def _after_undo(*_arguments: object) -> None:
+def _after_undo(*_arguments: object, is_redo: bool = False) -> None:
     if file_has_sets():
         from . import following
 
-        following.after_undo()
+        following.after_undo(is_redo)
+
+
+@persistent
+def _after_redo(*_arguments: object) -> None:
+    _after_undo(is_redo=True)
 
 
 @persistent
@@ -114,7 +119,7 @@ HANDLERS = {
     "load_post": _after_load,
     "blend_import_post": _after_import,
     "undo_post": _after_undo,
-    "redo_post": _after_undo,
+    "redo_post": _after_redo,
     "render_init": _before_render,
     "render_complete": _after_render,
     "render_cancel": _after_render,

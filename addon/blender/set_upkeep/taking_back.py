@@ -4,16 +4,23 @@ Neither can be refused beforehand. But until the next evaluation, the depsgraph 
 copy of the object and of its mesh.
 """
 
+from functools import partial
+from typing import Any
+
 import bpy
 from bpy.types import ID, Depsgraph, HookModifier, Key, Mesh, Object
 
+from ..app_handlers import in_first_window
+from ..identity import find_object
 from ..sets.evaluated import evaluated_set_mesh
+from ..sets.layout import uses_set_group
 from ..sets.scratch import scratch_scene
 from ..typed import mesh_data, original, present
 
 OPERATORS = ("OBJECT_OT_convert", "OBJECT_OT_modifier_apply")
 
 _last_operator = 0  # its address
+_harmed_steps: set[tuple[int, int]] = set()
 
 
 def is_users_doing() -> bool:
@@ -24,11 +31,28 @@ def is_users_doing() -> bool:
     return _last_operator not in (0, before) and operators[-1].bl_idname in OPERATORS
 
 
-def undo_step() -> None:
-    """That step holds the harmed set, and a later Undo would come back to it."""
-    with bpy.context.temp_override(window=present(bpy.context.window_manager).windows[0]):  # type: ignore[attr-defined]
-        if bpy.ops.ed.undo.poll():  # type: ignore[call-arg]
-            bpy.ops.ed.undo()
+def step_key(obj: Object) -> tuple[int, int]:
+    """Tells the undo step that holds a converted set from the others."""
+    return obj.session_uid, len(mesh_data(obj).vertices) if obj.type == "MESH" else -1
+
+
+def bridge_step(keys: list[tuple[int, int]]) -> None:
+    """The operator's step holds the harmed sets. One with them put right follows it."""
+    _harmed_steps.update(keys)
+    bpy.app.timers.register(partial(_run, bpy.ops.ed.undo_push, message="Convert Set"))
+
+
+def pass_harmed_step(is_redo: bool) -> None:
+    """Undo and Redo go on by one, so that the two steps count as one."""
+    found = filter(None, (find_object(uid) for uid, _ in _harmed_steps))
+    if any(step_key(obj) in _harmed_steps and not uses_set_group(obj) for obj in found):
+        bpy.app.timers.register(partial(_run, bpy.ops.ed.redo if is_redo else bpy.ops.ed.undo))
+
+
+def _run(operator: Any, **arguments: str) -> None:
+    with in_first_window():
+        if operator.poll():
+            operator(**arguments)
 
 
 def take_back(data_uids: dict[Object, int], depsgraph: Depsgraph) -> list[Object]:
@@ -123,6 +147,7 @@ def _copy_modifiers(source: Object, obj: Object) -> None:
             for item in hook.bl_rna.properties:
                 if not item.is_readonly:
                     setattr(hook, item.identifier, getattr(modifier, item.identifier))
+            # Assigning its object has reset this.
             hook.matrix_inverse = modifier.matrix_inverse  # type: ignore[attr-defined]
             hook.vertex_indices_set(list(modifier.vertex_indices))  # type: ignore[attr-defined, call-overload]
         else:

@@ -11,8 +11,12 @@ if TYPE_CHECKING:  # At run time each is imported when first used.
     from .addon.blender.objects.creation import add_object as add_object
     from .addon.blender.objects.primitive import Primitive as Primitive
     from .addon.blender.queries.cameras import camera_rays as camera_rays
+    from .addon.blender.queries.filters import with_children as with_children
     from .addon.blender.queries.picking import pick as pick
     from .addon.blender.queries.scene_rays import ray_cast as ray_cast
+    from .addon.blender.queries.scene_rays import ray_cast_all as ray_cast_all
+    from .addon.blender.queries.scene_rays import scene_ray_cast as scene_ray_cast
+    from .addon.blender.scanning.scan import scan as scan
     from .addon.blender.sets.nodes.groups import node_group as node_group
     from .addon.blender.sets.primitive_set import PrimitiveSet as PrimitiveSet
     from .addon.blender.sets.primitive_set import add_set as add_set

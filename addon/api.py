@@ -15,7 +15,9 @@ NAMES_BY_MODULE = {
     "blender.objects.creation": "add_object",
     "blender.queries.picking": "pick",
     "blender.objects.primitive": "Primitive",
-    "blender.queries.scene_rays": "ray_cast",
+    "blender.queries.filters": "with_children",
+    "blender.queries.scene_rays": "ray_cast ray_cast_all scene_ray_cast",
+    "blender.scanning.scan": "scan",
     "blender.sets.nodes.groups": "node_group",
     "blender.sets.primitive_set": "PrimitiveSet add_set",
 }

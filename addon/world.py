@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from .bvh.workspace import Results, Tables
+from .bvh.workspace import Results
 from .jit.threads import Progress
 from .queries.batches import Batch
+from .queries.snapshot import Filters
 from .queries.spatial_queries import SpatialQueries
 
 if TYPE_CHECKING:
@@ -25,29 +26,32 @@ class World(SpatialQueries):
         *,
         include: Objects | None = None,
         exclude: Objects | None = None,
-        meshes: bool = False,
+        meshes: bool | None = None,
         previous: World | None = None,
     ) -> World:
         """The visible primitives of the evaluated scene, instances too. Hits name their objects.
 
-        `include` and `exclude` take objects and collections. `meshes` takes in ordinary meshes.
-        The BVH of a `previous` snapshot is refitted, if that has the same bodies.
+        `include`, `exclude` and `meshes` are those of `ray_cast`. What has not changed is shared
+        with the last snapshot. Where there is none, the BVH of `previous` may be refitted.
         """
-        from .blender.queries.snapshots import scene_snapshot
+        from .blender.queries.filters import ObjectFilter
+        from .blender.queries.scene_worlds import scene_snapshot
 
         if not isinstance(previous, World | None):
             raise ValueError(f"previous must be a World, not {type(previous).__name__}")
+        chosen = ObjectFilter.of(include, exclude)
+        meshes = chosen.wants_meshes(meshes)
         return scene_snapshot(
-            cls, depsgraph, include=include, exclude=exclude, meshes=meshes, previous=previous
+            cls, depsgraph, chosen, meshes=meshes, reveals=True, previous=previous
         )
 
     def _cast_on_gpu(
-        self, tables: Tables, batch: Batch, found: Results, progress: Progress
+        self, filters: Filters, batch: Batch, found: Results, progress: Progress
     ) -> None:
         try:
             import bpy  # noqa: F401  # As a module, Blender has `gpu` only after this.
         except ImportError:
-            return super()._cast_on_gpu(tables, batch, found, progress)
+            return super()._cast_on_gpu(filters, batch, found, progress)
         from .drawing.ray_cast.cast import cast_on_gpu
 
-        return cast_on_gpu(self, tables, batch, found, progress)
+        return cast_on_gpu(self, filters, batch, found, progress)

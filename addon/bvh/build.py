@@ -43,14 +43,48 @@ def build_bvh(low: Float64Array, high: Float64Array, labels: Int64Array) -> Bvh:
         aabbs = np.array([ENDLESS, -ENDLESS], np.float32).repeat(3 * WIDTH).reshape(1, 6, WIDTH)
         return Bvh(np.zeros(3), aabbs, np.zeros((1, WIDTH), np.int32), 1)
     origin, aabbs, centers = _leaf_aabbs(low, high)
-    binary = cluster(aabbs, centers)
+    return _collapsed(cluster(aabbs, centers, None), labels, origin)
 
+
+def build_bvhs(
+    low: Float64Array, high: Float64Array, labels: Int64Array, counts: Int64Array
+) -> list[Bvh]:
+    """A BVH for each run of `counts` AABBs, none of them empty. Small builds cost less together."""
+    trees, firsts = np.arange(len(counts)).repeat(counts), counts.cumsum() - counts
+    low, high = _widened(low, high)
+    centers = 0.5 * (low + high)
+    origins = np.add.reduceat(centers, firsts, axis=1) / counts
+    centers -= origins[:, trees]
+    widths = np.maximum.reduceat(np.abs(centers).max(axis=0), firsts) + LEAST_PADDING
+    binary = cluster(_padded(low, high, origins[:, trees]), centers / widths[trees], trees)
+    forest = _collapsed(binary, labels, origins)
+
+    # Each tree's nodes are put together, and numbered from its own root.
+    parents, _ = np.nonzero(forest.children > 0)
+    tree_of = np.arange(len(forest.children))
+    for _ in range(forest.depth):
+        tree_of[len(counts) :] = tree_of[parents]
+    order, sizes = np.argsort(tree_of, kind="stable"), np.bincount(tree_of)
+    ends = sizes.cumsum()
+    numbers = np.argsort(order) - (ends - sizes)[tree_of]
+    children = forest.children
+    children[children > 0] = numbers[len(counts) :]
+    is_unused = forest.aabbs[:, 0] > forest.aabbs[:, 3]
+    np.copyto(children, ~labels[firsts][tree_of, None], where=is_unused, casting="unsafe")
+    aabbs, children = forest.aabbs[order], children[order]
+    return [
+        Bvh(origin, aabbs[start:end], children[start:end], forest.depth)
+        for origin, (start, end) in zip(origins.T.copy(), pairwise([0, *ends]), strict=True)
+    ]
+
+
+def _collapsed(binary: BinaryBvh, labels: Int64Array, origin: Float64Array) -> Bvh:
     levels = _wide_levels(binary, len(labels))
     members = np.concatenate(levels)
     children = aligned_empty(members.shape, np.int32)
     children[...] = ~labels.take(members, mode="clip")
     inner = np.flatnonzero(members >= len(labels))
-    children.put(inner, np.arange(1, len(members)))
+    children.put(inner, np.arange(len(binary.roots), len(members)))
     wide = aligned_empty((len(members), 6, WIDTH), np.float32)
     for row, sides in enumerate(binary.aabbs):
         side = np.append(sides, np.float32(ENDLESS)).take(members)
@@ -65,6 +99,7 @@ def refit_bvh(
     origin, aabbs, _ = _leaf_aabbs(low, high)
     node_count, is_leaf = len(bvh.children), leaf_places(bvh)
     children = aligned_copy(bvh.children)
+    children[children < 0] = ~labels[0]
     children[is_leaf] = ~labels[leaves]
     # Places are filled from a row of the nodes' own sides, then the leaves', then that of no AABB.
     members = np.where(children > 0, children, -1)
@@ -89,22 +124,38 @@ def leaf_places(bvh: Bvh) -> BoolArray:
     return np.asarray((bvh.children < 0) & (bvh.aabbs[:, 0] <= bvh.aabbs[:, 3]))
 
 
+def looseness(bvh: Bvh) -> float:
+    """The mean logarithm of the inner nodes' widths. It grows as leaves stray from their own."""
+    aabbs = bvh.aabbs[:: len(bvh.aabbs) // MIDDLE_SAMPLE + 1]
+    widths = (aabbs[:, 3:].max(axis=2) - aabbs[:, :3].min(axis=2)).max(axis=1)
+    return float(np.log(np.maximum(widths, LEAST_PADDING)).mean())
+
+
 def _leaf_aabbs(
     low: Float64Array, high: Float64Array
 ) -> tuple[Float64Array, Float32Array, Float64Array]:
     """The BVH's origin, the padded AABBs as `ploc` takes them, and their centres."""
-    # An AABB cut short could hide a hit. One that holds every ray's origin cannot.
-    is_endless = (low.min(axis=0) <= -ENDLESS) | (high.max(axis=0) >= ENDLESS)
-    if is_endless.any():
-        low, high = np.where(is_endless, -ENDLESS, low), np.where(is_endless, ENDLESS, high)
+    low, high = _widened(low, high)
     centers = 0.5 * (low + high)
     origin = np.median(centers[:, :: low.shape[1] // MIDDLE_SAMPLE + 1], axis=1)
+    return origin, _padded(low, high, origin[:, None]), centers
+
+
+def _widened(low: Float64Array, high: Float64Array) -> tuple[Float64Array, Float64Array]:
+    """An AABB cut short could hide a hit. One that holds every ray's origin cannot."""
+    is_endless = (low.min(axis=0) <= -ENDLESS) | (high.max(axis=0) >= ENDLESS)
+    if is_endless.any():
+        return np.where(is_endless, -ENDLESS, low), np.where(is_endless, ENDLESS, high)
+    return low, high
+
+
+def _padded(low: Float64Array, high: Float64Array, origins: Float64Array) -> Float32Array:
     aabbs = np.empty((6, low.shape[1]), np.float32)
-    np.subtract(low, origin[:, None], out=aabbs[:3])
-    np.subtract(origin[:, None], high, out=aabbs[3:])
-    shared_padding = np.float32(np.abs(origin).max() * WORLD_PADDING + LEAST_PADDING)
-    aabbs -= np.abs(aabbs).max(axis=0) * PADDING + shared_padding
-    return origin, aabbs, centers
+    np.subtract(low, origins, out=aabbs[:3])
+    np.subtract(origins, high, out=aabbs[3:])
+    least = (np.abs(origins).max(axis=0) * WORLD_PADDING + LEAST_PADDING).astype(np.float32)
+    aabbs -= np.abs(aabbs).max(axis=0) * PADDING + least
+    return aabbs
 
 
 def _wide_levels(binary: BinaryBvh, leaf_count: int) -> list[Int32Array]:
@@ -115,7 +166,7 @@ def _wide_levels(binary: BinaryBvh, leaf_count: int) -> list[Int32Array]:
     """
     shares = _best_shares(binary)
     levels = []
-    roots = np.array([binary.aabbs.shape[1] - 1])
+    roots = binary.roots
     while len(roots):
         members = np.full(len(roots) * WIDTH, -1, np.int32)
         # Each pending binary node has a run of `places` in `members` to share out.

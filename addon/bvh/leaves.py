@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..geometry.arrays import Int64Array, IntArray
+from ..geometry.arrays import Int64Array, IntArray, UInt8Array
 from ..kernels.triangle import TRIANGLE
 from ..kinds.table import KINDS
 
@@ -19,11 +19,13 @@ QUEUE_KINDS = tuple(_KERNELS.index(kernels) for kernels in _DISTINCT)
 SHAPE_QUEUES = tuple(range(len(QUEUE_KINDS)))
 TRIANGLE_QUEUE = len(SHAPE_QUEUES)
 QUEUE_COUNT = TRIANGLE_QUEUE + 1
+# In place of a queue: the leaf is an instance, and leads to another BVH.
+INSTANCE = 2**QUEUE_BITS - 1
 
 
-def shape_labels(indices: Int64Array, codes: IntArray) -> Int64Array:
-    return indices << QUEUE_BITS | _QUEUE_OF_CODE[codes]
+def shape_queues(codes: IntArray) -> UInt8Array:
+    return _QUEUE_OF_CODE[codes]
 
 
-def triangle_labels(indices: Int64Array) -> Int64Array:
-    return indices << QUEUE_BITS | TRIANGLE_QUEUE
+def leaf_labels(rows: Int64Array, queues: UInt8Array) -> Int64Array:
+    return rows << QUEUE_BITS | queues

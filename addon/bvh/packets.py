@@ -21,8 +21,8 @@ from ..kernels.vector import Vec3, largest_part, length_of, point_at, scaled, su
 from .build import NODE_SIZE, PADDING, WORLD_PADDING
 from .frustum_culling import SLACK, BoundingCone, misses_shape
 from .leaves import QUEUE_BITS
-from .traversal import AABB_REACH, LEAST_PART, ROOT, to_bvh_space
-from .workspace import MAX_ENTRY_NODES, Frustum, Rays, Tables
+from .traversal import AABB_REACH, LEAST_PART, to_bvh_space
+from .workspace import FIRST_RECORD, MAX_ENTRY_NODES, ROOT, Frustum, Rays, Tables
 
 # Rays are coherent if their directions differ by this share, and their origins by this share of
 # the scene. A wider frustum would cost more than it saves.
@@ -38,10 +38,10 @@ PLANE_SIZE = 4
 
 
 def scene_width(tables: Tables) -> float:
-    width = 0.0
+    width, root = 0.0, NODE_SIZE * tables.top[ROOT]
     for axis in range(3):
         low, high = ENDLESS, -ENDLESS
-        for place in range(WIDTH * axis, WIDTH * axis + WIDTH):
+        for place in range(root + WIDTH * axis, root + WIDTH * axis + WIDTH):
             low, high = min(low, tables.aabbs[place]), max(high, tables.aabbs[place + 3 * WIDTH])
         width = max(width, high - low)
     return width
@@ -100,7 +100,7 @@ def _set_plane(frustum: Frustum, row: int, sign: float, lead: float, speed: floa
 
 def _traverse_frustum(tables: Tables, frustum: Frustum, reach: float) -> int:
     """Fills `frustum.entry_nodes` with places in the BVH's `children`, and returns how many."""
-    count, top, node, planes = 0, 0, ROOT, frustum.planes
+    count, top, node, planes = 0, 0, tables.top[ROOT], frustum.planes
     while node >= 0:
         entries, exits = simd_fill(WIDTH, 0.0), simd_fill(WIDTH, reach)
         for row in range(6):
@@ -147,7 +147,7 @@ def _cull_leaves(tables: Tables, frustum: Frustum, count: int, cone: BoundingCon
             for row in range(6):
                 farthest = max(farthest, abs(tables.aabbs[side + WIDTH * row] - origin[row % 3]))
             latest = (farthest + cone.radius) / (1.0 - WIDEST_ANGLE)
-            shape = read_record(tables.records, ~child >> QUEUE_BITS)
+            shape = read_record(tables.records, tables.top[FIRST_RECORD] + (~child >> QUEUE_BITS))
             kept -= misses_shape(shape, cone, cone.radius + latest * cone.spread)
     return kept
 

@@ -23,11 +23,12 @@ NO_PARTNER = np.iinfo(np.int32).max
 
 
 class BinaryBvh(NamedTuple):
-    """Nodes 0 to N - 1 are the given AABBs. Parents follow their children; the root is last."""
+    """One tree or several. Nodes 0 to N - 1 are the given AABBs. Parents follow their children."""
 
     aabbs: Float32Array  # (6, 2N - 1) low corner, then negated high: a union is a minimum
     children: Int32Array  # (2, 2N - 1) unset for the given AABBs
     rounds: list[int]  # where the nodes of each round of merging start, and where the last ends
+    roots: Int32Array
 
 
 def surface_area(aabbs: Float32Array) -> Float32Array:
@@ -36,17 +37,28 @@ def surface_area(aabbs: Float32Array) -> Float32Array:
     return np.asarray(x * (y + z) + y * z)
 
 
-def cluster(aabbs: Float32Array, centers: Float64Array) -> BinaryBvh:
-    """The BVH over (6, N) AABBs, with N at least one."""
+def cluster(aabbs: Float32Array, centers: Float64Array, trees: Int64Array | None) -> BinaryBvh:
+    """The BVH over (6, N) AABBs, with N at least one.
+
+    With `trees`, which counts up from 0 along the AABBs, each of those gets a BVH of its own.
+    """
     count = aabbs.shape[1]
-    bvh = BinaryBvh(
-        np.empty((6, 2 * count - 1), np.float32), np.empty((2, 2 * count - 1), np.int32), [count]
-    )
+    roots = np.empty(1 if trees is None else trees[-1] + 1, np.int32)
+    size = 2 * count - len(roots)
+    bvh = BinaryBvh(np.empty((6, size), np.float32), np.empty((2, size), np.int32), [count], roots)
     bvh.aabbs[:, :count] = aabbs
     nodes = morton_order(centers).astype(np.int32)
+    if trees is not None:
+        nodes = nodes[np.argsort(trees[nodes], kind="stable")]
     aabbs = aabbs.take(nodes, axis=1)
-    while len(nodes) > 1:
-        left, right = _partners(aabbs)
+    while True:
+        if trees is not None:
+            roots[trees] = nodes
+            (kept,) = (np.bincount(trees)[trees] > 1).nonzero()
+            nodes, aabbs, trees = nodes[kept], aabbs.take(kept, axis=1), trees[kept]
+        if len(nodes) <= 1:
+            break
+        left, right = _partners(aabbs, trees)
         merged = np.minimum(aabbs.take(left, axis=1), aabbs.take(right, axis=1))
         start, end = bvh.rounds[-1], bvh.rounds[-1] + len(left)
         bvh.rounds.append(end)
@@ -57,6 +69,8 @@ def cluster(aabbs: Float32Array, centers: Float64Array) -> BinaryBvh:
             row[left] = merged_row
         (kept,) = (nodes >= 0).nonzero()
         nodes, aabbs = nodes[kept], aabbs.take(kept, axis=1)
+        trees = None if trees is None else trees[kept]
+    roots[: len(nodes)] = nodes
     return bvh
 
 
@@ -84,7 +98,7 @@ def _spread_bits(values: Int64Array) -> Int64Array:
     return np.asarray(table[values & (2**half - 1)] | table[values >> half] << 3 * half)
 
 
-def _partners(aabbs: Float32Array) -> tuple[Int64Array, Int64Array]:
+def _partners(aabbs: Float32Array, trees: Int64Array | None) -> tuple[Int64Array, Int64Array]:
     """The places of the pairs to merge in this round."""
     count = aabbs.shape[1]
     # A key is an area's bits with the lowest replaced by the step to the partner, so that one
@@ -92,6 +106,8 @@ def _partners(aabbs: Float32Array) -> tuple[Int64Array, Int64Array]:
     keys = np.full(count, NO_PARTNER, np.int32)
     for step in range(1, min(SEARCH_RADIUS + 1, count)):
         area = surface_area(np.minimum(aabbs[:, :-step], aabbs[:, step:])).view(np.int32) & ~15
+        if trees is not None:
+            area[trees[:-step] != trees[step:]] = NO_PARTNER
         earlier, later = keys[:-step], keys[step:]
         np.minimum(earlier, area | 2 * step, out=earlier)
         np.minimum(later, area | 2 * step + 1, out=later)
@@ -100,5 +116,7 @@ def _partners(aabbs: Float32Array) -> tuple[Int64Array, Int64Array]:
     right = left + (wanted >> 1 & 7)
     (mutual,) = (keys[right] == wanted + 1).nonzero()
     if len(mutual) < LEAST_PROGRESS * count:
-        return np.arange(0, count - 1, 2), np.arange(1, count, 2)
+        left = np.arange(0, count - 1, 2)
+        left = left if trees is None else left[trees[left] == trees[left + 1]]
+        return left, left + 1
     return left[mutual], right[mutual]

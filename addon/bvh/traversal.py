@@ -24,7 +24,6 @@ from .workspace import ROW, Tables, TraversalState
 
 # Lies under each ray's stack. No node has the root as a child, so the number is free.
 DONE = 0
-ROOT = 0
 # Smaller parts of a direction are raised to this, so that the slab test needs no infinity.
 LEAST_PART = 1e-18
 # The largest distance that the float32 AABB test is given.
@@ -47,9 +46,9 @@ def init_ray(
 ) -> None:
     """Readies a ray with a unit direction for slab tests against the AABBs."""
     relative, padding = to_bvh_space(origin, bvh_origin)
-    _init_slab(state, slot, 0, relative.x, direction.x, padding)
-    _init_slab(state, slot, 1, relative.y, direction.y, padding)
-    _init_slab(state, slot, 2, relative.z, direction.z, padding)
+    init_slab(state, slot, 0, relative.x, direction.x, padding)
+    init_slab(state, slot, 1, relative.y, direction.y, padding)
+    init_slab(state, slot, 2, relative.z, direction.z, padding)
     state.slabs[FROM + slot] = min(start, LATEST_START) * (1.0 - PADDING)
 
 
@@ -57,8 +56,17 @@ def init_point(state: TraversalState, slot: int, bvh_origin: Vec3, point: Vec3) 
     """Readies a point for the AABBs. Its distances in `state` are squared."""
     relative, padding = to_bvh_space(point, bvh_origin)
     for axis in range(3):
-        state.slabs[NEAR_OFFSET + axis * ROW + slot] = -relative[axis] - padding
-        state.slabs[FAR_OFFSET + axis * ROW + slot] = relative[axis] - padding
+        init_coordinate(state, slot, axis, relative[axis], 1.0, padding)
+
+
+def init_coordinate(
+    state: TraversalState, slot: int, axis: int, value: float, weight: float, padding: float
+) -> None:
+    """A unit along the axis is at least `weight` in world space."""
+    place = axis * ROW + slot
+    state.slabs[place] = weight
+    state.slabs[NEAR_OFFSET + place] = (-value - padding) * weight
+    state.slabs[FAR_OFFSET + place] = (value - padding) * weight
 
 
 def to_bvh_space(point: Vec3, bvh_origin: Vec3) -> tuple[Vec3, float]:
@@ -67,7 +75,7 @@ def to_bvh_space(point: Vec3, bvh_origin: Vec3) -> tuple[Vec3, float]:
     return relative, PADDING * largest_part(relative) + WORLD_PADDING * largest_part(point)
 
 
-def _init_slab(
+def init_slab(
     state: TraversalState, slot: int, axis: int, origin: float, direction: float, padding: float
 ) -> None:
     falling = direction < 0.0
@@ -89,15 +97,16 @@ def start_traversal(
     state: TraversalState,
     slots: tuple[int, int],
     queued: int,
-    node_count: int,
+    nodes: tuple[int, int],
     stack_size: int,
     visit: Callable[..., int],
 ) -> int:
-    """Queues a range of slots, which visit the first `node_count` nodes. Returns the new length."""
+    """Queues a range of slots, which visit a range of nodes. Returns the new length."""
     shift = queued - slots[0]
     for slot in range(slots[0], slots[1]):
         state.node_slots[slot + shift], state.node_tops[slot + shift] = slot, slot * stack_size
-    for node in range(node_count - 1, -1, -1):
+        state.floors[slot], state.levels[slot] = slot * stack_size, 0
+    for node in range(nodes[1] - 1, nodes[0] - 1, -1):
         for slot in range(slots[0], slots[1]):
             top = state.node_tops[slot + shift]
             state.node_tops[slot + shift] = visit(tables, state, slot, node, top + 1)
@@ -137,10 +146,9 @@ def resume_from_leaves(state: TraversalState, count: int) -> tuple[int, int]:
     return requeue(state, count, 0)
 
 
-def cull_stack(state: TraversalState, slot: int, distance: float, stack_size: int) -> None:
+def cull_stack(state: TraversalState, slot: int) -> None:
     """Clears what lies beyond a hit from the ray's stack, so that no step has to check."""
-    set_max_distance(state, slot, distance)
-    start = kept = slot * stack_size + 1
+    start = kept = state.floors[slot] + 1
     end = state.tops[slot] + 1
     while start < end:
         keys = simd_load(state.stack_distances, start)
@@ -202,8 +210,8 @@ def visit_with_point(tables: Tables, state: TraversalState, slot: int, node: int
     squares = simd_fill(WIDTH, 0.0)
     for axis in range(3):
         row, place = NODE_SIZE * node + WIDTH * axis, ROW * axis + slot
-        below = simd_multiply_add(aabbs, row, 1.0, slabs[NEAR_OFFSET + place])
-        above = simd_multiply_add(aabbs, row + 3 * WIDTH, -1.0, slabs[FAR_OFFSET + place])
+        below = simd_multiply_add(aabbs, row, slabs[place], slabs[NEAR_OFFSET + place])
+        above = simd_multiply_add(aabbs, row + 3 * WIDTH, -slabs[place], slabs[FAR_OFFSET + place])
         squares = simd_add_squared_excess(squares, below, above)
     limits = simd_fill(WIDTH, slabs[TO + slot])
     end = push_descending(

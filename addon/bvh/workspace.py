@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..geometry.arrays import BoolArray, Float32Array, Float64Array, Int32Array, Int64Array, Scalar
-from ..geometry.records import HUGE_PAGE, aligned_empty
+from ..geometry.records import HUGE_PAGE, RECORD_SIZE, aligned_empty
 from ..jit.simd import WIDTH
 from .leaves import QUEUE_COUNT
 
@@ -19,23 +19,34 @@ WAVEFRONT = 256
 ROW = WAVEFRONT + 16
 # The most leaves and inner nodes that a packet's frustum hands to its rays.
 MAX_ENTRY_NODES = 4 * WIDTH
+# How deep instances nest: an instance of a group of instances.
+MAX_LEVELS = 2
+# The numbers that a ray keeps about each instance that it is in. `instances` names them.
+SPACE_SIZE = 32
 
 # Query modes.
 CLOSEST_HIT = 0  # the first crossing of a surface
 ANY_HIT = 1  # whether there is one
 STARTS_INSIDE = 2  # whether the ray starts in a closed shape
 ALL_HITS = 3  # every crossing
-ALL_HITS_THROUGH = 4  # also those past `max_distance` of the shapes that the ray gets to
+ALL_HITS_THROUGH = 4  # of closed shapes, also past `max_distance` once the ray has got to them
+
+# The numbers in `Tables.top`, and the first in a row of `Tables.references`.
+ROOT, FIRST_RECORD, RECORD_COUNT, FIRST_INSTANCE = range(4)
 
 
 class Tables(NamedTuple):
-    """The BVH, and the records that its leaves index."""
+    """The BVHs, and the records that their leaves index. Rays start at the top one."""
 
-    origin: Float64Array
+    origin: Float64Array  # of the top BVH
+    top: Int64Array
     aabbs: Float32Array
     children: Int32Array
     records: Float64Array
-    enabled: BoolArray  # a flag for each shape, or empty for all
+    references: Float64Array  # what instances show. With none, a record's row is its index
+    enabled: BoolArray  # a flag for each of the first indices. The rest are enabled
+    allowed: BoolArray  # a flag for each reference
+    reached: BoolArray  # set for each reference that a ray came to before its BVH was built
 
 
 class Rays(NamedTuple):
@@ -88,6 +99,9 @@ class TraversalState(NamedTuple):
     stack: Int32Array  # a run for each slot: the children still to visit, nearest last
     stack_distances: Float32Array
     tops: Int32Array  # by slot, for a ray that waits at a leaf: its place in `stack`
+    floors: Int32Array  # by slot: the place in `stack` below those of the BVH that the ray is in
+    levels: Int32Array  # by slot: how many instances the ray is in
+    spaces: Float64Array  # by slot and level
     # The queue of rays at nodes.
     node_slots: Int32Array
     node_tops: Int32Array
@@ -101,10 +115,12 @@ class LeafTests(NamedTuple):
     """The rays of a wavefront against the shapes that they have reached."""
 
     directions: Float64Array  # by slot, a row an axis, at unit length
-    shapes: Int32Array  # by slot: the shape to test
+    shapes: Int64Array  # by slot: the index of the shape to test
+    rows: Int32Array  # by slot: its record
+    placed: Float64Array  # by slot, where there are instances: that record, in world space
     # By slot, the closest hit yet. Later, by row, the hits whose attributes are wanted.
     best_distances: Float64Array
-    best_shapes: Int32Array
+    best_shapes: Int64Array
     best_sides: Int32Array
     # The queues that `leaves` numbers, each in a row of its own.
     counts: Int64Array
@@ -168,6 +184,9 @@ def _new_workspace(stack_size: int) -> Workspace:
         stack=rows(stack_size, np.int32),
         stack_distances=rows(stack_size, np.float32),
         tops=rows(1, np.int32),
+        floors=rows(1, np.int32),
+        levels=rows(1, np.int32),
+        spaces=rows(MAX_LEVELS * SPACE_SIZE, np.float64),
         node_slots=rows(1, np.int32),
         node_tops=rows(1, np.int32),
         nodes=rows(1, np.int32),
@@ -176,9 +195,11 @@ def _new_workspace(stack_size: int) -> Workspace:
     )
     tests = LeafTests(
         directions=rows(3, np.float64),
-        shapes=rows(1, np.int32),
+        shapes=rows(1, np.int64),
+        rows=rows(1, np.int32),
+        placed=rows(RECORD_SIZE, np.float64),
         best_distances=rows(1, np.float64),
-        best_shapes=rows(1, np.int32),
+        best_shapes=rows(1, np.int64),
         best_sides=rows(1, np.int32),
         counts=np.zeros(QUEUE_COUNT, np.int64),
         slots=rows(QUEUE_COUNT, np.int32),

@@ -4,3 +4,5 @@
 MAX_MAGNITUDE = 1e15
 MAX_SHAPES = 100_000_000
 MAX_RAYS = 1_000_000_000
+# Shapes and triangles, counting those of each instance. An index shares a key with its ray.
+MAX_INDICES = 2**44

@@ -17,6 +17,7 @@ from .traits import sections_of, where_kind
 # A record is four groups of four numbers: two cache lines as float64, four texels as float32.
 #   row x of the basis, centre x | row y, centre y | row z, centre z | extent, kind + OPEN_ENDS
 # A triangle's is:  first corner, 0 | second corner, 0 | third corner, 0 | unit normal, TRIANGLE
+# An instance's:    its matrix's first three rows | reference, first index, 0, TRIANGLE
 RECORD_SIZE = 16
 
 # Axes that span less of the volume that their lengths allow lose digits in Cramer's rule.
@@ -49,15 +50,29 @@ def pack_records(shapes: Shapes, spare: int = 0) -> tuple[Float64Array, BoolArra
 def read_record(records: Float64Array, index: int) -> PlacedShape:
     start = index * RECORD_SIZE
     code = int(records[start + 15])
+    basis, center = affine_at(records, start)
     return PlacedShape(
-        Basis(
-            vector_at(records, start), vector_at(records, start + 4), vector_at(records, start + 8)
-        ),
-        Vec3(records[start + 3], records[start + 7], records[start + 11]),
+        basis,
+        center,
         vector_at(records, start + 12),
         code & (OPEN_ENDS - 1),
         code < OPEN_ENDS,
     )
+
+
+def affine_at(table: Float64Array, start: int) -> tuple[Basis, Vec3]:
+    """Three rows of four, as their first three columns and their last."""
+    return (
+        Basis(vector_at(table, start), vector_at(table, start + 4), vector_at(table, start + 8)),
+        Vec3(table[start + 3], table[start + 7], table[start + 11]),
+    )
+
+
+def put_affine(table: Float64Array, start: int, basis: Basis, last: Vec3) -> None:
+    put_vector(table, start, basis.row_x)
+    put_vector(table, start + 4, basis.row_y)
+    put_vector(table, start + 8, basis.row_z)
+    table[start + 3], table[start + 7], table[start + 11] = last.x, last.y, last.z
 
 
 def vector_at(table: Float64Array, start: int) -> Vec3:

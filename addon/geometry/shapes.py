@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..kinds.scaling import SCALE_TOLERANCE
 from ..kinds.table import DEFAULT_KIND, KIND_NAMES
 from . import arguments
 from .arrays import BoolArray, Float64Array, FloatArray, IntArray, UInt8Array
@@ -25,6 +26,7 @@ class Shapes:
     """N primitives that never change. Make them with `capsule`, `box` and the like.
 
     Each is centred on its own origin with its axis along Z, and placed by `axes` and `center`.
+    `radius`, `radius_top`, `length` and `size` take in any scale of the axes that they can hold.
     """
 
     codes: UInt8Array  # (N,) indices into KINDS
@@ -67,30 +69,31 @@ class Shapes:
     @property
     def radius(self) -> FloatArray:
         """The radius at -Z. Zero for a box."""
-        return np.where(self._is_round(), self.extents[:, 0], 0.0)
+        return np.where(self._is_round(), self.with_scale_in_sizes().extents[:, 0], 0.0)
 
     @property
     def radius_top(self) -> FloatArray:
         """The radius at +Z. Zero for a box."""
-        return np.where(self._is_round(), self.extents[:, 1], 0.0)
+        return np.where(self._is_round(), self.with_scale_in_sizes().extents[:, 1], 0.0)
 
     @property
     def length(self) -> FloatArray:
         """Along Z, from cap to cap or between a capsule's ball centres."""
         is_bounded = where_kind(self.codes, lambda kind: kind.is_bounded)
-        return np.where(is_bounded, 2.0 * self.extents[:, 2], np.inf)
+        return np.where(is_bounded, 2.0 * self.with_scale_in_sizes().extents[:, 2], np.inf)
 
     @property
     def size(self) -> FloatArray:
         """The full extents along the shape's own axes."""
-        radius, radius_top, half_length = self.extents.T
+        extents = self.with_scale_in_sizes().extents
+        radius, radius_top, half_length = extents.T
         width = 2.0 * np.maximum(radius, radius_top)
         below = np.maximum(radius + half_length, radius_top - half_length)
         above = np.maximum(radius_top + half_length, radius - half_length)
         has_balls = where_kind(self.codes, lambda kind: kind.has_balls)
         height = np.where(has_balls, below + above, self.length)
         round_size = np.stack([width, width, height], axis=1)
-        return np.where(self._is_round()[:, None], round_size, 2.0 * self.extents)
+        return np.where(self._is_round()[:, None], round_size, 2.0 * extents)
 
     @property
     def matrix(self) -> Float64Array:
@@ -118,6 +121,23 @@ class Shapes:
             arguments.coordinates("the centre under matrix", center),
             arguments.coordinates("the axes under matrix", linear @ self.axes),
         )
+
+    def with_scale_in_sizes(self) -> Shapes:
+        """The same shapes, with each scale that a size can hold moved there from the axes."""
+        scales = np.sqrt(np.einsum("nij,nij->nj", self.axes, self.axes))
+        is_scaled = (np.abs(scales - 1) > SCALE_TOLERANCE) & (scales >= 1 / MAX_MAGNITUDE)
+        if not is_scaled.any():
+            return self
+        is_like_x = np.abs(scales - scales[:, :1]) <= SCALE_TOLERANCE * scales[:, :1]
+        # The axes that share a radius: none of a box's, X and Y of a disc's, and all of a ball's.
+        has_balls = where_kind(self.codes, lambda kind: kind.has_balls)
+        is_tied = np.stack([self._is_round(), self._is_round(), has_balls], axis=1)
+        is_even = (is_like_x | ~is_tied).all(axis=1, keepdims=True)
+        factors = np.where(is_scaled, scales, 1.0)
+        factors = np.where(is_tied, np.where(is_even, factors[:, :1], 1.0), factors)
+        factors[(self.extents * factors > MAX_MAGNITUDE).any(axis=1)] = 1.0  # No size holds that.
+        axes = self.axes / factors[:, np.newaxis]
+        return Shapes(self.codes, self.extents * factors, self.caps, self.center, axes)
 
     def _is_round(self) -> BoolArray:
         return where_kind(self.codes, lambda kind: kind.is_round)

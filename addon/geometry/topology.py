@@ -53,14 +53,18 @@ class Topology:
         return np.asarray(starts + (first + step * (np.arange(len(starts)) - starts)) % sizes)
 
 
+def box_uvs(x: Float64Array, y: Float64Array, z: Float64Array) -> Float64Array:
+    """(6, ..., 2): the UVs that points from -1 to 1 would have on -Z, -Y, +Z, +Y, -X and +X."""
+    # An unfolded cross, in eighths.
+    u = [2 + x, 4 + z, 6 - x, 4 + z, 4 + z, 4 + z]
+    v = [5 - y, 7 - x, 5 - y, 3 + x, 1 + y, 5 - y]
+    return np.stack([u, v], axis=-1) / 8
+
+
 def _box() -> Topology:
     points = np.indices((2, 2, 2)).reshape(3, -1)[::-1] * 2.0 - 1.0
     faces = [(0, 2, 3, 1), (0, 1, 5, 4), (4, 5, 7, 6), (2, 6, 7, 3), (0, 4, 6, 2), (1, 3, 7, 5)]
-    x, y, z = points[:, faces]
-    # An unfolded cross, in eighths. The faces are -Z, -Y, +Z, +Y, -X and +X.
-    u = [2 + x[0], 4 + z[1], 6 - x[2], 4 + z[3], 4 + z[4], 4 + z[5]]
-    v = [5 - y[0], 7 - x[1], 5 - y[2], 3 + x[3], 1 + y[4], 5 - y[5]]
-    uvs = np.stack([np.ravel(u), np.ravel(v)], axis=1) / 8
+    uvs = box_uvs(*points[:, faces])[range(6), range(6)].reshape(-1, 2)
     corners, sizes = np.array(faces, np.int32).ravel(), np.full(6, 4, np.int32)
     return Topology(points.T, np.arange(8) // 4, sizes, corners, np.ones(6, bool), uvs.astype("f4"))
 

@@ -1,7 +1,6 @@
-"""Ordinary meshes in a `World`: their triangles follow the shapes, in the same records."""
+"""Ordinary meshes in a `World`: their triangles are in the same records as shapes."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..kernels.triangle import TRIANGLE
 from . import arguments
-from .arrays import BoolArray, Float64Array, FloatArray, Int32Array, Int64Array, IntArray
+from .arrays import BoolArray, Float64Array, FloatArray, Int64Array, IntArray
 from .records import ROW_CHUNK
 
 # Odd numbers with well mixed bits, for hashing.
@@ -17,70 +16,35 @@ MIXERS = np.array([0xD1342543DE82EF95, 0xAF251AF3B0F025B5, 0xB564EF22EC7AECE5], 
 
 
 class TriangleMesh(NamedTuple):
-    """Checked triangles, and the places where they stand."""
+    """Checked triangles."""
 
     vertices: FloatArray  # (V, 3)
     triangles: IntArray  # (T, 3) anticlockwise from outside
     faces: IntArray  # (T,) the polygon that each triangle is part of
-    matrices: FloatArray  # (K, 4, 4)
+    uvs: FloatArray | None = None  # (T, 3, 2)
+    material_indices: IntArray | None = None  # (T,)
 
+    def corners(self, rows: IntArray | slice = slice(None)) -> FloatArray:
+        return self.vertices.take(self.triangles[rows], axis=0)
 
-@dataclass(frozen=True, eq=False)
-class Bodies:
-    """A body is one shape, or all the triangles of one placed mesh."""
-
-    starts: Int64Array  # the index of each mesh's first triangle, then the number of indices
-    faces: Int32Array  # for each triangle
-
-    @classmethod
-    def of(cls, shape_count: int, meshes: list[TriangleMesh]) -> "Bodies":
-        counts = [np.full(len(mesh.matrices), len(mesh.triangles)) for mesh in meshes]
-        faces = [np.tile(mesh.faces, len(mesh.matrices)) for mesh in meshes]
-        starts = np.concatenate([[shape_count], *counts], dtype=np.int64).cumsum()
-        return cls(starts, np.concatenate([np.empty(0, np.int32), *faces], dtype=np.int32))
-
-    @property
-    def shape_count(self) -> int:
-        return int(self.starts[0])
-
-    def body_of(self, index: Int64Array) -> Int64Array:
-        """-1 stays -1."""
-        if len(self.starts) == 1:
-            return index
-        mesh = np.searchsorted(self.starts, index, side="right") - 1
-        return np.where(mesh < 0, index, self.shape_count + mesh)
-
-    def face_of(self, index: Int64Array) -> Int64Array:
-        """-1 for what is not a triangle."""
-        faces, is_triangle = np.full(index.shape, -1), index >= self.shape_count
-        faces[is_triangle] = self.faces[index[is_triangle] - self.shape_count]
-        return faces
-
-    def spread(self, flags: BoolArray) -> BoolArray:
-        """A flag for each index, from one for each body."""
-        of_shapes, of_meshes = np.split(flags, [self.shape_count])
-        return np.concatenate([of_shapes, of_meshes.repeat(np.diff(self.starts))])
+    def only(self, rows: IntArray) -> "TriangleMesh":
+        _, triangles, faces, *more = self
+        rest = (None if column is None else column[rows] for column in more)
+        return TriangleMesh(self.vertices, triangles[rows], faces[rows], *rest)  # type: ignore[arg-type]
 
 
 def checked_meshes(given: object) -> list[TriangleMesh]:
     if not isinstance(given, Iterable):
         raise ValueError(f"meshes must be a list of (vertices, triangles), not {given!r}")
-    return [
-        mesh if isinstance(mesh, TriangleMesh) else _checked_mesh(f"meshes[{row}]", mesh)
-        for row, mesh in enumerate(given)
-    ]
-
-
-def triangle_count(meshes: list[TriangleMesh]) -> int:
-    return sum(len(mesh.matrices) * len(mesh.triangles) for mesh in meshes)
+    return [_checked_mesh(f"meshes[{row}]", mesh) for row, mesh in enumerate(given)]
 
 
 def pack_triangles(
-    meshes: list[TriangleMesh], records: Float64Array
+    parts: Iterable[FloatArray], records: Float64Array
 ) -> tuple[Float64Array, Float64Array]:
-    """Fills in the records. Returns the triangles' bounds, as `records.bounds` does."""
+    """Fills in the records from runs of corners. Returns the bounds, as `records.bounds` does."""
     row = 0
-    for corners in _placed_corners(meshes):
+    for corners in parts:
         records[row : row + len(corners), :3, :3] = corners
         row += len(corners)
     low, high = np.empty((2, 3, len(records)))
@@ -96,6 +60,22 @@ def pack_triangles(
     return low, high
 
 
+def corners_in_chunks(meshes: Iterable[TriangleMesh]) -> Iterable[FloatArray]:
+    for mesh in meshes:
+        for start in range(0, len(mesh.triangles), ROW_CHUNK):
+            yield mesh.corners(slice(start, start + ROW_CHUNK))
+
+
+def barycentric_weights(corners: Float64Array, points: Float64Array) -> Float64Array:
+    """(N, 3), for a point on each triangle. One with no area gives all to its first corner."""
+    a, b, c = (corners - points[:, None]).swapaxes(0, 1)
+    normal = np.cross(b - a, c - a)
+    pairs = (b, c), (c, a), (a, b)
+    areas = np.stack([np.einsum("ni,ni->n", np.cross(*pair), normal) for pair in pairs], 1).clip(0)
+    areas[:, 0] += areas.sum(axis=1) == 0
+    return np.asarray(areas / areas.sum(axis=1, keepdims=True))
+
+
 def closed_meshes(corners: Float64Array, starts: Int64Array) -> BoolArray:
     """For each mesh, whether every edge is also run the other way, going by the corners' places.
 
@@ -108,7 +88,7 @@ def closed_meshes(corners: Float64Array, starts: Int64Array) -> BoolArray:
         other = _mixed(one)
         edges = one * np.roll(other, 1, axis=1) - other * np.roll(one, 1, axis=1)
         sums[start + 1 : start + 1 + ROW_CHUNK] = edges.sum(axis=1)
-    return np.asarray(np.diff(sums.cumsum()[starts - starts[0]]) == 0)
+    return np.asarray(np.diff(sums.cumsum()[starts]) == 0)
 
 
 def _mixed(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
@@ -125,21 +105,4 @@ def _checked_mesh(name: str, given: object) -> TriangleMesh:
     triangles = arguments.rows(of_triangles, given[1], (3,))
     good = (triangles >= 0) & (triangles < len(vertices)) & (triangles == np.floor(triangles))
     arguments.require(of_triangles, triangles, good, f"be whole numbers below {len(vertices)}")
-    return TriangleMesh(
-        vertices, triangles.astype(np.intp), np.arange(len(triangles)), np.eye(4)[None]
-    )
-
-
-def _placed_corners(meshes: list[TriangleMesh]) -> Iterator[Float64Array]:
-    """(N, 3, 3) corners in world space. A vertex is placed once, so its triangles agree on it."""
-    for vertices, triangles, _, all_matrices in meshes:
-        step = max(ROW_CHUNK // max(len(triangles), len(vertices), 1), 1)
-        for start in range(0, len(all_matrices), step):
-            matrices = all_matrices[start : start + step].astype(np.float64)
-            linear = matrices[:, :3, :3]
-            placed = vertices @ linear.transpose(0, 2, 1) + matrices[:, None, :3, 3]
-            is_mirrored = np.linalg.det(linear) < 0
-            for first in range(0, len(triangles), ROW_CHUNK):
-                corners = placed.take(triangles[first : first + ROW_CHUNK], axis=1)
-                corners[is_mirrored] = corners[is_mirrored, :, ::-1]
-                yield corners.reshape(-1, 3, 3)
+    return TriangleMesh(vertices, triangles.astype(np.int32), np.arange(len(triangles), dtype="i4"))

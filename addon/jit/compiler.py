@@ -1,6 +1,5 @@
 """Compiles the traversal and the kernels with Numba, leaving the plain functions as they are."""
 
-import hashlib
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -18,6 +17,7 @@ from ..kernels.distance.ellipsoid import ellipsoid_normal, principal_axes
 from ..kernels.distance.quartic import half_turn_roots
 from ..kinds.switch import SWITCHES
 from . import simd, simd_llvm
+from .sources import source_digest
 from .switch_llvm import register_switch
 
 # Nothing compiled allocates, so reference counting (_nrt) would only cost time.
@@ -105,9 +105,4 @@ def _is_writable(folder: Path) -> bool:
 
 def source_key() -> str:
     """Numba's own key misses a change in a callee's file, and a second package name."""
-    addon = Path(__file__).parent.parent
-    digest = hashlib.sha256(__name__.encode())
-    for layer in COMPILED_LAYERS:
-        for path in sorted((addon / layer).rglob("*.py")):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
+    return source_digest(COMPILED_LAYERS, __name__)

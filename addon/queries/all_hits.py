@@ -4,7 +4,7 @@ from ..bvh.leaves import QUEUE_COUNT, TRIANGLE_QUEUE
 from ..bvh.workspace import ALL_HITS_THROUGH, ROW, WAVEFRONT, LeafTests, RayQuery, Results
 from ..kernels.precision import FAR
 from ..kernels.triangle import BORROWED
-from .leaf_tests import SIDE_BITS, WITHIN
+from .leaf_tests import OPEN, SIDE_BITS, WITHIN
 
 # A crossing's key is its shape, then its ray's slot, then its side.
 SHAPE_SHIFT = SIDE_BITS + (WAVEFRONT - 1).bit_length()
@@ -20,13 +20,14 @@ def collect_crossings(query: RayQuery, tests: LeafTests, count: int, room: int) 
             # A ray along the inside of an infinite cylinder leaves it at FAR.
             is_wanted = (tests.distances[place] <= stop) | (is_through & (side & WITHIN != 0))
             key = tests.shapes[slot] << SHAPE_SHIFT | slot << SIDE_BITS
+            is_counted = (not is_through) | (side & OPEN == 0)
             is_owned = (queue != TRIANGLE_QUEUE) | (side & BORROWED == 0)
-            at = min(count, room)
-            query.distances[at], query.keys[at] = tests.distances[place], key | side & ~WITHIN
-            count += is_wanted & is_owned
+            at, kept = min(count, room), side & ~(WITHIN | OPEN)
+            query.distances[at], query.keys[at] = tests.distances[place], key | kept
+            count += is_wanted & is_owned & is_counted
             at = min(count, room)
             query.distances[at], query.keys[at] = tests.exits[place], key | tests.exit_sides[place]
-            count += tests.exits[place] <= stop
+            count += (tests.exits[place] <= stop) & is_counted
     return count
 
 

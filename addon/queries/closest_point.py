@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from math import inf
 
+from ..bvh.instances import LocalSpace, aim_point
 from ..bvh.leaves import QUEUE_COUNT
 from ..bvh.traversal import (
     cull_stack,
@@ -14,7 +15,7 @@ from ..bvh.traversal import (
     traverse_to_leaves,
     visit_with_point,
 )
-from ..bvh.workspace import ROW, WAVEFRONT, LeafTests, Points, Results, Tables, TraversalState
+from ..bvh.workspace import ROOT, ROW, WAVEFRONT, LeafTests, Points, Results, Tables, TraversalState
 from ..geometry.records import ENDLESS, put_vector, read_record, vector_at
 from ..jit.simd import unchecked
 from ..kernels.distance.closed_form import ClosestPoint, closest_on_triangle
@@ -22,6 +23,7 @@ from ..kernels.shape import PlacedShape
 from ..kernels.triangle import TRIANGLE
 from ..kernels.vector import Vec3, length_of, subtract, unit_or
 from ..kinds.distance import closest_on_affine_shape, closest_on_shape, has_formula
+from .instance_leaves import queue_in_instances
 from .leaf_tests import queue_by_kind
 
 # Squared distances to AABBs stay between where float32 loses digits and the BVH's unused places.
@@ -62,25 +64,32 @@ def _find_closest(
     closest_on: Callable[[PlacedShape, Vec3], tuple[ClosestPoint, bool]],
 ) -> bool:
     total, stack_size = len(all_results.hit), len(all_state.stack) // ROW
-    has_mask = len(all_tables.enabled) > 0
+    mask_length, has_instances = len(all_tables.enabled), len(all_tables.references) > 0
     tables, points, results = unchecked(all_tables), unchecked(all_points), unchecked(all_results)
     state, tests = unchecked(all_state), unchecked(all_tests)
+    records, root = tests.placed if has_instances else tables.records, tables.top[ROOT]
 
     for first in range(0, total, WAVEFRONT):
         count = min(WAVEFRONT, total - first)
         _start(tables, points, results, state, tests, first, count)
-        start_traversal(tables, state, (0, count), 0, 1, stack_size, visit_with_point)
+        start_traversal(
+            tables, state, (0, count), 0, (root, root + 1), stack_size, visit_with_point
+        )
         node_count, leaf_count = requeue(state, count, 0)
         while node_count + leaf_count > 0:
             leaf_count = traverse_to_leaves(tables, state, node_count, leaf_count, visit_with_point)
-            queue_by_kind(tables, state, tests, leaf_count, has_mask)
+            if has_instances:
+                counts = leaf_count, mask_length
+                queue_in_instances(tables, state, tests, counts, _aim, (points, first))
+            else:
+                queue_by_kind(tables, state, tests, leaf_count, mask_length)
             for queue in range(QUEUE_COUNT):
                 for place in range(ROW * queue, ROW * queue + tests.counts[queue]):
                     slot = tests.slots[place]
                     row, index = first + slot, tests.shapes[slot]
                     if not points.starts[row] <= index < points.stops[row]:
                         continue
-                    shape = read_record(tables.records, index)
+                    shape = read_record(records, tests.rows[slot])
                     point = vector_at(points.points, 3 * row)
                     closest, is_solved = closest_on(shape, point)
                     if not is_solved:
@@ -91,9 +100,18 @@ def _find_closest(
                     if distance < best or (distance == best and not 0 <= rival < index):
                         tests.best_distances[slot] = distance
                         _write(results, row, index, distance, point, closest)
-                        cull_stack(state, slot, _squared(distance), stack_size)
+                        set_max_distance(state, slot, _squared(distance))
+                        cull_stack(state, slot)
             node_count, leaf_count = resume_from_leaves(state, leaf_count)
     return True
+
+
+def _aim(state: TraversalState, slot: int, space: LocalSpace, shared: tuple[Points, int]) -> bool:
+    points, row = shared[0], shared[1] + slot
+    is_wanted = space.first_index < points.stops[row] and points.starts[row] < space.stop_index
+    if is_wanted:
+        aim_point(state, slot, space, vector_at(points.points, 3 * row))
+    return bool(is_wanted)
 
 
 def _squared(distance: float) -> float:

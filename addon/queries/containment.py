@@ -7,19 +7,12 @@ import numpy as np
 
 from ..bvh.workspace import ALL_HITS_THROUGH, STARTS_INSIDE, Points, Rays, Results, new_results
 from ..geometry.arrays import BoolArray, Float64Array, Int64Array
-from ..geometry.triangle_meshes import Bodies
 from ..kernels.precision import FAR, RESOLUTION
+from .contents.bodies import Bodies
 from .search import QUERY_OF_MODE, Search, flat_flags, flat_rows, joined
 
 # Any direction would do. This one lies in no plane that models favour.
 PROBE = np.array([(0.2236, 0.3317, 0.9165)])
-
-
-class Solids(NamedTuple):
-    """Flags for each index of a `World`."""
-
-    shapes: BoolArray  # those with caps
-    triangles: BoolArray  # those of closed meshes
 
 
 class Stretches(NamedTuple):
@@ -30,11 +23,11 @@ class Stretches(NamedTuple):
 
 
 def stretches(search: Search, bodies: Bodies, rays: Rays, first_row: int) -> Stretches:
-    """Where rays are inside the enabled bodies, which must be closed. Exits are not cut short."""
+    """Where rays are inside the enabled bodies, of which meshes must be closed. Exits are whole."""
     counts, found = joined(search.all_hits(ALL_HITS_THROUGH, rays, first_row))
     ray, body = np.arange(len(counts)).repeat(counts), bodies.body_of(found.shape)
     # Each ray's crossings of one body are put together, farthest first. Far away is outside.
-    keys = ray * int(bodies.starts[-1] + len(bodies.starts)) + body
+    keys = ray * bodies.body_count + body
     order = np.argsort(keys, kind="stable")[::-1]
     is_first = _starts_run(keys[order])
     steps = np.where(found.backface[order], 1, -1)
@@ -52,13 +45,13 @@ def stretches(search: Search, bodies: Bodies, rays: Rays, first_row: int) -> Str
 
 
 def passages(
-    search: Search, bodies: Bodies, solids: Solids, rays: Rays, first_row: int
+    shapes: Search, closed: Search | None, bodies: Bodies, rays: Rays, first_row: int
 ) -> Stretches:
-    """The stretches within the rays' ranges, in order."""
-    parts = [stretches(search.only(solids.shapes), bodies, rays, first_row)]
-    if solids.triangles.any():
+    """The stretches through shapes and closed meshes within the rays' ranges, in order."""
+    parts = [stretches(shapes, bodies, rays, first_row)]
+    if closed:
         endless = rays._replace(max_distance=np.full_like(rays.max_distance, inf))
-        parts.append(stretches(search.only(solids.triangles), bodies, endless, first_row))
+        parts.append(stretches(closed, bodies, endless, first_row))
     ray, index, entry, exit = map(np.concatenate, zip(*parts, strict=True))
     entry, exit = (
         np.maximum(entry, rays.min_distance[ray]),
@@ -69,6 +62,19 @@ def passages(
     return Stretches(ray[order] + first_row, index[order], entry[order], exit[order])
 
 
+def merged(found: Stretches) -> Stretches:
+    """Ordered stretches that overlap or touch become one, which is named after the first."""
+    ray, index, entry, exit = found
+    # Ranks stand in for the exits, so that one running maximum serves every ray exactly.
+    order = np.lexsort((exit, ray))
+    farthest = exit[order[np.maximum.accumulate(np.argsort(order))]]
+    is_first = _starts_run(ray)
+    is_first[1:] |= entry[1:] > farthest[:-1]
+    return Stretches(
+        ray[is_first], index[is_first], entry[is_first], farthest[np.roll(is_first, -1)]
+    )
+
+
 def in_shapes(search: Search, points: Float64Array, answers: BoolArray) -> None:
     search.cast(QUERY_OF_MODE[STARTS_INSIDE], _probes(points, 0.0), flat_flags(answers), 0)
 
@@ -76,25 +82,24 @@ def in_shapes(search: Search, points: Float64Array, answers: BoolArray) -> None:
 def in_meshes(
     closed: Search, bodies: Bodies, points: Float64Array
 ) -> tuple[Int64Array, Int64Array]:
-    """Each pair of a point and a closed mesh about it: the point's row, and the mesh's number."""
+    """Each pair of a point and a closed mesh about it: the point's row, and a triangle."""
     found = stretches(closed, bodies, _probes(points, inf), 0)
     is_about = found.entry <= 0
-    return found.ray[is_about], bodies.body_of(found.shape[is_about]) - bodies.shape_count
+    return found.ray[is_about], found.shape[is_about]
 
 
 def sign_meshes(
-    closed: Search, bodies: Bodies, points: Float64Array, triangles: Float64Array, found: Results
+    closed: Search, bodies: Bodies, is_closed: BoolArray, points: Float64Array, found: Results
 ) -> None:
-    """Amends the closest points, which took closed meshes to have no inside."""
-    is_closed = found.hit & closed.tables.enabled[found.shape]
-    _put_on_side(found, np.flatnonzero(is_closed), False, triangles, bodies)
-    row, mesh = in_meshes(closed, bodies, points)
-    within = new_results(len(row))
-    ranges = bodies.starts[mesh], bodies.starts[mesh + 1]
+    """Amends the closest points, which took the owners that are closed meshes to have no inside."""
+    is_on_closed = found.hit & is_closed[bodies.locate(found.shape).owner]
+    _put_on_side(found, np.flatnonzero(is_on_closed), False, bodies)
+    row, triangle = in_meshes(closed, bodies, points)
+    within, ranges = new_results(len(row)), bodies.mesh_ranges(triangle)
     closed.closest(
         Points(points[row].ravel(), np.full(len(row), inf), *ranges), flat_rows(within, slice(None))
     )
-    _put_on_side(within, np.arange(len(row)), True, triangles, bodies)
+    _put_on_side(within, np.arange(len(row)), True, bodies)
     np.negative(within.distance, out=within.distance)
     deepest = np.lexsort((within.shape, within.distance, row))
     deepest = deepest[_starts_run(row[deepest])]
@@ -103,12 +108,10 @@ def sign_meshes(
         column[row[deepest]] = values[deepest]
 
 
-def _put_on_side(
-    found: Results, rows: Int64Array, is_inside: bool, triangles: Float64Array, bodies: Bodies
-) -> None:
+def _put_on_side(found: Results, rows: Int64Array, is_inside: bool, bodies: Bodies) -> None:
     """As the kernels' `on_side`."""
     wrong = rows[found.backface[rows] != is_inside]
-    size = np.abs(triangles[found.shape[wrong] - bodies.shape_count]).max(axis=(1, 2), initial=0.0)
+    size = np.abs(bodies.triangles(found.shape[wrong])).max(axis=(1, 2), initial=0.0)
     found.normal[wrong[found.distance[wrong] > RESOLUTION * size]] *= -1.0
     found.backface[rows] = is_inside
 

@@ -29,13 +29,14 @@ def write_misses(results: Results, tests: LeafTests, first: int, count: int) -> 
     return hit_count
 
 
-def queue_hits(tests: LeafTests, count: int) -> None:
+def queue_hits(tests: LeafTests, count: int, are_placed: bool) -> None:
     for queue in range(QUEUE_COUNT):
         tests.counts[queue] = 0
     for winner in range(count):
         item = tests.winners[winner]
         queue = tests.best_sides[item] >> QUEUE_SHIFT & 2**QUEUE_BITS - 1
         tests.slots[ROW * queue + tests.counts[queue]] = item
+        tests.rows[item] = item if are_placed else tests.best_shapes[item]
         tests.counts[queue] += 1
 
 
@@ -63,7 +64,7 @@ def triangle_attributes(place: int, item: int, queue: int, shared: Shared) -> No
 
 def _hit_of(item: int, shared: Shared) -> tuple[PlacedShape, Vec3, Vec3, Crossing]:
     records, rays, tests, first = shared
-    side, shape = tests.best_sides[item], read_record(records, tests.best_shapes[item])
+    side, shape = tests.best_sides[item], read_record(records, tests.rows[item])
     slot = side >> SIDE_BITS
     return (
         shape,

@@ -20,7 +20,8 @@ from .surface import cross_shape, cross_triangle
 # list all its values, it makes a switch that it cannot vectorise.
 BACKFACE = 16
 WITHIN = 32  # The ray starts in the shape, and the shape is closed.
-QUEUE_SHIFT = 6
+OPEN = 64  # The shape has no caps.
+QUEUE_SHIFT = 7
 SIDE_BITS = QUEUE_SHIFT + QUEUE_BITS
 
 # The records, the rays, the leaf tests, and the wavefront's first ray.
@@ -42,9 +43,9 @@ def put_column(rows: Float64Array, place: int, v: Vec3) -> None:
 
 
 def queue_by_kind(
-    tables: Tables, state: TraversalState, tests: LeafTests, count: int, has_mask: bool
+    tables: Tables, state: TraversalState, tests: LeafTests, count: int, mask_length: int
 ) -> None:
-    """Takes the leaf off the stack of each ray that is at one."""
+    """Takes the leaf off the stack of each ray that is at one, where there are no instances."""
     for queue in range(QUEUE_COUNT):
         tests.counts[queue] = 0
     for place in range(count):
@@ -53,9 +54,9 @@ def queue_by_kind(
         index, queue = label >> QUEUE_BITS, label & (2**QUEUE_BITS - 1)
         prefetch(tables.records, RECORD_SIZE * index)
         prefetch(tables.records, RECORD_SIZE * index + RECORD_SIZE // 2)
-        state.tops[slot], tests.shapes[slot] = top - 1, index
+        state.tops[slot], tests.shapes[slot], tests.rows[slot] = top - 1, index, index
         tests.slots[ROW * queue + tests.counts[queue]] = slot
-        tests.counts[queue] += tables.enabled[index] != 0 if has_mask else True
+        tests.counts[queue] += tables.enabled[index] != 0 if index < mask_length else True
 
 
 def for_each_queued(shared: Shared, on_shape: Work, on_triangle: Work) -> None:
@@ -72,7 +73,7 @@ def as_queued(shape: PlacedShape, queue: int) -> PlacedShape:
 
 def intersect_shape(place: int, slot: int, queue: int, shared: Shared) -> None:
     records, rays, tests, first = shared
-    shape, start = read_record(records, tests.shapes[slot]), rays.min_distance[first + slot]
+    shape, start = read_record(records, tests.rows[slot]), rays.min_distance[first + slot]
     crossing, span = cross_shape(
         as_queued(shape, queue),
         vector_at(rays.origins, 3 * (first + slot)),
@@ -81,7 +82,8 @@ def intersect_shape(place: int, slot: int, queue: int, shared: Shared) -> None:
     )
     is_within = shape.caps & (span.entry <= start) & (start <= span.exit)
     tests.distances[place] = crossing.t
-    tests.sides[place] = side_of(queue, crossing.face, crossing.backface) + WITHIN * is_within
+    flags = WITHIN * is_within + OPEN * (not shape.caps)
+    tests.sides[place] = side_of(queue, crossing.face, crossing.backface) + flags
     has_exit = (shape.caps | (span.exit_face == WALL)) & (not crossing.backface)
     tests.exits[place] = max(span.exit, crossing.t if has_exit else FAR)
     tests.exit_sides[place] = side_of(queue, span.exit_face, True)
@@ -90,7 +92,7 @@ def intersect_shape(place: int, slot: int, queue: int, shared: Shared) -> None:
 def intersect_triangle(place: int, slot: int, queue: int, shared: Shared) -> None:
     records, rays, tests, first = shared
     crossing = cross_triangle(
-        read_record(records, tests.shapes[slot]),
+        read_record(records, tests.rows[slot]),
         vector_at(rays.origins, 3 * (first + slot)),
         column_at(tests.directions, slot),
         rays.min_distance[first + slot],

@@ -5,6 +5,7 @@ All query modes share one traversal and differ only in which hits they keep, so 
 
 from math import inf
 
+from ..bvh.instances import LocalSpace, aim_ray
 from ..bvh.leaves import QUEUE_COUNT
 from ..bvh.packets import NO_FRUSTUM, find_entry_nodes, scene_width
 from ..bvh.traversal import (
@@ -21,6 +22,7 @@ from ..bvh.traversal import (
 from ..bvh.workspace import (
     ALL_HITS,
     CLOSEST_HIT,
+    ROOT,
     ROW,
     STARTS_INSIDE,
     WAVEFRONT,
@@ -45,9 +47,11 @@ from .hit_attributes import (
     write_hits,
     write_misses,
 )
+from .instance_leaves import place_hits, queue_in_instances
 from .leaf_tests import (
     SIDE_BITS,
     WITHIN,
+    Shared,
     column_at,
     for_each_queued,
     intersect_shape,
@@ -72,20 +76,30 @@ def cast_rays(
 ) -> int:
     """Returns how many rays were done before the rows for crossings ran out, or BAD_RAY."""
     total, stack_size = len(all_rays.min_distance), len(all_state.stack) // ROW
-    has_mask, room = len(all_tables.enabled) > 0, len(all_query.keys) - 1
+    mask_length, room = len(all_tables.enabled), len(all_query.keys) - 1
+    has_instances = len(all_tables.references) > 0
     tables, rays, results = unchecked(all_tables), unchecked(all_rays), unchecked(all_results)
     query, state, tests = unchecked(all_query), unchecked(all_state), unchecked(all_tests)
     frustum, mode, row = unchecked(all_frustum), query.mode[0], 0
     from_frustum = Tables(
-        tables.origin, frustum.aabbs, frustum.children, tables.records, tables.enabled
+        tables.origin,
+        tables.top,
+        frustum.aabbs,
+        frustum.children,
+        tables.records,
+        tables.references,
+        tables.enabled,
+        tables.allowed,
+        tables.reached,
     )
-    width = scene_width(tables)
+    width, root = scene_width(tables), tables.top[ROOT]
+    records = tests.placed if has_instances else tables.records
 
     for first in range(0, total, WAVEFRONT):
         count = min(WAVEFRONT, total - first)
         if not _are_valid(rays, first, count):
             return BAD_RAY
-        queued, listed, shared = 0, 0, (tables.records, rays, tests, first)
+        queued, listed, shared = 0, 0, (records, rays, tests, first)
         for slot in range(count):
             tests.best_shapes[slot] = -1
         for start in range(0, count, PACKET):
@@ -96,17 +110,21 @@ def cast_rays(
             if nodes != 0:
                 _start(tables, rays, state, tests, first, slots)
                 roots = tables if nodes == NO_FRUSTUM else from_frustum
+                entries = (root, root + 1) if nodes == NO_FRUSTUM else (0, nodes)
                 queued = start_traversal(
-                    roots, state, slots, queued, abs(nodes), stack_size, visit_with_ray
+                    roots, state, slots, queued, entries, stack_size, visit_with_ray
                 )
 
         node_count, leaf_count = requeue(state, queued, 0)
         while node_count + leaf_count > 0:
             leaf_count = traverse_to_leaves(tables, state, node_count, leaf_count, visit_with_ray)
-            queue_by_kind(tables, state, tests, leaf_count, has_mask)
+            if has_instances:
+                queue_in_instances(tables, state, tests, (leaf_count, mask_length), _aim, shared)
+            else:
+                queue_by_kind(tables, state, tests, leaf_count, mask_length)
             for_each_queued(shared, intersect_shape, intersect_triangle)
             if mode == CLOSEST_HIT:
-                _keep_closest_hit(state, tests, stack_size)
+                _keep_closest_hit(state, tests)
             elif mode < ALL_HITS:
                 _stop_at_any_hit(state, tests, stack_size, mode == STARTS_INSIDE)
             else:
@@ -129,7 +147,9 @@ def cast_rays(
                 hit_count = write_misses(results, tests, row, length)
             else:
                 take_rows(results, tests, row, length)
-            queue_hits(tests, hit_count)
+            if has_instances:
+                place_hits(tables, state, tests, hit_count)
+            queue_hits(tests, hit_count, has_instances)
             for_each_queued(shared, shape_attributes, triangle_attributes)
             write_hits(results, tests, row)
             row += length
@@ -181,7 +201,14 @@ def _start(
         tests.best_distances[slot] = min(rays.max_distance[ray], 0.5 * FAR)
 
 
-def _keep_closest_hit(state: TraversalState, tests: LeafTests, stack_size: int) -> None:
+def _aim(state: TraversalState, slot: int, space: LocalSpace, shared: Shared) -> bool:
+    _, rays, tests, first = shared
+    origin = vector_at(rays.origins, 3 * (first + slot))
+    aim_ray(state, slot, space, origin, column_at(tests.directions, slot))
+    return True
+
+
+def _keep_closest_hit(state: TraversalState, tests: LeafTests) -> None:
     count = 0
     for queue in range(QUEUE_COUNT):
         for place in range(ROW * queue, ROW * queue + tests.counts[queue]):
@@ -197,7 +224,8 @@ def _keep_closest_hit(state: TraversalState, tests: LeafTests, stack_size: int) 
         slot, distance = tests.slots[place], tests.distances[place]
         tests.best_distances[slot], tests.best_shapes[slot] = distance, tests.shapes[slot]
         tests.best_sides[slot] = slot << SIDE_BITS | tests.sides[place]
-        cull_stack(state, slot, distance, stack_size)
+        set_max_distance(state, slot, distance)
+        cull_stack(state, slot)
 
 
 def _stop_at_any_hit(

@@ -42,10 +42,13 @@ class Search(NamedTuple):
     depth: int
     job_size: int  # the rows of the whole query, which decide whether to wait for the compiler
 
-    def only(self, enabled: BoolArray) -> "Search":
-        if len(self.tables.enabled):
-            enabled = enabled & self.tables.enabled
-        return self._replace(tables=self.tables._replace(enabled=enabled))
+    def only(self, mask: BoolArray) -> "Search":
+        """With a flag for each of the first indices."""
+        shorter, longer = sorted([mask, self.tables.enabled], key=len)
+        if len(shorter):
+            longer = longer.copy()
+            longer[: len(shorter)] &= shorter
+        return self._replace(tables=self.tables._replace(enabled=longer))
 
     def cast(
         self,

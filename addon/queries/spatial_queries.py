@@ -16,17 +16,18 @@ from ..bvh.workspace import (
     Points,
     Rays,
     Results,
-    Tables,
     new_results,
 )
 from ..geometry.arrays import BoolArray, Float64Array, Int64Array
-from ..geometry.triangle_meshes import Bodies
 from ..jit.threads import Progress, map_chunks
 from . import containment
-from .batches import SINGLE_NAMES, Batch, checked_points, point_batch, ray_batch, single_ray
+from .batches import Batch, checked_points, point_batch, ray_batch, single_ray
+from .contents.accelerators import NO_FLAGS
+from .contents.bodies import Bodies
 from .results import Crossings, Hit, Hits, Owners, Passages, named_hit
 from .search import NO_ROWS, QUERY_OF_MODE, Search, flat_flags, flat_rows, joined
-from .snapshot import EVERY_SHAPE, Snapshot
+from .single_rays import along_ray, cast_one
+from .snapshot import Filters, Snapshot
 
 
 class _SurfaceFields(TypedDict):
@@ -64,7 +65,8 @@ class SpatialQueries(Snapshot):
         if device not in ("CPU", "GPU"):
             raise ValueError(f"device must be 'CPU' or 'GPU', not {device!r}")
         batch = ray_batch(origins, directions, min_distance, max_distance)
-        search = self._search(batch.count, include, exclude, mask)
+        filters = self._filters(include, exclude, mask)
+        search = self._search(batch.count, filters)
         found = new_results(batch.count)
 
         def work(part: slice) -> None:
@@ -72,7 +74,7 @@ class SpatialQueries(Snapshot):
             search.cast(QUERY_OF_MODE[CLOSEST_HIT], rays, flat_rows(found, part), part.start)
 
         if device == "GPU":
-            self._cast_on_gpu(search.tables, batch, found, progress)
+            self._cast_on_gpu(filters, batch, found, progress)
         else:
             map_chunks(batch.count, work, progress)
         return Hits(hit=found.hit, **self._surfaces(found))
@@ -91,7 +93,7 @@ class SpatialQueries(Snapshot):
     ) -> BoolArray:
         """Whether each ray crosses any surface."""
         batch = ray_batch(origins, directions, min_distance, max_distance)
-        search = self._search(batch.count, include, exclude, mask)
+        search = self._search(batch.count, self._filters(include, exclude, mask))
         answers = np.empty(batch.count, bool)
 
         def work(part: slice) -> None:
@@ -115,7 +117,7 @@ class SpatialQueries(Snapshot):
     ) -> Crossings:
         """Every entry and exit, in order along each ray."""
         batch = ray_batch(origins, directions, min_distance, max_distance)
-        search = self._search(batch.count, include, exclude, mask)
+        search = self._search(batch.count, self._filters(include, exclude, mask))
 
         def work(part: slice) -> list[tuple[Int64Array, Results]]:
             return search.all_hits(ALL_HITS, Rays(*batch.chunk(part)), part.start)
@@ -134,16 +136,22 @@ class SpatialQueries(Snapshot):
         include: object = None,
         exclude: object = None,
         mask: ArrayLike | None = None,
+        merge: bool = False,
         progress: Progress = None,
     ) -> Passages:
-        """The stretches of each ray that lie inside closed bodies, and so their thickness."""
+        """The stretches of each ray that lie inside closed bodies, and so their thickness.
+
+        With `merge` they are those of the bodies' union, so that overlaps count once.
+        """
         batch = ray_batch(origins, directions, min_distance, max_distance)
-        search = self._search(batch.count, include, exclude, mask)
-        solids = self._solids
+        filters = self._filters(include, exclude, mask)
+        shapes = self._search(batch.count, filters.among(self._shape_owners))
+        closed = self._closed_meshes(batch.count, filters)
 
         def work(part: slice) -> containment.Stretches:
             rays = Rays(*batch.chunk(part))
-            return containment.passages(search, self.bodies, solids, rays, part.start)
+            found = containment.passages(shapes, closed, self.bodies, rays, part.start)
+            return containment.merged(found) if merge else found
 
         parts = [(NO_ROWS, NO_ROWS, [], []), *map_chunks(batch.count, work, progress)]
         ray, index, entry, exit = map(np.concatenate, zip(*parts, strict=True))
@@ -162,8 +170,12 @@ class SpatialQueries(Snapshot):
     ) -> BoolArray:
         """Whether each point is in a closed shape or a closed mesh."""
         batch = point_batch(points)
-        search = self._search(batch.count, include, exclude, mask)
-        answers, closed = np.empty(batch.count, bool), self._closed_meshes(search)
+        filters = self._filters(include, exclude, mask)
+        search, closed = (
+            self._search(batch.count, filters),
+            self._closed_meshes(batch.count, filters),
+        )
+        answers = np.empty(batch.count, bool)
 
         def work(part: slice) -> None:
             some, _ = checked_points(batch, part)
@@ -186,8 +198,12 @@ class SpatialQueries(Snapshot):
     ) -> Hits:
         """For each point, the body with the least signed distance, and its closest point."""
         batch = point_batch(points, max_distance)
-        search = self._search(batch.count, include, exclude, mask)
-        found, closed = new_results(batch.count), self._closed_meshes(search)
+        filters = self._filters(include, exclude, mask)
+        search, closed = (
+            self._search(batch.count, filters),
+            self._closed_meshes(batch.count, filters),
+        )
+        found = new_results(batch.count)
 
         def work(part: slice) -> None:
             some, reach = checked_points(batch, part)
@@ -195,7 +211,7 @@ class SpatialQueries(Snapshot):
             search.closest(Points(some.ravel(), reach, *everything), flat_rows(found, part))
             if closed:
                 rows = found.rows(part)
-                containment.sign_meshes(closed, self.bodies, some, self.triangles, rows)
+                containment.sign_meshes(closed, self.bodies, self._closed_owners, some, rows)
 
         map_chunks(batch.count, work, progress)
         return Hits(hit=found.hit, **self._surfaces(found))
@@ -206,32 +222,40 @@ class SpatialQueries(Snapshot):
         direction: ArrayLike,
         min_distance: float = 0.0,
         max_distance: float = inf,
-        enabled: BoolArray = EVERY_SHAPE,
+        enabled: BoolArray = NO_FLAGS,
     ) -> Hit | None:
         """`cast` for one ray. `enabled` is a flag for each shape, or empty for all."""
-        rays, tables = single_ray(origin, direction, min_distance, max_distance), self._tables
-        if len(enabled):
-            tables = tables._replace(enabled=self._flags("enabled", enabled))
-        results = flat_rows(new_results(1), slice(None))
-        Search(tables, self._depth, 1).cast(
-            QUERY_OF_MODE[CLOSEST_HIT], rays, results, 0, SINGLE_NAMES
-        )
-        index = results.shape.item()
-        if index < 0:
-            return None
-        found = (results.distance.item(), results.position, results.normal, results.backface.item())
-        return named_hit(found, index, self.bodies, self.owners)
+        mask = self._flags("enabled", enabled) if len(enabled) else None
+        rays = single_ray(origin, direction, min_distance, max_distance)
+        found = cast_one(self._search(1, Filters(None, mask)), rays, CLOSEST_HIT)
+        return next(iter(self._named(found)), None)
+
+    def hits_along(self, rays: Rays, mode: int, owners: BoolArray | None) -> list[Hit]:
+        """One ray's closest hit, or all, among some owners. It builds the BVHs that it needs."""
+        return self._named(along_ray(self.accelerator, rays, mode, owners))
+
+    def _named(self, found: Results) -> list[Hit]:
+        _, distance, position, normal, backface, indices = found
+        return [
+            named_hit(
+                (distance.item(row), position[row], normal[row], backface.item(row)),
+                index,
+                self.bodies,
+                self.owners,
+            )
+            for row, index in enumerate(indices.tolist())
+            if index >= 0
+        ]
 
     def _cast_on_gpu(
-        self, tables: Tables, batch: Batch, found: Results, progress: Progress
+        self, filters: Filters, batch: Batch, found: Results, progress: Progress
     ) -> None:
         raise RuntimeError("device='GPU' needs Blender's gpu module")
 
-    def _closed_meshes(self, search: Search) -> Search | None:
-        if len(self) == len(self.shapes):
+    def _closed_meshes(self, job_size: int, filters: Filters) -> Search | None:
+        if len(self) == self.bodies.shape_count or not self._closed_owners.any():
             return None
-        closed = search.only(self._solids.triangles)
-        return closed if closed.tables.enabled.any() else None
+        return self._search(job_size, filters.among(self._closed_owners))
 
     def _surfaces(self, found: Results) -> _SurfaceFields:
         return {

@@ -7,7 +7,6 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 import analytic_primitives as ap
 from analytic_primitives.addon.blender.compat import start_gpu
-from analytic_primitives.addon.blender.queries.picking import shape_of
 from analytic_primitives.addon.blender.tools import snapping
 from support.copies import STACKS, add_array, add_copies, constant, grid, node_instances
 from support.exchange import Fan, key, start_again
@@ -29,7 +28,7 @@ def check(shapes, obj):
         assert (hit.distance if hit else np.inf) == pytest.approx(distance, abs=1e-5)
         if hit:
             assert hit.object == obj
-            assert abs(ap.World(shape_of(hit)).closest([hit.position]).distance[0]) < 1e-5
+            assert abs(ap.World(hit.shape).closest([hit.position]).distance[0]) < 1e-5
 
 
 @pytest.mark.parametrize("stack", [*STACKS, node_instances])
@@ -104,7 +103,7 @@ def test_a_pixel_picks_the_copy_under_it():
         for center in ((0, 0, 0), (2, 0, 0), (4, 0, 0)):
             pixel = location_3d_to_region_2d(region, view, center)
             hit = ap.pick(bpy.context, pixel, meshes=True)
-            assert hit.object == obj and shape_of(hit).center[0] == pytest.approx(center, abs=1e-6)
+            assert hit.object == obj and hit.shape.center[0] == pytest.approx(center, abs=1e-6)
             assert ap.pick(bpy.context, pixel, exclude=obj, meshes=True) is None
 
 

@@ -141,7 +141,7 @@ def test_filters_and_meshes():
     high, low, floor = ball(), ball(), add_cube((0, 0, -10), 2)
     high.location.z, low.location.z = 0, -5
     assert down(exclude=high).object == down(include=[low]).object == low
-    assert down(include=bpy.context.scene.collection, exclude=[high, low]) is None
+    assert down(include=bpy.context.scene.collection, exclude=[high, low], meshes=False) is None
     assert down(include=[]) is None
     assert down(exclude=[high, low], meshes=True).distance == pytest.approx(19)
     assert down(include=floor, meshes=True, max_distance=18) is None

@@ -9,6 +9,7 @@ import analytic_primitives as ap
 from analytic_primitives.addon.blender.cache import set_partitions
 from analytic_primitives.addon.blender.cache.tracking import scene_cache_of
 from analytic_primitives.addon.blender.sets import layout
+from analytic_primitives.addon.queries import single_rays
 from support.scenes import EVERY_KIND, add, instance_collection, pass_through_group, placement
 from support.sets import assert_scene_has, mixed_shapes, rays_at, select_only
 
@@ -176,22 +177,19 @@ def test_nodes_can_instance_a_set():
     assert_scene_has(ap.concatenate(copies))
 
 
-def test_partitions_agree_with_one_bvh_before_and_after_theirs_are_built(monkeypatch):
+@pytest.mark.parametrize("slow_to_build", [1, 10_000])
+def test_partitions_agree_with_one_bvh_before_and_after_theirs_are_built(
+    monkeypatch, slow_to_build
+):
     monkeypatch.setattr(set_partitions, "PARTITION_SIZE", 25)
-    monkeypatch.setattr(set_partitions.Partition, "request_bvh", lambda _partition: None)
-    shapes = ap.concatenate([SHAPES, EVERY_KIND["infinite cylinder"]])
-    split = set_partitions.Partitions(shapes)
+    monkeypatch.setattr(single_rays, "SLOW_TO_BUILD", slow_to_build)
+    shapes = ap.PrimitiveSet(ap.add_set([SHAPES, EVERY_KIND["infinite cylinder"]])).shapes
     origins, directions = rays_at(shapes)
     expected = ap.World(shapes).cast(origins, directions).index.tolist()
     for _ in range(2):
-        hits = [
-            split.closest_hit(*ray, (0, 99), []) for ray in zip(origins, directions, strict=True)
-        ]
-        assert [hit.index if hit else -1 for hit in hits] == expected
-        behind = split.closest_hit(origins[0], directions[0], (0, 99), expected[:1])
-        assert behind is None or behind.index != expected[0]
-        for partition in split:
-            partition.built_world()
+        hits = list(map(ap.ray_cast, origins, directions))
+        assert [hit.element if hit else -1 for hit in hits] == expected
+        assert ap.World.from_scene().cast(origins, directions).element.tolist() == expected
 
 
 def test_edit_mode_is_followed_and_refuses_assignment():

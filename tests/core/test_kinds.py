@@ -12,7 +12,7 @@ import pytest
 from checkout import ROOT
 
 import analytic_primitives as ap
-from analytic_primitives.addon.bvh.leaves import shape_labels
+from analytic_primitives.addon.bvh.leaves import shape_queues
 from analytic_primitives.addon.kernels.vector import Vec3
 from analytic_primitives.addon.kinds.rays import shape_span
 from analytic_primitives.addon.kinds.table import KINDS, MAX_KINDS, kind_named
@@ -164,6 +164,6 @@ def test_the_emitter_refuses_two_meanings_of_a_name():
 
 
 def test_only_cylinders_and_cones_share_a_simd_queue():
-    queues = shape_labels(np.zeros(len(KINDS), np.int64), np.arange(len(KINDS)))
+    queues = shape_queues(np.arange(len(KINDS)))
     assert queues[kind_named("CYLINDER").code] == queues[kind_named("CONE").code]
     assert len(set(queues)) == len(KINDS) - 1

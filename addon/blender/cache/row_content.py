@@ -5,7 +5,7 @@ from bpy.types import Mesh, Object
 from ...geometry.arrays import Float32Array
 from ..objects import stored_format as stored
 from ..objects.description import describe, describe_object
-from ..typed import nodes_modifiers, uid_of
+from ..typed import nodes_modifiers
 from .set_store import SetStore
 
 Content = Float32Array | int | None
@@ -20,7 +20,7 @@ def content_of_object(evaluated: Object, sets: SetStore) -> Content:
 
 def content_of_mesh(mesh: Mesh, source: Object, sets: SetStore) -> Content:
     """For one of the meshes that an evaluated object's nodes make."""
-    return sets.key_of_mesh(mesh, (uid_of(source), mesh.as_pointer())) or describe(mesh)
+    return sets.key_of_mesh(mesh, source, mesh.as_pointer()) or describe(mesh)
 
 
 def has_other_nodes(obj: Object) -> bool:

@@ -14,7 +14,7 @@ from ..bulk import matrix_rows
 from ..kind_codes import KNOWN_CODES
 from ..objects import stored_format as stored
 from ..objects.description import describe_object
-from ..typed import original, uid_of
+from ..typed import original
 from .name_color import name_hash
 
 DISPLAY_TYPES = ("BOUNDS", "WIRE", "SOLID", "TEXTURED")
@@ -30,34 +30,31 @@ ROW = np.dtype(
         ("object", "i8"),  # session ids, which last through undo and renaming
         ("instancer", "i8"),  # 0 for none
         ("elements", "i8"),  # the key of a set's elements in the `SetStore`, or 0
+        ("instance", "i8"),  # tells an instancer's instances apart
         ("color", "f4", 4),
         ("material", "f4", len(NO_MATERIAL)),
         ("name_hash", "u4"),
         ("has_image", "?"),
-        ("display", "u2"),  # This keeps a row a whole number of 32-bit words.
         ("in_front", "?"),
+        ("has_materials", "?"),  # more than one
+        ("is_rendered", "?"),  # False for an instance that its source keeps out of renders
+        ("display", "u4"),  # This keeps a row a whole number of 32-bit words.
     ]
 )
 # Rows are packed as bytes, which NumPy takes in several times faster than tuples.
 _NO_DESCRIPTION = bytes(ROW["description"].itemsize)
-_REST_OF_ROW = Struct("=16f3q10fI?H?")
+_REST_OF_ROW = Struct("=16f4q10fI4?I")
 
 
-def read_row(
-    evaluated: Object,
-    content: Float32Array | int,
-    instancer: Object | None = None,
-    mesh: Mesh | None = None,
-) -> bytes:
-    """The row of an evaluated object, or of an instance of it or of a `mesh` from its nodes.
+def read_row(evaluated: Object, content: Float32Array | int, mesh: Mesh | None = None) -> bytes:
+    """The row of an evaluated object, or of a `mesh` from its nodes.
 
     `content` is a stand-in's description, or the key of a set's elements.
     """
     is_set = isinstance(content, int)
     description = _NO_DESCRIPTION if isinstance(content, int) else content.tobytes()
-    materials = mesh.materials if mesh else (slot.material for slot in evaluated.material_slots)
+    materials = mesh.materials if mesh else [slot.material for slot in evaluated.material_slots]
     material, source = next(iter(materials), None), original(evaluated)
-    display = DISPLAY_TYPES.index(evaluated.display_type)
     x, y, z, w = matrix_rows(evaluated.matrix_world)
     return description + _REST_OF_ROW.pack(
         *x,
@@ -65,9 +62,10 @@ def read_row(
         *z,
         *w,
         source.session_uid,
-        uid_of(instancer) if instancer else 0,
+        0,
         content if is_set else 0,
-        *(instancer or evaluated).color[:],  # type: ignore[index]
+        0,
+        *evaluated.color[:],  # type: ignore[index]
         *(
             (*material.diffuse_color, material.roughness, material.metallic)  # type: ignore[misc]
             if material
@@ -75,8 +73,10 @@ def read_row(
         ),
         name_hash(source),
         material is not None and _has_image(material),
-        min(display, DISPLAY_TYPES.index(instancer.display_type)) if instancer else display,
         evaluated.show_in_front,
+        len(materials) > 1 and not (is_set or mesh),
+        True,
+        DISPLAY_TYPES.index(evaluated.display_type),
     )
 
 
@@ -85,15 +85,12 @@ def as_table(rows: Iterable[bytes]) -> RecordArray:
 
 
 def read_rows(
-    evaluated: Object,
-    content: Float32Array | int,
-    instancer: Object | None = None,
-    mesh: Mesh | None = None,
+    evaluated: Object, content: Float32Array | int, mesh: Mesh | None = None
 ) -> RecordArray:
     """As `read_row`, with a row for each of the copies that `describe` has found."""
     if isinstance(content, int):
-        return as_table([read_row(evaluated, content, instancer, mesh)])
-    rows = as_table([read_row(evaluated, content[0], instancer, mesh)]).repeat(len(content))
+        return as_table([read_row(evaluated, content, mesh)])
+    rows = as_table([read_row(evaluated, content[0], mesh)]).repeat(len(content))
     rows["description"] = content
     return rows
 

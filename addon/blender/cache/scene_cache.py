@@ -1,232 +1,189 @@
 """Keeps the primitives of an evaluated scene in one table, which drawing and queries share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from itertools import count
-from typing import NamedTuple
 
 import numpy as np
-from bpy.types import Collection, Depsgraph, LayerCollection, Object, Scene
-from numpy.typing import ArrayLike
+from bpy.types import ID, Depsgraph, Mesh, Object
 
 from ...geometry.arguments import require_within_limit
-from ...geometry.arrays import BoolArray, Int64Array, IntArray, RecordArray
+from ...geometry.arrays import Int64Array, RecordArray
 from ...geometry.limits import MAX_SHAPES
-from ...geometry.shapes import Shapes, concatenate
-from ...queries.results import Hit
-from ...queries.spatial_queries import SpatialQueries
-from ..identity import evaluated_object, find_object
+from ..identity import evaluated_object
+from ..objects.part_materials import part_materials
 from ..objects.stored_format import evaluates_primitives
-from ..typed import original, present, uid_of
-from .instances import may_instance_primitives, read_instances
-from .row_content import content_of_object
-from .rows import ROW, as_table, placers, read_row, read_rows, shapes_of
-from .set_placements import Element, Placements
+from ..visibility import instancer_flag, shows_itself
+from .instances import Instanced, InstanceStore
+from .roster import Roster
+from .row_content import content_of_mesh, content_of_object
+from .rows import DISPLAY_TYPES, ROW, as_table, placers, read_row, read_rows
+from .set_placements import Placements
 from .set_store import SetStore
 from .updates import Updates
 
+# An instancer with this many rows has them at the table's end, and gets a BVH of its own.
+MANY_ROWS = 1024
+
 _revisions = count(1)
-
-
-class Flattened(NamedTuple):
-    """Shapes in world space, and what each is in the scene."""
-
-    shapes: Shapes
-    objects: Int64Array
-    instancers: Int64Array
-    elements: Int64Array
 
 
 class SceneCache:
     """`note_updates` only records what changed. `refresh` reads it, when the table is needed."""
 
-    def __init__(self) -> None:
+    def __init__(self, only: frozenset[int] | None = None) -> None:
         self.table = np.empty(0, ROW)  # objects, their further copies, then instances
-        self.sets = SetStore()
+        self.sets, self.roster = SetStore(), Roster(only)
         # No revision is ever reused, by any scene cache, so it can be a key on its own.
         self.revision = next(_revisions)
         self.scene_revision = next(_revisions)  # of selection and per-viewport visibility
-        # Rows in a collection whose eye is closed are kept, as one viewport can still show them.
-        self.visible = np.empty(0, bool)
-        self._closed: set[int] = set()
-        self._disabled: set[int] = set()
+        self.visible = np.empty(0, bool)  # False for the rows that the roster calls closed
+        # The instancers of MANY_ROWS: the revision in which each last changed, and its rows.
+        self.scatters: dict[int, tuple[int, RecordArray]] = {}
         self._is_awake = False  # Nothing is tracked until the view layer has a primitive.
         self._row_of: dict[int, int] = {}
         self._copies: dict[int, RecordArray] = {}  # what Array and Mirror add to an object's row
-        self._copy_count = 0
         self._have_copies_changed = False
-        self._shown: set[int] = set()
-        self._instancers: set[int] = set()
-        self._watched: set[int] = set()  # the instancers, and what they instance
-        self._changed: dict[int, bool] = {}  # whether the geometry changed too
-        self._scene_changed = True
-        self._collections_changed = False
-        self._world: SpatialQueries | None = None
+        self._instances: InstanceStore[RecordArray] = InstanceStore(self, self.roster)
+        self._instance_rows: dict[int, RecordArray] = {}  # views of the table
+        self._part_materials: dict[int, Int64Array] = {}
         self._placements: Placements | None = None
 
     def note_updates(self, updates: Updates) -> None:
-        if not self._is_awake:
-            return
-        for update in updates:
-            block = update.id
-            if isinstance(block, Object):
-                uid = uid_of(block)
-                if block.hide_viewport != (uid in self._disabled):  # Keys send no other update.
-                    self._disabled ^= {uid}
-                    self._collections_changed = True
-                if update.is_updated_geometry:
-                    self._changed[uid] = True
-                elif uid in self._row_of or uid in self._watched or block.is_instancer:
-                    self._changed.setdefault(uid, False)
-            elif isinstance(block, Scene):
-                self._scene_changed = True
-            elif isinstance(block, Collection):
-                self._collections_changed = True
+        self.roster.note_updates(updates)
 
     def note_reshaped(self, session_ids: set[int]) -> None:
-        if self._is_awake:
-            self._changed.update(dict.fromkeys(session_ids, True))
+        self.roster.note_reshaped(session_ids)
 
     def refresh(self, depsgraph: Depsgraph) -> None:
         self._is_awake = self._is_awake or evaluates_primitives(depsgraph)
-        is_rescanned = self._scene_changed or self._collections_changed
-        if not (self._is_awake and (self._changed or is_rescanned)):
+        if not (self._is_awake and (changes := self.roster.take_changes(depsgraph))):
             return
-        gone = self._rescan(depsgraph) if is_rescanned else set()
-        changed, revision = self._changed, self.revision
-        self.sets.note_changes({uid for uid, is_reshaped in changed.items() if is_reshaped})
-        rows = {
-            uid: self._read(uid, depsgraph, changed[uid]) for uid in changed.keys() & self._shown
-        }
-        self._instancers -= gone
-        for uid in gone & self._copies.keys():
+        changed, gone, revision = changes.objects, changes.gone, self.revision
+        self.sets.note_changes(reshaped := changes.reshaped)
+        for uid in self._part_materials.keys() & (reshaped | gone):
+            del self._part_materials[uid]
+        touched, flag = {*changed, *gone}, instancer_flag(depsgraph)
+        stale = self._instances.forget(depsgraph, touched, touched, changes.is_rescanned)
+        uids = sorted((stale | changed.keys()) & self.roster.shown)
+        objects = {uid: evaluated_object(uid, depsgraph) for uid in uids}
+        rows = {uid: self._read(uid, obj, changed.get(uid), flag) for uid, obj in objects.items()}
+        for uid in gone:
             self._set_copies(uid, None)
+            self._instances.by_instancer.pop(uid, None)
 
-        instances = None
-        watched = self._watched | self._instancers
-        if watched and (self._collections_changed or not watched.isdisjoint([*changed, *gone])):
-            instancers = [evaluated_object(uid, depsgraph) for uid in self._instancers]
-            instances = read_instances(depsgraph, instancers, self.sets)
-            self._watched = self._instancers | set(np.unique(instances["object"]).tolist())
+        self._instances.read(depsgraph, objects)
+        instanced = self._instances.by_instancer
+        instances = {
+            uid: _instance_rows(uid, objects.get(uid), instanced.get(uid))
+            for uid in (*objects, *gone)
+            if uid in instanced or uid in self._instance_rows
+        }
         self._store(rows | dict.fromkeys(gone), instances)
-        if self.sets.by_key:
+        if self.sets.by_key and (self.revision != revision or reshaped):
             self.sets.keep_only(np.unique(self.table["elements"]).tolist())
-        if is_rescanned or self.revision != revision:
-            self.visible = ~np.isin(placers(self.table), list(self._closed))
-        self._changed, self._scene_changed, self._collections_changed = {}, False, False
+        if changes.is_rescanned:
+            self.scene_revision = next(_revisions)
+        if changes.is_rescanned or self.revision != revision:
+            closed = list(self.roster.closed)
+            is_closed = np.isin(placers(self.table), closed) if closed else False
+            self.visible = np.ones(len(self.table), bool) ^ is_closed
 
-    def closest_hit(
-        self,
-        origin: ArrayLike,
-        direction: ArrayLike,
-        interval: tuple[float, float],
-        rows: BoolArray,
-        skipped: Sequence[Element] = (),
-    ) -> Hit | None:
-        """Among the rows of a mask, but for `skipped` elements. The hit's index is its row."""
-        if self._world is None:
-            self._world = SpatialQueries(shapes_of(self.table))
-        hit = self._world.first_hit(origin, direction, *interval, rows)
-        if self.sets.by_key:
-            left = float(interval[0]), hit.distance if hit else float(interval[1])
-            hit = self.placements().closest_hit(origin, direction, left, rows, skipped) or hit
-        if hit:
-            hit.object = find_object(self.table["object"].item(hit.index))
-            instancer = self.table["instancer"].item(hit.index)
-            hit.instancer = find_object(instancer) if instancer else None
-        return hit
+    def read_object(self, evaluated: Object) -> Iterator[RecordArray]:
+        if (content := content_of_object(evaluated, self.sets)) is not None:
+            yield read_rows(evaluated, content)
 
-    def exact_objects(self) -> set[int]:
-        """The session ids of the objects that are themselves a primitive or a set."""
-        return set(self._row_of)
+    def read_data(self, data: ID, source: Object) -> Iterator[RecordArray]:
+        content = content_of_mesh(data, source, self.sets) if isinstance(data, Mesh) else None
+        if content is not None:
+            yield read_rows(source, content, data)  # type: ignore[arg-type]
 
-    def primitive_objects(self) -> set[int]:
-        """Those of `exact_objects` that are not sets."""
-        rows = self.table[: len(self._row_of)]
-        return set(rows["object"][rows["elements"] == 0].tolist())
+    def is_primitive(self, uid: int) -> bool:
+        return uid in self._row_of and not self.table["elements"][self._row_of[uid]]
+
+    def part_materials(self, uid: int, depsgraph: Depsgraph) -> Int64Array:
+        if uid not in self._part_materials:
+            self._part_materials[uid] = part_materials(evaluated_object(uid, depsgraph))
+        return self._part_materials[uid]
 
     def placements(self) -> Placements:
         if self._placements is None:
             self._placements = Placements(self.table, self.sets.by_key)
         return self._placements
 
-    def flattened(self, rows: BoolArray | IntArray | slice) -> Flattened:
-        """Every shape of some rows: the single primitives, and then the elements of each set."""
-        is_wanted = np.zeros(len(self.table), bool)
-        is_wanted[rows] = True
-        singles = np.flatnonzero(is_wanted & (self.table["elements"] == 0))
-        placed = self.placements()
-        places = np.flatnonzero(is_wanted[placed.rows]).tolist()
-        sets = [placed.elements[place].partitions.shapes for place in places]
-        counts = [len(shapes) for shapes in sets]
-        require_within_limit(len(singles) + sum(counts), MAX_SHAPES, "shapes")
-        shapes = shapes_of(self.table[singles])
-        if sets:
-            shapes = concatenate([shapes, *map(Shapes.transformed, sets, placed.matrix[places])])
-        owners = np.concatenate([singles, placed.rows[places].repeat(counts)])
-        elements = np.concatenate([np.full(len(singles), -1), *map(np.arange, counts)])
-        objects, instancers = self.table["object"][owners], self.table["instancer"][owners]
-        return Flattened(shapes, objects, instancers, elements)
-
-    def _rescan(self, depsgraph: Depsgraph) -> set[int]:
-        """Updates name neither deleted objects nor hidden ones. Returns those that are gone."""
-        originals, layer = list(map(original, depsgraph.objects)), present(depsgraph.view_layer)
-        shown = {obj.session_uid for obj in originals}
-        asked = originals if _has_closed_eye(present(layer.layer_collection)) else ()
-        self._closed = {obj.session_uid for obj in asked if not obj.visible_get(view_layer=layer)}
-        self._changed.update(dict.fromkeys(shown - self._shown, True))
-        gone, self._shown = self._shown - shown, shown
-        self.scene_revision = next(_revisions)
-        return gone
-
-    def _read(self, uid: int, depsgraph: Depsgraph, geometry_changed: bool) -> bytes | None:
-        evaluated = evaluated_object(uid, depsgraph)
-        row = self._row_of.get(uid)
-        content = None
-        if geometry_changed:
-            content = content_of_object(evaluated, self.sets)
+    def _read(self, uid: int, obj: Object, is_reshaped: bool | None, flag: str) -> bytes | None:
+        self.roster.remember(uid, obj)
+        row, content = self._row_of.get(uid), None
+        if not shows_itself(obj, flag):
+            pass
+        elif is_reshaped or (row is None and not getattr(obj, flag)):
+            content = content_of_object(obj, self.sets)
         elif row is not None:
             content = int(self.table["elements"][row]) or self.table["description"][row, None]
             if uid in self._copies:
                 content = np.concatenate([content, self._copies[uid]["description"]])
-        if geometry_changed or evaluated.is_instancer:
-            _put(self._instancers, uid, may_instance_primitives(evaluated))
         if content is None or isinstance(content, int):
             self._set_copies(uid, None)
-            return None if content is None else read_row(evaluated, content)
-        self._set_copies(uid, read_rows(evaluated, content[1:]) if len(content) > 1 else None)
-        return read_row(evaluated, content[0])
+            return None if content is None else read_row(obj, content)
+        self._set_copies(uid, read_rows(obj, content[1:]) if len(content) > 1 else None)
+        return read_row(obj, content[0])
 
     def _set_copies(self, uid: int, rows: RecordArray | None) -> None:
         self._have_copies_changed |= self._copies.pop(uid, None) is not None or rows is not None
         if rows is not None:
             self._copies[uid] = rows
 
-    def _store(self, rows: dict[int, bytes | None], instances: RecordArray | None) -> None:
-        """Takes the new row of each object, or None if it has none, and any new instances."""
-        row_of = self._row_of
-        if instances is None and not any(row or uid in row_of for uid, row in rows.items()):
-            return
+    def _store(self, rows: dict[int, bytes | None], instances: dict[int, RecordArray]) -> None:
+        """Takes the new row of each object, or None if it has none, and its instances' rows."""
+        row_of, held = self._row_of, self._instance_rows
         removed = [row_of[uid] for uid, row in rows.items() if row is None and uid in row_of]
         added = as_table(row for uid, row in rows.items() if row and uid not in row_of)
         edited = {row_of[uid]: row for uid, row in rows.items() if row and uid in row_of}
         places, edits = list(edited), as_table(edited.values())
         is_edited = self.table[places].tobytes() != edits.tobytes()
         self.table[places] = edits
-        is_resized = bool(removed) or len(added) > 0 or instances is not None
-        is_resized, self._have_copies_changed = is_resized or self._have_copies_changed, False
+        is_resized = bool(removed) or len(added) > 0 or self._have_copies_changed
+        revision, self._have_copies_changed = next(_revisions), False
+        stamps = {uid: stamp for uid, (stamp, _) in self.scatters.items()}
+        for uid, new in instances.items():
+            old = held.get(uid, new[:0])
+            if len(old) != len(new):
+                held[uid], is_resized, stamps[uid] = new, True, revision
+            elif not np.array_equal(old.view(np.uint32), new.view(np.uint32)):
+                old[...], is_edited, stamps[uid] = new, True, revision
         if is_resized:
-            objects = np.concatenate([np.delete(self.table[: len(row_of)], removed), added])
-            rest = self.table[len(row_of) + self._copy_count :] if instances is None else instances
-            self.table = np.concatenate([objects, *self._copies.values(), rest])
-            self._copy_count = len(self.table) - len(objects) - len(rest)
-            self._row_of = {uid: row for row, uid in enumerate(objects["object"].tolist())}
+            self._lay_out(np.concatenate([np.delete(self.table[: len(row_of)], removed), added]))
         if is_edited or is_resized:
-            self.revision, self._world, self._placements = next(_revisions), None, None
+            many = ((uid, own) for uid, own in self._instance_rows.items() if len(own) >= MANY_ROWS)
+            self.scatters = {uid: (stamps[uid], own) for uid, own in many}
+            self.revision, self._placements = revision, None
+
+    def _lay_out(self, objects: RecordArray) -> None:
+        self._row_of = {uid: row for row, uid in enumerate(objects["object"].tolist())}
+        held = sorted(self._instance_rows.items(), key=lambda item: len(item[1]) >= MANY_ROWS)
+        self.table = np.concatenate([objects, *self._copies.values(), *(own for _, own in held)])
+        start, self._instance_rows = len(self.table) - sum(len(own) for _, own in held), {}
+        for uid, own in held:
+            if len(own):
+                self._instance_rows[uid] = self.table[start : (start := start + len(own))]
 
 
-def _has_closed_eye(layer_collection: LayerCollection) -> bool:
-    return layer_collection.hide_viewport or any(map(_has_closed_eye, layer_collection.children))
-
-
-def _put(members: set[int], uid: int, belongs: bool) -> None:
-    (members.add if belongs else members.discard)(uid)
+def _instance_rows(
+    uid: int, instancer: Object | None, instanced: Instanced[RecordArray] | None
+) -> RecordArray:
+    if not (instancer and instanced and instanced.pieces):
+        return np.empty(0, ROW)
+    total = sum(len(piece.content) * len(piece.matrices) for piece in instanced.pieces)
+    require_within_limit(total, MAX_SHAPES, "instanced shapes")
+    table, start = np.empty(total, ROW), 0
+    for content, _, matrices, keys, is_rendered in instanced.pieces:
+        part = table[start : (start := start + len(content) * len(matrices))]
+        part = part.reshape(len(matrices), len(content))
+        part[...] = content
+        part["matrix"], part["instance"] = matrices[:, None], keys[:, None]
+        part["is_rendered"] = is_rendered
+    if not instanced.is_walked:
+        with np.errstate(invalid="ignore", over="ignore"):
+            table["matrix"] = np.array(instancer.matrix_world, np.float32) @ table["matrix"]
+    table["instancer"], table["color"] = uid, instancer.color[:]  # type: ignore[index]
+    table["display"] = table["display"].clip(max=DISPLAY_TYPES.index(instancer.display_type))
+    return table

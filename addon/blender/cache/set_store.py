@@ -12,6 +12,7 @@ from ...geometry.arrays import BoolArray, FloatArray
 from ...geometry.shapes import ColoredShapes, Shapes
 from ..bulk import point_attribute
 from ..sets import layout
+from ..sets.attributes import shown_attributes
 from ..sets.element_rows import element_rows, is_set
 from ..sets.evaluated import evaluated_set_mesh, is_being_edited
 from ..sets.reading import read_elements, read_flags
@@ -38,6 +39,7 @@ class Elements:
         previous: "Elements | None",
     ) -> None:
         self.source, self.key, self.state = source, next(_keys), state
+        self.attributes = colored.attributes
         *columns, axes = colored.shapes.columns()
         self._with_hidden = colored.shapes if hidden.any() else None
         if self._with_hidden is not None:  # What is singular is neither drawn nor hit.
@@ -53,7 +55,7 @@ class Elements:
         self.partitions: Partitions = (
             previous.partitions
             if previous and all(is_same[:-2])
-            else Partitions(Shapes(*arrays[:-2]))
+            else Partitions(Shapes(*arrays[:-2]), previous.partitions if previous else None)
         )
         if previous and all(is_same) and state == previous.state:
             self.key = previous.key
@@ -78,18 +80,21 @@ class SetStore:
     def note_changes(self, session_ids: set[int]) -> None:
         self._fresh = {source for source in self._fresh if source[0] not in session_ids}
 
-    def key_of_mesh(self, mesh: Mesh, source: Source, is_edited: bool = False) -> int:
-        """The key of an evaluated mesh's elements, or 0 if it is not a set."""
+    def key_of_mesh(self, mesh: Mesh, evaluated: Object, number: int = 0) -> int:
+        """The key of the elements of one of an object's meshes, or 0 if it is not a set."""
         if not is_set(mesh):
             return 0
+        source = uid_of(evaluated), number
         if source not in self._fresh:
             found = element_rows(mesh)
             names = [layout.SELECTED, layout.HIDDEN]
-            if is_edited:  # Those of a live set's edges are on the elements by now.
+            if not number and is_being_edited(evaluated):
+                # Those of a live set's edges are on the elements by now.
                 of_edges = point_attribute(mesh, edit_mode_flag(layout.SELECTED, "EDGE"), "BOOLEAN")
                 names = [edit_mode_flag(name, "EDGE" if of_edges else "POINT") for name in names]
             selected, hidden = (read_flags(mesh, name, found) for name in names)
             colored, previous = read_elements(mesh, found), self._by_source.get(source)
+            colored = colored._replace(attributes=shown_attributes(evaluated, mesh, found))
             elements = Elements(colored, selected, hidden, present(found.state), source, previous)
             self._by_source[source] = self.by_key[elements.key] = elements
             self._fresh.add(source)
@@ -97,8 +102,7 @@ class SetStore:
 
     def key_of_object(self, evaluated: Object) -> int:
         with evaluated_set_mesh(evaluated) as mesh:
-            source = uid_of(evaluated), 0
-            return self.key_of_mesh(mesh, source, is_being_edited(evaluated)) if mesh else 0
+            return self.key_of_mesh(mesh, evaluated) if mesh else 0
 
     def of_object(self, obj: Object) -> Elements | None:
         return self._by_source.get((obj.session_uid, 0))

@@ -1,28 +1,33 @@
 """The rays that a camera sees along."""
 
-from numbers import Integral
+from numbers import Integral, Real
 from typing import cast
 
-import bpy
 import numpy as np
 from bpy.types import Camera, Object
 
 from ...geometry.arrays import Float64Array
+from ..cache.tracking import current_depsgraph
 from .view import View
 
 MAX_SIDE = 16_384
 
 
-def camera_rays(camera: Object, width: int, height: int) -> tuple[Float64Array, Float64Array]:
-    """Origins and unit directions through the centres of square pixels, bottom row first.
+def camera_rays(
+    camera: Object, width: int, height: int, *, pixel_aspect: float = 1.0
+) -> tuple[Float64Array, Float64Array]:
+    """Origins and unit directions through the centres of the pixels, bottom row first.
 
     Each is (height * width, 3). Rays start at the eye, or in an orthographic camera's own plane.
+    `pixel_aspect` is a pixel's height over its width.
     """
     check_picture(camera, width, height)
+    if not (isinstance(pixel_aspect, Real) and 0 < pixel_aspect < np.inf):
+        raise ValueError(f"pixel_aspect must be a number above zero, not {pixel_aspect!r}")
     lens = cast(Camera, camera.data)
     if lens.type not in ("PERSP", "ORTHO"):
         raise ValueError(f"camera must be perspective or orthographic, not {lens.type}")
-    view = View.of_camera(camera, bpy.context.evaluated_depsgraph_get(), (width, height))
+    view = View.of_camera(camera, current_depsgraph(), (width, height), pixel_aspect)
     if not abs(np.linalg.det(view.to_world[:3, :3])) > 0:
         raise ValueError(f"camera must not have a scale of zero, but {camera.name} does")
     # Lines change evenly across the picture, so one row and one column give them all.

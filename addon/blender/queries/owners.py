@@ -2,72 +2,112 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
 from uuid import uuid4
 
 import numpy as np
 
-from ...geometry.arrays import BoolArray, Int64Array, IntArray, ObjectArray
-from ...queries.results import Owner
+from ...geometry.arrays import BoolArray, Int32Array, Int64Array, ObjectArray, RecordArray
+from ...queries.contents.bodies import runs
+from ...queries.results import Column
 
 if TYPE_CHECKING:
     from bpy.types import Object
 
 # Session ids mean nothing to another Blender.
 THIS_SESSION = uuid4().int
-# Up to this many are looked up one by one. Listing the names walks the whole file.
-FEW_OBJECTS = 100
+OWNER = np.dtype(
+    [
+        ("object", "i8"),  # session ids, with 0 for no instancer
+        ("instancer", "i8"),
+        ("elements", "i8"),  # the key of a set's elements, or 0
+        ("has_materials", "?"),  # It is a primitive with several.
+        ("is_rendered", "?"),  # False for an instance that its source keeps out of renders
+    ]
+)
+# Among a set's attributes, where no user's can be.
+COLORS = ".colors"
 
 
+class Names(NamedTuple):
+    """The objects of some owners, numbered in the order of their names."""
+
+    names: tuple[str, ...]
+    uids: Int64Array
+    ids: dict[str, Int32Array]  # by role and owner. The last is the -1 of a miss.
+
+
+@dataclass(eq=False)
 class TableOwners:
-    """For each body: session ids, with 0 for no instancer, and the row in a set or -1.
+    table: RecordArray  # of OWNER
+    set_attributes: dict[int, Mapping[str, Column]]  # by the key of the elements
+    part_materials: dict[int, Int64Array]  # by session id
+    numbering: Names | None = None  # Single rays do without.
+    session: int = THIS_SESSION
 
-    Objects are also numbered, in the order of their names.
-    """
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.numbering.names if self.numbering else ()
 
-    def __init__(self, objects: Int64Array, instancers: Int64Array, elements: Int64Array) -> None:
-        self.objects, self.instancers, self.elements = objects, instancers, elements
-        self.session = THIS_SESSION
-        every = np.concatenate([objects, instancers])
-        uids = np.setdiff1d(every[np.diff(every, prepend=0) != 0], 0)  # Sets make long runs.
-        names = _names_of(uids)
-        order = np.argsort(names)
-        self.names: tuple[str, ...] = tuple(names[order])
-        self.uids = uids[order]
-        ids = np.append(-1, np.argsort(order)).astype(np.int32)[uids.searchsorted(every, "right")]
-        self.ids = dict(zip(("object", "instancer"), np.split(ids, 2), strict=True))
+    @property
+    def attribute_names(self) -> list[str]:
+        return sorted({name for own in self.set_attributes.values() for name in own} - {COLORS})
 
-    def owner(self, body: int) -> Owner:
-        element = int(self.elements[body])
-        return Owner(
-            self._find(int(self.objects[body])),
-            self._find(int(self.instancers[body])),
-            element if element >= 0 else None,
-        )
+    def objects_of(self, owner: int) -> tuple[Object | None, Object | None]:
+        uid, instancer, *_ = self.table.item(owner)
+        return self._find(uid), self._find(instancer)
 
-    def matches(self, other: object) -> bool:
-        return isinstance(other, TableOwners) and np.array_equal(self.objects, other.objects)
-
-    def column(self, name: str, bodies: IntArray) -> Int64Array | ObjectArray:
+    def column(self, name: str, owners: Int64Array) -> Column:
+        assert self.numbering
+        names, uids, ids = self.numbering
         role, _, form = name.partition("_")
-        table = self.elements if role == "element" else self.ids[role]
-        numbers = np.full(len(bodies), -1)
-        numbers[bodies >= 0] = table[bodies[bodies >= 0]]
-        if role == "element" or form == "id":
+        numbers = ids[role][owners].astype(np.int64)
+        if form == "id":
             return numbers
         if form == "name":
-            return np.array([*self.names, ""], object).take(numbers)
-        objects = np.full(len(self.uids) + 1, None)
+            return np.array([*names, ""], object).take(numbers)
+        objects = np.full(len(uids) + 1, None)
         for place in np.flatnonzero(np.bincount(numbers + 1)[1:]).tolist():
-            objects[place] = self._find(int(self.uids[place]))
+            objects[place] = self._find(int(uids[place]))
         return objects.take(numbers)
+
+    def attribute(self, name: str, owners: Int64Array, elements: Int64Array) -> Column:
+        columns = {key: own[name] for key, own in self.set_attributes.items() if name in own}
+        forms = {(column.shape[1:], column.dtype.kind == "U") for column in columns.values()}
+        if len(forms) > 1:
+            raise ValueError(f"attribute {name!r} has different types in different sets")
+        values = np.zeros((len(owners), *forms.pop()[0]), np.result_type(*columns.values()))
+        keys = np.append(self.table["elements"], 0)[owners]
+        for key, rows in runs(keys, np.isin(keys, list(columns))):
+            values[rows] = columns[key][elements[rows]]
+        return values
+
+    def attributes_of(self, owner: int, element: int) -> dict[str, Column]:
+        own = self.set_attributes.get(self.table["elements"].item(owner), {})
+        return {name: column[element].copy() for name, column in own.items() if name != COLORS}
+
+    def has_materials(self, owners: Int64Array) -> BoolArray:
+        return np.asarray(np.append(self.table["has_materials"], False)[owners])
+
+    def material_indices(self, owners: Int64Array, faces: Int64Array) -> Int64Array:
+        indices = np.zeros(len(owners), np.int64)
+        for uid, rows in runs(self.table["object"][owners], self.has_materials(owners)):
+            indices[rows] = self.part_materials[uid][faces[rows]]
+        return indices
 
     def passed(self, include: object, exclude: object) -> BoolArray:
         if self.session != THIS_SESSION:
             raise ValueError("include and exclude need the Blender that made the World; use mask")
         from .filters import ObjectFilter
 
-        return ObjectFilter(include, exclude).mask(self.objects, self.instancers)
+        return ObjectFilter.of(include, exclude).mask(self.table)
+
+    def taken(self, owners: Int64Array) -> TableOwners:
+        assert self.numbering
+        ids = {role: own[np.append(owners, -1)] for role, own in self.numbering.ids.items()}
+        return replace(self, table=self.table[owners], numbering=self.numbering._replace(ids=ids))
 
     def _find(self, session_uid: int) -> Object | None:
         if not session_uid or self.session != THIS_SESSION:
@@ -77,18 +117,13 @@ class TableOwners:
         return find_object(session_uid)
 
 
-def _names_of(uids: Int64Array) -> ObjectArray:
-    import bpy
-
-    from ..identity import find_object
-    from ..typed import present
-
-    if len(uids) <= FEW_OBJECTS:
-        return np.array([present(find_object(uid)).name_full for uid in uids.tolist()], object)
-    objects = bpy.data.objects
-    every = np.empty(len(objects), np.int32)
-    objects.foreach_get("session_uid", every)
-    # Only a linked object's full name, which tells it from a local one, needs asking for.
-    names = [obj.name_full for obj in objects] if bpy.data.libraries else objects.keys()
-    order = np.argsort(every)
-    return np.array(names, object)[order[every.searchsorted(uids, sorter=order)]]
+def number_objects(table: RecordArray, every_uid: Int32Array, every_name: ObjectArray) -> Names:
+    """From the session ids and the names of all the file's objects."""
+    both = np.concatenate([table["object"], [0], table["instancer"], [0]])
+    uids = np.setdiff1d(both, 0)
+    sorter = np.argsort(every_uid)
+    names = every_name[sorter[every_uid.searchsorted(uids, sorter=sorter)]]
+    order = np.argsort(names)
+    ids = np.append(-1, np.argsort(order)).astype(np.int32)[uids.searchsorted(both, "right")]
+    roles = dict(zip(("object", "instancer"), np.split(ids, 2), strict=True))
+    return Names(tuple(names[order]), uids[order], roles)

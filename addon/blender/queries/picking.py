@@ -1,26 +1,23 @@
 """Finds what a viewport shows at a pixel."""
 
 from collections.abc import Callable, Iterator
-from heapq import merge
 from itertools import chain, islice
 from numbers import Integral
 from typing import cast
 
-import bpy
 from bpy.types import Collection, Context, LayerCollection, Object, SpaceView3D
 from numpy.typing import ArrayLike
 
+from ...bvh.workspace import ALL_HITS, CLOSEST_HIT
 from ...geometry import arguments
-from ...geometry.arrays import Float64Array
-from ...geometry.shapes import Shapes
+from ...geometry.arrays import BoolArray, Float64Array
+from ...queries.batches import single_ray
 from ...queries.results import Hit
-from ..cache.rows import shapes_of
-from ..cache.set_placements import Element
-from ..cache.tracking import scene_cache_of
 from ..typed import present
 from .filters import ObjectFilter, Objects
-from .mesh_index import mesh_index
-from .view import View, shown_rows, xray_alpha
+from .scene_bodies import Wanted
+from .scene_worlds import scene_worlds
+from .view import View, eye_along, has_own_visibility, is_shown_in, xray_alpha
 
 
 def pick(
@@ -35,7 +32,7 @@ def pick(
     """The primitive at (x, y) in the pixels of the context's 3D viewport, or None.
 
     An ordinary mesh in front hides it, or with `meshes` is itself the hit. The distance is from
-    the eye, or from the near plane of an orthographic view. The ray passes through `exclude`, with
+    the eye, or in an orthographic view from the eye's plane. The ray passes through `exclude`, with
     `selectable` through what cannot be selected, and then through the first `skip` bodies.
     """
     if not (isinstance(skip, Integral) and skip >= 0):
@@ -46,21 +43,11 @@ def pick(
     ray = _PixelRay(context, pixels[0], selectable, exclude)
     if ray.start > ray.stop:
         return None
-    layer = ray.bodies if meshes else ray.primitives
-    hit = next(islice(chain(layer(in_front=True), layer(in_front=False)), skip, None), None)
-    return None if hit is None or (not meshes and ray.is_hidden(hit)) else hit
-
-
-def shape_of(hit: Hit) -> Shapes | None:
-    """The shape in world space that `pick` or `ray_cast` has just hit. None for a mesh."""
-    if hit.index < 0:
+    hit = next(islice(ray.bodies(meshes), skip, None), None)
+    if hit is None or (not meshes and ray.is_hidden(hit)):
         return None
-    scene_cache = scene_cache_of(bpy.context.evaluated_depsgraph_get())
-    row = scene_cache.table[hit.index : hit.index + 1]
-    if hit.element is None:
-        return shapes_of(row)
-    shapes = scene_cache.sets.by_key[int(row["elements"][0])].partitions.shapes
-    return shapes[hit.element].transformed(row["matrix"])
+    hit.distance -= eye_along(context, ray.origin, ray.direction)
+    return hit
 
 
 class _PixelRay:
@@ -69,71 +56,65 @@ class _PixelRay:
     def __init__(
         self, context: Context, pixel: Float64Array, selectable: bool, exclude: Objects | None
     ) -> None:
-        view = View.of_context(context)
-        self.space, self.view_layer = (
-            cast(SpaceView3D, context.space_data),
-            present(context.view_layer),
-        )
-        self.selectable, self.wanted = selectable, ObjectFilter(None, exclude)
-        self.depsgraph = context.evaluated_depsgraph_get()
-        self.scene_cache = scene_cache_of(self.depsgraph)
-        self.origin, self.direction, (self.start, self.stop) = view.ray(pixel)
-        self.shown = shown_rows(self.scene_cache, self.space, self.view_layer)
+        self.origin, self.direction, (self.start, self.stop) = View.of_context(context).ray(pixel)
+        self.space = cast(SpaceView3D, context.space_data)
+        self.view_layer = present(context.view_layer)
+        self.selectable, self.chosen = selectable, ObjectFilter.of(None, exclude)
+        self.worlds = scene_worlds(context.evaluated_depsgraph_get())
+        self.revealed = self.worlds.closed() if has_own_visibility(self.space) else frozenset()
         shading = self.shading = present(self.space.shading)
         self.is_culling = shading.type == "SOLID" and shading.show_backface_culling
 
-    def primitives(self, in_front: bool) -> Iterator[Hit]:
-        """Nearest first, and each once."""
-        enabled = self.shown & (self.scene_cache.table["in_front"] == in_front)
-        skipped: list[Element] = []
-        ray = self.origin, self.direction, (self.start, self.stop)
-        while enabled.any() and (hit := self.scene_cache.closest_hit(*ray, enabled, skipped)):
-            is_wanted = self._is_wanted(hit.object, hit.instancer or hit.object)
-            if is_wanted and not (hit.backface and self.is_culling):
-                yield hit
-            if hit.element is None or not is_wanted:
-                enabled[hit.index] = False
-            else:
-                skipped.append((hit.index, hit.element))
-
-    def bodies(self, in_front: bool) -> Iterator[Hit]:
-        """`primitives`, with the ordinary meshes between them."""
-
-        def is_wanted(obj: Object, placer: Object) -> bool:
-            return obj.show_in_front == in_front and self._is_wanted(obj, placer)
-
-        meshes = self._meshes(self.stop, is_wanted)
-        return merge(self.primitives(in_front), meshes, key=lambda hit: hit.distance)
+    def bodies(self, has_meshes: bool) -> Iterator[Hit]:
+        """Those In Front and then the rest, nearest first, and each once."""
+        world = self.worlds.world(Wanted(has_meshes, None, self.revealed))
+        passed, in_front = world.passed(self.chosen), world.in_front()
+        layers = passed & in_front, passed & ~in_front
+        return chain(*(self._along(has_meshes, own, self.stop, self._can_pick) for own in layers))
 
     def is_hidden(self, primitive: Hit) -> bool:
-        def is_covered(stop: float, in_front: bool) -> bool:
-            def hides(obj: Object, placer: Object) -> bool:
-                is_solid = {obj.display_type, placer.display_type}.isdisjoint(("WIRE", "BOUNDS"))
-                return is_solid and (obj.show_in_front or not in_front)
+        def hides(hit: Hit) -> bool:
+            styles = {hit.object.display_type, (hit.instancer or hit.object).display_type}
+            return styles.isdisjoint(("WIRE", "BOUNDS"))
 
-            return any(self._meshes(stop, hides))
+        if xray_alpha(self.shading) < 1.0:
+            return False
+        world = self.worlds.world(Wanted(True, None, self.revealed))
+        meshes, in_front = world.passed(self.chosen) & world.queries.mesh_owners, world.in_front()
+        layers = [(meshes & in_front, self.stop), (meshes, primitive.distance)]
+        if primitive.object.show_in_front:
+            layers = [(meshes & in_front, primitive.distance)]
+        return any(any(self._along(True, own, stop, hides)) for own, stop in layers)
 
-        is_in_front = bool(self.scene_cache.table["in_front"][primitive.index])
-        return xray_alpha(self.shading) >= 1.0 and (
-            is_covered(primitive.distance, is_in_front)
-            or (not is_in_front and is_covered(self.stop, True))
-        )
+    def _along(
+        self, has_meshes: bool, owners: BoolArray, stop: float, is_wanted: Callable[[Hit], bool]
+    ) -> Iterator[Hit]:
+        """The first hit on each wanted body of some owners. Most callers take only the nearest."""
 
-    def _meshes(self, stop: float, is_wanted: Callable[[Object, Object], bool]) -> Iterator[Hit]:
-        def is_seen(obj: Object, instancer: Object | None) -> bool:
-            placer = instancer or obj
-            return (
-                is_wanted(obj, placer)
-                and placer.visible_get(view_layer=self.view_layer, viewport=self.space)
-                and self.wanted.allows(obj.session_uid, placer.session_uid)
-            )
+        def is_seen(hit: Hit) -> bool:
+            return is_shown_in(
+                self.space, self.view_layer, hit.instancer or hit.object
+            ) and is_wanted(hit)
 
-        index, ray = mesh_index(self.depsgraph), (self.origin, self.direction, (self.start, stop))
-        return index.hits(self.depsgraph, ray, is_seen, backfaces=not self.is_culling)
+        queries = self.worlds.world(Wanted(has_meshes, None, self.revealed)).queries
+        rays, owners = single_ray(self.origin, self.direction, self.start, stop), owners.copy()
+        while hits := owners.any() and queries.hits_along(rays, CLOSEST_HIT, owners):
+            if is_seen(hits[0]):
+                break
+            owners[hits[0].owner] = False
+        if not hits:
+            return
+        met = set()
+        if not (hits[0].backface and self.is_culling):
+            yield hits[0]
+            met.add(hits[0].body)
+        for hit in queries.hits_along(rays, ALL_HITS, owners):
+            if not (hit.backface and self.is_culling) and hit.body not in met and is_seen(hit):
+                yield hit
+                met.add(hit.body)
 
-    def _is_wanted(self, obj: Object, placer: Object) -> bool:
-        is_allowed = self.wanted.allows(obj.session_uid, placer.session_uid)
-        return is_allowed and (not self.selectable or self._can_select(placer))
+    def _can_pick(self, hit: Hit) -> bool:
+        return not self.selectable or self._can_select(hit.instancer or hit.object)
 
     def _can_select(self, obj: Object) -> bool:
         """What `context.selectable_objects` says, without listing every object."""
@@ -149,6 +130,7 @@ class _PixelRay:
         return (
             is_type_open
             and not obj.hide_select
+            and obj.visible_get(view_layer=self.view_layer, viewport=self.space)
             and (not _has_locked(present(root.collection)) or is_open_to(root))
         )
 

@@ -22,6 +22,7 @@ from ..cache.rows import placers
 from ..cache.scene_cache import SceneCache
 from ..identity import find_object
 from ..typed import present
+from ..visibility import background_scenes
 
 NO_PLANES = np.empty((0, 4))
 
@@ -52,9 +53,12 @@ class View(NamedTuple):
         return cls.of_region(present(context.region), region_data)
 
     @classmethod
-    def of_camera(cls, camera: Object, depsgraph: Depsgraph, size: tuple[int, int]) -> "View":
-        camera = camera.evaluated_get(depsgraph)
-        projection = camera.calc_matrix_camera(depsgraph, x=size[0], y=size[1])
+    def of_camera(
+        cls, camera: Object, depsgraph: Depsgraph, size: tuple[int, int], pixel_aspect: float = 1.0
+    ) -> "View":
+        """`pixel_aspect` is a pixel's height over its width."""
+        camera, (x, y) = camera.evaluated_get(depsgraph), size
+        projection = camera.calc_matrix_camera(depsgraph, x=x, y=y, scale_y=pixel_aspect)
         return cls(
             np.array(camera.matrix_world.normalized(), float), np.array(projection, float), size
         )
@@ -118,9 +122,26 @@ def shown_rows(scene_cache: SceneCache, space: SpaceView3D, view_layer: ViewLaye
     if asked.any():
         uids, places = np.unique(placers(table)[asked], return_inverse=True)
         objects = map(present, map(find_object, uids.tolist()))
-        visible = [obj.visible_get(view_layer=view_layer, viewport=space) for obj in objects]
-        shown[asked] = np.array(visible)[places]
+        shown[asked] = np.array([is_shown_in(space, view_layer, obj) for obj in objects])[places]
     return shown
+
+
+def is_shown_in(space: SpaceView3D, view_layer: ViewLayer, obj: Object) -> bool:
+    """For an object that the depsgraph shows. That of a background scene is in no view layer."""
+    if obj.visible_get(view_layer=view_layer, viewport=space):
+        return True
+    scenes = background_scenes(view_layer.id_data)  # type: ignore[arg-type]
+    is_type_shown = getattr(space, f"show_object_viewport_{obj.type.lower()}", True)
+    return is_type_shown and not space.local_view and any(s in obj.users_scene for s in scenes)
+
+
+def eye_along(context: Context, origin: Float64Array, direction: Float64Array) -> float:
+    """How far along a pixel's ray the eye is. An orthographic view's is as in perspective."""
+    region_data = present(context.region_data)
+    if region_data.view_perspective != "ORTHO":
+        return 0.0
+    pivot = np.array(region_data.view_location, float)
+    return float((pivot - origin) @ direction) - region_data.view_distance
 
 
 def has_own_visibility(space: SpaceView3D) -> bool:

@@ -47,9 +47,11 @@ def attribute_names(mesh: Mesh) -> list[str]:
     ]
 
 
-def shown_attributes(obj: Object, mesh: Mesh) -> dict[str, AttributeArray]:
+def shown_attributes(
+    obj: Object, mesh: Mesh, found: ElementRows | None = None
+) -> dict[str, AttributeArray]:
     """Those of an evaluated set, from its mesh. Nodes drop text, so that is from the stored one."""
-    found = element_rows(mesh)
+    found = found or element_rows(mesh)
     names = [name for name in attribute_names(mesh) if not point_attribute(mesh, name, "STRING")]
     shown = {name: read_column(mesh, found, name) for name in names}
     own = original(obj).data

@@ -14,10 +14,12 @@ from ...geometry.fitting.clouds import hemisphere
 from ...geometry.shapes import NO_SHAPES, Shapes, concatenate
 from ...geometry.support import CORNERS, end_centers, support_points, surface_samples
 from ...geometry.traits import where_kind
+from ...queries.contents.bodies import runs
 from ..bulk import read_attribute, read_values
+from ..cache.rows import placers
 from ..queries.filters import ObjectFilter
-from ..queries.scene_meshes import scene_meshes
-from ..queries.snapshots import scene_contents
+from ..queries.scene_bodies import Wanted
+from ..queries.scene_worlds import scene_worlds
 from ..typed import mesh_data
 
 MESHED_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
@@ -100,28 +102,24 @@ class Body:
         return np.concatenate([part.reshape(-1, 3) for part in points]), float(slack)
 
 
-class _InstancesOf(ObjectFilter):
-    def allows(self, *uids: int) -> bool:
-        return super().allows(uids[1])
-
-
 def bodies_of(groups: list[list[Object]], depsgraph: Depsgraph) -> list[Body]:
     """For each group, what its visible objects are and what they instance."""
     objects = [obj for group in groups for obj in group]
-    shapes, _, owners = scene_contents(depsgraph, objects, None, meshes=False)
-    placers = np.where(owners.instancers != 0, owners.instancers, owners.objects)
+    world = scene_worlds(depsgraph).world(Wanted(True, ObjectFilter.of(objects, None)))
+    bodies, owners = world.queries.bodies, world.owners.table
     parts: defaultdict[int, list[Body]] = defaultdict(list)
-    order = np.argsort(placers, kind="stable")
-    uids, starts = np.unique(placers[order], return_index=True)
-    for uid, rows in zip(uids.tolist(), np.split(order, starts)[1:], strict=True):
+    located = bodies.locate(np.arange(bodies.shape_count))
+    shapes, of_shapes = bodies.shapes(located), owners[located.owner]
+    for uid, rows in runs(placers(of_shapes), np.ones(len(shapes), bool)):
         parts[uid].append(Body(shapes[rows]))
-    exact = set(owners.objects[owners.instancers == 0].tolist())
+    exact = set(of_shapes["object"][of_shapes["instancer"] == 0].tolist())
 
-    meshes, _, instancers = scene_meshes(depsgraph, _InstancesOf(objects, None))
-    placements = ((mesh, matrix) for mesh in meshes for matrix in mesh.matrices)
-    for uid, (mesh, matrix) in zip(instancers.tolist(), placements, strict=True):
-        edges = mesh.triangles[:, [0, 1, 1, 2]].reshape(-1, 2)
-        parts[uid].append(Body(NO_SHAPES, _placed(mesh.vertices, matrix), edges, mesh.triangles))
+    for owner, mesh, matrix in bodies.placed_meshes():
+        if uid := int(owners["instancer"][owner]):
+            edges = mesh.triangles[:, [0, 1, 1, 2]].reshape(-1, 2)
+            parts[uid].append(
+                Body(NO_SHAPES, _placed(mesh.vertices, matrix), edges, mesh.triangles)
+            )
     # Queries know only faces, so an object's own mesh is read here, with its loose geometry.
     for obj in objects:
         if obj.session_uid not in exact and obj.visible_get():

@@ -6,7 +6,8 @@ from numpy.typing import ArrayLike
 
 from ...geometry.arrays import Float64Array
 from ...queries.spatial_queries import SpatialQueries
-from ..queries.snapshots import scene_snapshot
+from ..queries.filters import ObjectFilter
+from ..queries.scene_worlds import scene_snapshot
 from . import vectors
 from .context import Context
 from .falling import Fall
@@ -21,12 +22,8 @@ def drop(
     The lowest falls first, so that the others can land on it.
     """
     down, moved = vectors.unit("direction", direction), Moved(context, with_colliders)
-    scene = scene_snapshot(
-        SpatialQueries,
-        context.evaluated_depsgraph_get(),
-        exclude=moved.carried + moved.passed,
-        meshes=True,
-    )
+    others = ObjectFilter.of(None, moved.carried + moved.passed)
+    scene = scene_snapshot(SpatialQueries, context.evaluated_depsgraph_get(), others)
     falls = {obj: Fall(body, down) for obj, body in moved.bodies.items()}
     landed: list[Fall] = []
     changes = {}

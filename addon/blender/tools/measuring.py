@@ -6,9 +6,10 @@ import numpy as np
 from bpy.types import Depsgraph, Object
 
 from ...geometry.arrays import Float64Array
+from ...queries.containment import Stretches, merged
 from ...queries.results import Hit
 from ...queries.spatial_queries import SpatialQueries
-from ..queries.snapshots import scene_snapshot
+from ..queries.scene_rays import ray_cast_all
 from ..typed import present
 
 # The ends are stored in float32. A surface within this share of their coordinates is at the end.
@@ -35,6 +36,7 @@ class Reading(NamedTuple):
     length: float
     crossings: Float64Array  # the distance of every entry and exit, those of open surfaces too
     bodies: list[Thickness]
+    total: float  # inside any of them, so that overlaps count once
 
 
 class Measure(Protocol):
@@ -61,7 +63,7 @@ def ray_of(measure: Measure, depsgraph: Depsgraph) -> tuple[Float64Array, Float6
 def read(world: SpatialQueries, start: Float64Array, end: Float64Array) -> Reading:
     length = float(np.linalg.norm(end - start))
     if not 0 < length < np.inf:
-        return Reading(start, np.zeros(3), 0.0, np.empty(0), [])
+        return Reading(start, np.zeros(3), 0.0, np.empty(0), [], 0.0)
     direction, room = (end - start) / length, AT_END * float(np.abs([start, end]).max())
     ray = start - room * direction, direction
     reach = length + 2 * room
@@ -73,20 +75,17 @@ def read(world: SpatialQueries, start: Float64Array, end: Float64Array) -> Readi
     is_crossed = (exit > room) & (entry < length - room)
     columns = inside.object_name, inside.element, entry, exit
     rows = zip(*(column[is_crossed].tolist() for column in columns), strict=True)
-    return Reading(start, direction, length, crossings, [Thickness(*row) for row in rows])
+    union = merged(Stretches._make(c[is_crossed] for c in (inside.ray, inside.index, entry, exit)))
+    total = float((union.exit - union.entry).sum())
+    return Reading(start, direction, length, crossings, [Thickness(*row) for row in rows], total)
 
 
 def far_side(hit: Hit, depsgraph: Depsgraph) -> Float64Array:
     """Where a ray straight in from a hit comes out of the same body."""
     room = 4 * AT_END * float(np.abs(hit.position).max() + hit.distance)
-    world = scene_snapshot(
-        SpatialQueries, depsgraph, include=hit.instancer or hit.object, meshes=True
-    )
-    crossings = world.cast_all(hit.position + room * hit.normal, -hit.normal)
-    beyond = np.flatnonzero(
-        (crossings.body == crossings.body[:1]) & (crossings.distance > 2 * room)
-    )
-    if not len(beyond):
-        raise ValueError(f"{hit.object.name!r} has no other side there")
-    position: Float64Array = crossings.position[beyond[0]]
-    return position
+    ray = hit.position + room * hit.normal, -hit.normal
+    crossings = ray_cast_all(*ray, include=hit.instancer or hit.object, depsgraph=depsgraph)
+    for crossing in crossings:
+        if crossing.distance > 2 * room and crossing.body == crossings[0].body:
+            return crossing.position
+    raise ValueError(f"{hit.object.name!r} has no other side there")

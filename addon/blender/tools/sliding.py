@@ -24,7 +24,7 @@ class Moved:
         if not self.families:
             raise ValueError("select the objects to place")
         self.carried = [obj for family in self.families.values() for obj in family]
-        self.passed = [] if with_colliders else colliders(context.view_layer)
+        self.passed = [] if with_colliders else colliders()
         # A prop rests on its own shape, and not on the collider that it carries.
         passed = set(self.passed)
         solids = [

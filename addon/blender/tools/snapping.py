@@ -9,11 +9,9 @@ from ...geometry.support import CORNERS, end_centers, surface_samples
 from ...kinds.kind import DISC
 from ...kinds.table import kind_of
 from ...queries.results import Hit
-from ..queries.picking import shape_of
 from ..queries.scene_rays import ray_cast
 from . import vectors
 from .colliders import colliders
-from .context import current_context
 
 # AUTO takes an end or a tip that the ray passes within this share of the shape's half width.
 NEAR_FEATURE = 0.5
@@ -28,9 +26,10 @@ def snapped(
 
     `target` is SURFACE, AXIS, END, TIP or AUTO. A mesh has only its surface, which has no name.
     """
-    shape = None if target == "SURFACE" else shape_of(hit)
+    shape = None if target == "SURFACE" else hit.shape
     if shape is None:
         return hit.position, -hit.normal if hit.backface else hit.normal, ""
+    shape = shape.with_scale_in_sizes()
     features = [
         (position, normal, name)
         for name, (positions, normals) in _features(shape, target).items()
@@ -54,7 +53,7 @@ def along_ray(
     origin: ArrayLike, direction: ArrayLike, target: str, with_colliders: bool
 ) -> tuple[Float64Array, Float64Array, str]:
     """`snapped`, for the first surface along a ray."""
-    passed = None if with_colliders else colliders(current_context().view_layer)
+    passed = None if with_colliders else colliders()
     hit = ray_cast(origin, direction, exclude=passed, meshes=True)
     if hit is None:
         raise ValueError("the ray from origin along direction meets no surface")

@@ -8,11 +8,12 @@ import gpu
 import numpy as np
 from gpu.types import GPUTexture
 
-from ...bvh.workspace import Rays, Results, Tables
+from ...bvh.workspace import Rays, Results
 from ...geometry import arguments
 from ...geometry.arrays import Float64Array
 from ...jit import threads
 from ...queries.batches import BATCH_NAMES, Batch, check_rays
+from ...queries.snapshot import Filters
 from ...queries.spatial_queries import SpatialQueries
 from ..gpu import bvh_packing, device, resources, shaders
 from ..gpu.sources import specialization
@@ -31,9 +32,8 @@ QUICK_SECONDS = 0.1
 class WorldTextures:
     """A world on the GPU. `bvh` is None if it has nothing to hit."""
 
-    def __init__(self, world: SpatialQueries, records: Float64Array) -> None:
-        arguments.require_within_limit(len(world), bvh_packing.MOST_LEAVES, "shapes on the GPU")
-        bvh = world.bvh()
+    def __init__(self, world: SpatialQueries) -> None:
+        bvh, records = world.flat.tree.bvh, world.flat.tree.records
         self.origin = bvh.origin
         self.bvh: GPUTexture | None = None
         if packed := bvh_packing.pack_bvh(bvh):
@@ -62,17 +62,19 @@ _worlds: WeakKeyDictionary[SpatialQueries, WorldTextures] = resources.weak_cache
 
 def cast_on_gpu(
     world: SpatialQueries,
-    tables: Tables,
+    filters: Filters,
     batch: Batch,
     results: Results,
     progress: threads.Progress,
 ) -> None:
     """Fills in `results`. A world's textures last as long as it does."""
     _require_context()
+    arguments.require_within_limit(len(world), bvh_packing.MOST_LEAVES, "shapes on the GPU")
+    enabled = filters.search(world.flat, batch.count).tables.enabled
     if world not in _worlds:
-        _worlds[world] = WorldTextures(world, tables.records.reshape(-1, 4, 4))
+        _worlds[world] = WorldTextures(world)
     textures = _worlds[world]
-    mask = device.upload(packing.pack_mask(tables.enabled)) if len(tables.enabled) else None
+    mask = device.upload(packing.pack_mask(enabled, len(world))) if len(enabled) else None
     first_rays = Rays(*batch.chunk(slice(0, min(batch.count, threads.CHUNK))))
     check_rays(first_rays, BATCH_NAMES, 0)
     width, done, size = packing.scanline_length(first_rays), 0, FIRST_RAYS

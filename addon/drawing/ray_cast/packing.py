@@ -35,8 +35,10 @@ def pack_leaves(records: Float64Array, bvh_origin: Float64Array) -> Float32Array
     return image
 
 
-def pack_mask(enabled: BoolArray) -> Float32Array:
-    image, _ = blank_image(-(-len(enabled) // 4), 1, LEAVES_PER_SCANLINE)
+def pack_mask(enabled: BoolArray, count: int) -> Float32Array:
+    """For `count` leaves, from the flags of the first."""
+    image, _ = blank_image(-(-count // 4), 1, LEAVES_PER_SCANLINE)
+    image.fill(1.0)
     image.ravel()[: len(enabled)] = enabled
     return image
 

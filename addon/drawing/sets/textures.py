@@ -10,10 +10,11 @@ import numpy as np
 from gpu.types import GPUTexture
 from numpy.typing import NDArray
 
-from ...blender.cache.set_partitions import Partition, in_background
+from ...blender.cache.set_partitions import in_background
 from ...blender.cache.set_store import Elements
 from ...geometry.arrays import Float32Array, Float64Array
 from ...geometry.records import stored_codes
+from ...queries.contents.prototypes import ShapePrototype
 from ..gpu.bvh_packing import PackedBvh, pack_bvh
 from ..gpu.device import upload
 from ..gpu.sources import specialization
@@ -35,7 +36,7 @@ class UploadedBvh(NamedTuple):
 class LazyBvh:
     """A partition's BVH, which is built and packed in the background, and then uploaded."""
 
-    def __init__(self, partition: Partition) -> None:
+    def __init__(self, partition: ShapePrototype) -> None:
         self._partition, self._still_since = partition, monotonic()
         self._uploaded: UploadedBvh | None = None
         self._job: Future[PackedBvh | None] | None = None
@@ -45,8 +46,8 @@ class LazyBvh:
         if self._uploaded:
             return self._uploaded
         if self._job is None and (waits or monotonic() - self._still_since >= STILL_SECONDS):
-            build = self._partition.built_world
-            self._job = in_background(lambda: pack_bvh(build().bvh()), queues=waits)
+            build = self._partition.built_tree
+            self._job = in_background(lambda: pack_bvh(build().bvh), queues=waits)
         if self._job and (waits or self._job.done()) and (packed := self._job.result()):
             self._uploaded, self._job = UploadedBvh(upload(packed.image), *packed[1:]), None
         return self._uploaded
@@ -56,13 +57,11 @@ class PartitionTextures:
     """One partition of a set. A texture is kept while the arrays that it was packed from are."""
 
     def __init__(
-        self, partition: Partition, elements: Elements, previous: "PartitionTextures | None"
+        self, partition: ShapePrototype, elements: Elements, previous: "PartitionTextures | None"
     ) -> None:
         self.partition, self.count = partition, len(partition.shapes)
-        rows, shapes = (
-            slice(partition.first, partition.first + self.count),
-            elements.partitions.shapes,
-        )
+        first, shapes = int(partition.elements(0)), elements.partitions.shapes
+        rows = slice(first, first + self.count)
         self._packed: dict[object, tuple[tuple[object, ...], GPUTexture]] = {}
 
         def texture(pack: Callable[..., Float32Array], *arrays: NDArray[np.generic]) -> GPUTexture:

@@ -84,7 +84,8 @@ class ANALYTIC_PT_measures(SidebarPanel):
 def _draw_reading(layout: UILayout, context: Context, measure: AnalyticMeasure) -> None:
     from .readings import reading_of
 
-    bodies = reading_of(measure, present(context.view_layer.depsgraph)).bodies
+    reading = reading_of(measure, present(context.view_layer.depsgraph))
+    bodies, total = reading.bodies, reading.total
     for body in bodies[:MOST_ROWS]:
         row = layout.row()
         row.label(text=element_name(body.object_name, body.element), translate=False)
@@ -94,7 +95,6 @@ def _draw_reading(layout: UILayout, context: Context, measure: AnalyticMeasure) 
         row.label(text=" to ".join(format_length(context, end) for end in (body.entry, body.exit)))
     if len(bodies) > MOST_ROWS:
         layout.label(text=f"And {len(bodies) - MOST_ROWS:,} more")
-    total = sum(body.length for body in bodies)
     layout.label(text=f"Total: {format_length(context, total)}" if bodies else "Crosses no solid")
 
 

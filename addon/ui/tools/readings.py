@@ -1,15 +1,14 @@
 """Keeps the measures' readings up to date, and draws them."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
-from bpy.types import ID, Depsgraph, Object
+from bpy.types import Depsgraph
 from numpy.typing import ArrayLike
 
-from ...blender.cache.tracking import kept
-from ...blender.cache.updates import Updates
-from ...blender.queries.snapshots import scene_snapshot
+from ...blender.queries.scene_worlds import scene_snapshot
 from ...blender.tools.context import Context
 from ...blender.tools.measuring import Measure, Reading, ray_of, read
-from ...blender.typed import present
 from ...geometry.arrays import Float64Array
 from ...queries.spatial_queries import SpatialQueries
 from ..wording import element_name, format_length
@@ -19,45 +18,18 @@ MOST_LABELS = 100
 DOT_RADIUS, LABEL_GAP = 3, 10
 
 
-class Readings:
-    """A snapshot of one view layer, and each measure's last ray and reading in it."""
-
-    def __init__(self) -> None:
-        self.world: SpatialQueries | None = None
-        self.is_stale = True
-        self.last: dict[str, tuple[tuple[float, ...], Reading]] = {}
-
-    def note_updates(self, updates: Updates) -> None:
-        if not updates.depsgraph.scene.analytic_measures:  # type: ignore[union-attr]
-            self.world = None
-        elif not self.is_stale:
-            self.is_stale = not all(_is_bare_empty(update.id) for update in updates)
-
-    def note_reshaped(self, _session_ids: set[int], /) -> None:
-        self.is_stale = True
-
-    def refresh(self, depsgraph: Depsgraph) -> None:
-        if self.world is None or self.is_stale:
-            self.world = scene_snapshot(SpatialQueries, depsgraph, meshes=True, previous=self.world)
-            self.is_stale, self.last = False, {}
-
-
-def _is_bare_empty(data_block: ID | None) -> bool:
-    """Moving one, such as a measure's end, changes no surface."""
-    return (
-        isinstance(data_block, Object)
-        and data_block.type == "EMPTY"
-        and not data_block.is_instancer
-    )
+# Each measure's last ray and reading, for as long as the scene's snapshot is the same.
+_readings: WeakKeyDictionary[SpatialQueries, dict[str, tuple[tuple[float, ...], Reading]]]
+_readings = WeakKeyDictionary()
 
 
 def reading_of(measure: Measure, depsgraph: Depsgraph) -> Reading:
-    known = kept(Readings, depsgraph)
-    start, end = ray_of(measure, depsgraph)
+    world = scene_snapshot(SpatialQueries, depsgraph)
+    known, (start, end) = _readings.setdefault(world, {}), ray_of(measure, depsgraph)
     place, ray = measure.path_from_id(), (*start, *end)
-    if place not in known.last or known.last[place][0] != ray:
-        known.last[place] = ray, read(present(known.world), start, end)
-    return known.last[place][1]
+    if place not in known or known[place][0] != ray:
+        known[place] = ray, read(world, start, end)
+    return known[place][1]
 
 
 def draw_reading(context: Context, reading: Reading) -> None:

@@ -1,5 +1,7 @@
 """The Scan operator."""
 
+from contextlib import closing
+from dataclasses import fields
 from math import inf, radians
 from time import perf_counter
 from typing import Annotated
@@ -7,8 +9,9 @@ from typing import Annotated
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Event, Object
 
+from ...blender.scanning.presets import PRESETS
+from ...blender.scanning.settings import CHANNELS, CUSTOM, ELEVATION, STEPS, ScanSettings
 from ...blender.tools.context import Context
-from ...blender.typed import mesh_data
 from ..base_operator import BaseOperator
 from ..bases import Outcome
 from ..events import NAVIGATION
@@ -18,6 +21,9 @@ from ..wording import show_keys
 
 SECONDS_A_TURN = 0.1
 UNSAVED = {"SKIP_SAVE"}
+PATH_OPTIONS = {"PATH_SUPPORTS_BLEND_RELATIVE"}
+# A LiDAR model has its own, unless they are given.
+OF_MODEL = ("steps", "max_distance")
 
 
 def _count(name: str, description: str, default: int, saved: bool = True) -> object:
@@ -30,12 +36,12 @@ def _count(name: str, description: str, default: int, saved: bool = True) -> obj
     )
 
 
-def _elevation(name: str, degrees: float) -> object:
+def _elevation(name: str, default: float) -> object:
     return FloatProperty(
         name=name,
         description="Above the sensor's XY plane",
         subtype="ANGLE",
-        default=radians(degrees),
+        default=default,
         soft_min=radians(-90),
         soft_max=radians(90),
     )
@@ -71,17 +77,74 @@ class ANALYTIC_OT_scan(BaseOperator):
     height: Annotated[
         int, _count("Height", "In pixels. By default the render's", 1080, saved=False)
     ]
-    channels: Annotated[int, _count("Channels", "Beams, spread evenly over the elevations", 64)]
-    steps: Annotated[int, _count("Steps", "Rays that each channel casts in one turn", 2048)]
-    elevation_min: Annotated[float, _elevation("Elevation Min", -22.5)]
-    elevation_max: Annotated[float, _elevation("Max", 22.5)]
+    preset: Annotated[
+        str,
+        EnumProperty(
+            name="Model",
+            items=[
+                (CUSTOM, "Custom", "Evenly spread channels, or those of a file"),
+                *(
+                    (name, preset.label, "Its nominal beams and range")
+                    for name, preset in PRESETS.items()
+                ),
+            ],
+            options=UNSAVED,
+        ),
+    ]
+    beam_file: Annotated[
+        str,
+        StringProperty(
+            name="Beam Table",
+            description="A Velodyne .yml, an Ouster .json, a .csv of elevation and azimuth in"
+            " degrees, or any directions as a .csv of x, y and z or a .npy",
+            subtype="FILE_PATH",
+            options=UNSAVED | PATH_OPTIONS,
+        ),
+    ]
+    channels: Annotated[
+        int, _count("Channels", "Beams, spread evenly over the elevations", CHANNELS)
+    ]
+    steps: Annotated[int, _count("Steps", "Rays that each channel casts in one turn", STEPS)]
+    elevation_min: Annotated[float, _elevation("Elevation Min", -ELEVATION)]
+    elevation_max: Annotated[float, _elevation("Max", ELEVATION)]
     min_distance: Annotated[float, FloatProperty(name="Distance Min", unit="LENGTH", soft_min=0)]
     max_distance: Annotated[
         float, FloatProperty(name="Max", unit="LENGTH", soft_min=0, default=inf)
     ]
+    range_noise: Annotated[
+        float,
+        FloatProperty(
+            name="Range Noise",
+            description="The standard deviation of each distance's error",
+            unit="LENGTH",
+            soft_min=0,
+            precision=3,
+        ),
+    ]
+    dropout: Annotated[
+        float,
+        FloatProperty(
+            name="Dropout",
+            description="The share of rays that give no point",
+            subtype="FACTOR",
+            soft_min=0,
+            soft_max=1,
+        ),
+    ]
+    seed: Annotated[int, IntProperty(name="Seed", description="Of noise and dropout", soft_min=0)]
     frame_start: Annotated[int, IntProperty(name="Frame Start", options=UNSAVED)]
     frame_end: Annotated[int, IntProperty(name="End", options=UNSAVED)]
     frame_step: Annotated[int, _count("Step", "From one scanned frame to the next", 1)]
+    filepath: Annotated[
+        str,
+        StringProperty(
+            name="Save To",
+            description="Write each frame to a .ply or .npz file, and make no object. # stands for"
+            " the frame",
+            subtype="FILE_PATH",
+            options=UNSAVED | PATH_OPTIONS,
+        ),
+    ]
     separate: Annotated[
         bool, BoolProperty(name="Object per Frame", description="Make a cloud for each frame")
     ]
@@ -89,8 +152,16 @@ class ANALYTIC_OT_scan(BaseOperator):
         bool,
         BoolProperty(
             name="Ignore Carrier",
-            description="Pass through the sensor's topmost parent and all that it carries",
+            description="Pass through what the sensor rides on, and all else that it carries",
             default=True,
+        ),
+    ]
+    carrier: Annotated[
+        str,
+        StringProperty(
+            name="Carrier",
+            description="By default the sensor's topmost parent that has geometry or is animated",
+            options=UNSAVED,
         ),
     ]
     colliders: Annotated[bool, colliders_property()]
@@ -104,24 +175,46 @@ class ANALYTIC_OT_scan(BaseOperator):
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop_search(self, "sensor", context.scene, "objects")
         layout.row().prop(self, "pattern", expand=True)
-        lidar = ["channels steps", "elevation_min elevation_max"]
+        is_custom = self.pattern == "CAMERA" or self.preset == CUSTOM
+        if self.pattern == "CAMERA":
+            rays = ["width height"]
+        elif is_custom:
+            even = ["channels steps", "elevation_min elevation_max"]
+            rays = ["preset", "beam_file", *(["steps"] if self.beam_file else even)]
+        else:
+            rays = ["preset", "steps"]
         for group in (
-            *(["width height"] if self.pattern == "CAMERA" else lidar),
+            *rays,
             "min_distance max_distance",
+            "range_noise dropout seed",
             "frame_start frame_end frame_step",
-            "separate ignore_carrier colliders",
+            "filepath",
+            "" if self.filepath else "separate",
+            "colliders ignore_carrier",
         ):
             column = layout.column(align=True)
             for name in group.split():
-                column.prop(self, name)
+                if is_custom or name not in OF_MODEL or self._is_given(name):
+                    column.prop(self, name)
+        row = layout.row()
+        row.active = self.ignore_carrier
+        row.prop_search(self, "carrier", context.scene, "objects")
 
     def run(self, context: Context) -> Outcome:
-        from ...blender.tools.scanning import Scan
+        from ...blender.scanning.outputs import Clouds, Files
+        from ...blender.scanning.scan import Scan
 
-        self._scan = Scan(context, self._fill_in(context), self)
-        self._steps = self._scan.steps()
+        sensor = self._sensor(context)
+        self._scan = scan = Scan(context, sensor, self._settings())
+        self._output = (
+            Files(self.filepath, len(scan.frames))
+            if self.filepath
+            else Clouds(scan, sensor, context.collection, self.separate)
+        )
+        self._steps, self._count = scan.steps(), 0
         if not self.show_progress:
-            self._advance(context, inf)
+            with closing(self._steps):
+                self._advance(context, inf)
             return {"FINISHED"}
         self._timer = context.window_manager.event_timer_add(0.001, window=context.window)
         context.window_manager.modal_handler_add(self.as_bpy)
@@ -141,7 +234,11 @@ class ANALYTIC_OT_scan(BaseOperator):
         context.workspace.status_text_set(None)
 
     def _open_dialog(self, context: Context) -> Outcome:
-        self._fill_in(context)
+        sensor = self._sensor(context)
+        filled = self._settings().filled_in(sensor, context.scene)
+        self.sensor = sensor.name
+        for name in ("pattern", "width", "height", "frame_start", "frame_end"):
+            setattr(self, name, getattr(filled, name))
         self.show_progress = True
         return context.window_manager.invoke_props_dialog(
             self.as_bpy, width=340, confirm_text="Scan"
@@ -158,39 +255,45 @@ class ANALYTIC_OT_scan(BaseOperator):
 
     def _advance(self, context: Context, until: float) -> bool:
         """False once the scan is done."""
-        for share in self._steps:
+        for share, frame in self._steps:
+            if frame:
+                self._count += len(frame.points["ray"])
+                self._output.add(frame)
             if perf_counter() > until:
                 show_keys(context, {"EVENT_ESC": "Cancel"}, progress=share)
                 return True
-        clouds = self._scan.clouds()
-        show_added(context, clouds)
-        count = sum(len(mesh_data(obj).vertices) for obj in clouds)
-        self.report({"INFO"}, f"Scanned {count:,} points")
+        ignored = ", ".join(self._scan.ignored())
+        if clouds := self._output.finish(ignored):
+            show_added(context, clouds)
+        note = f". Objects ignored: {ignored}" if ignored else ""
+        self.report({"INFO"}, f"Scanned {self._count:,} points{note}")
         return False
 
-    def _fill_in(self, context: Context) -> Object:
-        """Gives what was not set its default from the scene, and returns the sensor."""
-        from ...blender.tools.scanning import SENSOR_PROPERTY
+    def _is_given(self, name: str) -> bool:
+        """Not merely remembered from the last scan."""
+        return bool(self.properties.is_property_set(name, ghost=False))
 
-        scene, is_set = context.scene, self.properties.is_property_set
-        active = context.view_layer.objects.active
+    def _settings(self) -> ScanSettings:
+        names = {field.name for field in fields(ScanSettings)} & type(self).__annotations__.keys()
+        given = {
+            name: getattr(self, name) for name in names if self.properties.is_property_set(name)
+        }
+        if self.preset != CUSTOM:
+            given = {
+                n: value for n, value in given.items() if n not in OF_MODEL or self._is_given(n)
+            }
+            if self.show_progress:  # The dialog hides it then.
+                given.pop("beam_file", None)
+        return ScanSettings(**given)
+
+    def _sensor(self, context: Context) -> Object:
+        from ...blender.scanning.outputs import SENSOR_PROPERTY
+
+        scene, active = context.scene, context.view_layer.objects.active
         # After a scan, its cloud is active.
         if active and (name := active.get(SENSOR_PROPERTY)) is not None:
             active = scene.objects.get(str(name))
         sensor = scene.objects.get(self.sensor) if self.sensor else active or scene.camera
         if sensor is None:
             raise ValueError(f"sensor must name an object in the scene, not {self.sensor!r}")
-        share = scene.render.resolution_percentage / 100
-        start = self.frame_start if is_set("frame_start") else scene.frame_current
-        defaults = {
-            "sensor": sensor.name,
-            "pattern": "CAMERA" if sensor.type == "CAMERA" else "LIDAR",
-            "width": max(int(scene.render.resolution_x * share), 1),
-            "height": max(int(scene.render.resolution_y * share), 1),
-            "frame_start": start,
-            "frame_end": start,
-        }
-        for name, value in defaults.items():
-            if not is_set(name):
-                setattr(self, name, value)
         return sensor

@@ -7,11 +7,9 @@ import numpy as np
 from bpy.types import Event
 from numpy.typing import ArrayLike
 
-from ....blender.queries.picking import shape_of
 from ....blender.tools.context import Context
 from ....blender.tools.vectors import basis_about
 from ....blender.typed import present
-from ....geometry.arrays import Float64Array
 from ....geometry.shapes import Shapes
 from ....kinds.table import kind_named
 from ...events import Pixel, is_drag, is_enter, is_release, is_snapping
@@ -192,9 +190,8 @@ def _spin_of(spot: Spot) -> float:
     """The turn about the normal that lines a box up with what it stands on."""
     if not spot.hit:
         return 0.0
-    shape = shape_of(spot.hit)
-    placer = spot.hit.instancer or spot.hit.object
-    axes: Float64Array = shape.axes[0] if shape else np.array(placer.matrix_world)[:3, :3]
+    shape = spot.hit.shape
+    axes = shape.axes[0] if shape else spot.hit.matrix[:3, :3]
     local = basis_about(spot.normal).T @ axes
     flattest = np.argmin(np.abs(local[2]) > 0.6 * np.linalg.norm(local, axis=0))
     return atan2(local[1, flattest], local[0, flattest])

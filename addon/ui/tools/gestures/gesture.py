@@ -18,7 +18,7 @@ class Gesture:
     header: str | None = None
 
     def __init__(self, context: Context, with_colliders: bool = True) -> None:
-        self.passed = [] if with_colliders else colliders(context.view_layer)  # Rays ignore these.
+        self.passed = [] if with_colliders else colliders()  # Rays ignore these.
 
     def keys(self) -> StatusKeys:
         """For the status bar."""

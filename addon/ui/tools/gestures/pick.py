@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 
-import numpy as np
 from bpy.types import Event
 
-from ....blender.queries.picking import pick, shape_of
+from ....blender.queries.picking import pick
 from ....blender.tools.context import Context
 from ....geometry.constructors import box
 from ....geometry.shapes import Shapes
@@ -38,10 +37,10 @@ class PickHover(Gesture):
             f"Normal: {normal}",
         )
         marker.show(context, hit.position, hit.normal, *rows)
-        body = hit.object, hit.instancer, hit.index, hit.element, context.scene.frame_current
+        body = hit.object, hit.instancer, hit.body, context.scene.frame_current
         if body != self.outlined:
             self.outlined = body
-            marker.outline(shape_of(hit) or _bounds_of(context, hit))
+            marker.outline(hit.shape or _bounds_of(hit))
 
 
 class PickGesture(PickHover):
@@ -58,10 +57,7 @@ class PickGesture(PickHover):
         return is_press
 
 
-def _bounds_of(context: Context, hit: Hit) -> Shapes | None:
-    """A mesh is outlined by its bounding box. A hit does not say where an instance's would be."""
-    if hit.instancer:
-        return None
-    evaluated = hit.object.evaluated_get(context.evaluated_depsgraph_get())
-    low, high = (np.array(evaluated.bound_box[corner]) for corner in (0, 6))
-    return box((low + high) / 2, high - low).transformed(evaluated.matrix_world)
+def _bounds_of(hit: Hit) -> Shapes:
+    """A mesh is outlined by its bounding box."""
+    low, high = hit.bodies.catalog.references[hit.owner - hit.bodies.own.size].bounds
+    return box((low + high) / 2, high - low).transformed(hit.matrix)

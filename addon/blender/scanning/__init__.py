@@ -1,0 +1,1 @@
+"""Scan: a camera or a LiDAR, turned into labelled points frame by frame."""

@@ -1,0 +1,1 @@
+"""What a world is made of: prototypes, their instances, and the indices that count through them."""

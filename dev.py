@@ -72,7 +72,7 @@ def environment(name: str, python: str, *requirements: str) -> Path:
     if not (stamp.exists() and stamp.read_text() == wanted):
         if not output_of(python, "-c", "import ensurepip; print(1)"):
             install_system_packages("python3-venv")
-        run(python, "-m", "venv", folder)
+        run(python, "-m", "venv", "--clear", folder)  # It may have been another Python's.
         run(own_python, "-m", "pip", "install", "--quiet", "pip>=25.1")
         run(own_python, "-m", "pip", "install", "--quiet", *requirements)
         stamp.write_text(wanted)
@@ -94,7 +94,8 @@ def bpy_environment(version: str | None, group: str = "test") -> Path:
     python = find_or_install_python(PYTHON_FOR_BPY[version])
     install_system_packages(SYSTEM_LIBRARIES)
     name = version if group == "test" else f"{version}-{group}"
-    return environment(name, python, f"bpy=={version}.*", "numba", f"--group={group}")
+    groups = [f"--group={group}", *["--group=cluster"] * (group == "test")]
+    return environment(name, python, f"bpy=={version}.*", "numba", *groups)
 
 
 def packages_for(blender: str, python: Path) -> Path:

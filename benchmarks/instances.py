@@ -29,7 +29,9 @@ Row = tuple[str, float, str, float | None]
 
 
 def add_forest(as_instance: bool) -> None:
-    bpy.ops.mesh.primitive_torus_add(major_segments=25, minor_segments=20, major_radius=0.3, minor_radius=0.1)
+    bpy.ops.mesh.primitive_torus_add(
+        major_segments=25, minor_segments=20, major_radius=0.3, minor_radius=0.1
+    )
     source, random = bpy.context.object, np.random.default_rng(0)
     source.hide_set(True)
     mesh = bpy.data.meshes.new("Forest")
@@ -42,7 +44,12 @@ def add_forest(as_instance: bool) -> None:
     group = bpy.data.node_groups.new("Scatter", "GeometryNodeTree")
     for side in ("INPUT", "OUTPUT"):
         group.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
-    names = "NodeGroupInput", "GeometryNodeObjectInfo", "GeometryNodeInstanceOnPoints", "NodeGroupOutput"
+    names = (
+        "NodeGroupInput",
+        "GeometryNodeObjectInfo",
+        "GeometryNodeInstanceOnPoints",
+        "NodeGroupOutput",
+    )
     start, info, scatter, end = map(group.nodes.new, names)
     info.inputs["Object"].default_value = source
     info.inputs["As Instance"].default_value = as_instance
@@ -126,7 +133,9 @@ def forest_rows() -> list[Row]:
 
 def scan_rows() -> list[Row]:
     bpy.ops.wm.read_homefile(use_empty=True)
-    bpy.ops.mesh.primitive_grid_add(x_subdivisions=TERRAIN_SIDE, y_subdivisions=TERRAIN_SIDE, size=200)
+    bpy.ops.mesh.primitive_grid_add(
+        x_subdivisions=TERRAIN_SIDE, y_subdivisions=TERRAIN_SIDE, size=200
+    )
     points = bpy.context.object.data.attributes["position"].data
     places = np.empty((len(points), 3), "f4")
     points.foreach_get("vector", places.ravel())
@@ -142,24 +151,36 @@ def scan_rows() -> list[Row]:
     bpy.context.view_layer.update()
 
     def scan(**options: object) -> float:
-        return timing.seconds(lambda: bpy.ops.analytic.scan(sensor="Lidar", frame_start=1, **options))
+        return timing.seconds(
+            lambda: bpy.ops.analytic.scan(sensor="Lidar", frame_start=1, **options)
+        )
 
     with tempfile.TemporaryDirectory() as folder:
         path = f"{folder}/####.ply"
         return [
             ("Scan over 2 million triangles: the first frame", scan(filepath=path), "s", None),
-            (f"Each of {FRAMES} more, to PLY", scan(filepath=path, frame_end=FRAMES) / FRAMES, "s", 0.1),
+            (
+                f"Each of {FRAMES} more, to PLY",
+                scan(filepath=path, frame_end=FRAMES) / FRAMES,
+                "s",
+                0.1,
+            ),
             (f"Each of {FRAMES} more, to an object", scan(frame_end=FRAMES) / FRAMES, "s", 0.1),
         ]
 
 
 def main() -> None:
     ap.register()
-    ap.World(ap.sphere((0, 0, 0), 1)).cast(np.zeros((9999, 3)), (0, 0, 1))  # Waits for the compiler.
+    ap.World(ap.sphere((0, 0, 0), 1)).cast(
+        np.zeros((9999, 3)), (0, 0, 1)
+    )  # Waits for the compiler.
     rows = forest_rows() + scan_rows()
     timing.print_table(
         ["Job", "Measured", "Target"],
-        ([name, f"{value:.3g} {unit}", f"{most:.3g}" if most else ""] for name, value, unit, most in rows),
+        (
+            [name, f"{value:.3g} {unit}", f"{most:.3g}" if most else ""]
+            for name, value, unit, most in rows
+        ),
     )
     ap.unregister()
     if missed := [name for name, value, _, most in rows if most and value >= most]:

@@ -8,6 +8,11 @@ from bpy.types import Depsgraph, LayerCollection, Object, Scene, ViewLayer
 
 from .typed import present
 
+# The types of object that can evaluate to a mesh, to points or to hair.
+GEOMETRY_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD", "VOLUME")
+# Blender shows the mesh of one of these as an instance, and hides it as it would hide instances.
+INSTANCED_TYPES = ("CURVE", "SURFACE", "FONT")
+
 
 def objects_where(flag: str, value: bool) -> list[Object]:
     """Those of the file that have this value in a boolean property."""
@@ -34,7 +39,27 @@ def shows_itself(evaluated: Object, flag: str) -> bool:
         return True
     if evaluated.is_instancer or len(evaluated.particle_systems):
         return False
-    return not (evaluated.modifiers and evaluated.evaluated_geometry().instance_references())
+    has_geometry = evaluated.type in GEOMETRY_TYPES and has_its_geometry(evaluated)
+    return not (has_geometry and evaluated.evaluated_geometry().instance_references())
+
+
+def has_its_geometry(evaluated: Object) -> bool:
+    """A depsgraph also holds objects that it does not evaluate, as nothing visible needs them."""
+    if evaluated.is_evaluated and evaluated.type in GEOMETRY_TYPES:
+        try:
+            evaluated.evaluated_geometry()
+        except TypeError:
+            return False
+    return evaluated.is_evaluated
+
+
+def instances_children(obj: Object) -> bool:
+    return obj.instance_type in ("VERTS", "FACES")
+
+
+def is_only_instanced(obj: Object) -> bool:
+    """Whether its parent instances it. A render then leaves it out, as do other instancers."""
+    return obj.parent is not None and instances_children(obj.parent)
 
 
 def background_scenes(scene: Scene) -> Iterator[Scene]:

@@ -170,7 +170,10 @@ def place_shape(
 def place_triangle(
     records: Float64Array, row: int, spaces: Float64Array, start: int, placed: Float64Array, at: int
 ) -> None:
-    """A vertex is placed alike for each of its triangles, so the mesh stays watertight."""
+    """A vertex is placed alike for each of its triangles, so the mesh stays watertight.
+
+    The numbers are those of `pack_triangles`, to the last bit.
+    """
     linear, translation = affine_at(spaces, start)
     corners, zeros = affine_at(records, RECORD_SIZE * row)
     a, b = _moved(linear, translation, corners[0]), _moved(linear, translation, corners[1])
@@ -180,7 +183,8 @@ def place_triangle(
     put_affine(placed, at, Basis(a, b, c), zeros)
     normal = cross_product(subtract(b, a), subtract(c, a))
     length = length_of(normal)
-    put_vector(placed, at + 12, scaled(normal, 1.0 / length if length > 0.0 else 0.0))
+    length = length if length > 0.0 else 1.0
+    put_vector(placed, at + 12, Vec3(normal.x / length, normal.y / length, normal.z / length))
     placed[at + 15] = records[RECORD_SIZE * row + 15]
 
 

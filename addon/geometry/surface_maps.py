@@ -22,7 +22,7 @@ def faces_at(shapes: Shapes, normals: FloatArray, slack: float = WALL_SLACK) -> 
 
     A capsule's balls count as its ends.
     """
-    local = np.einsum("nij,ni->nj", shapes.axes, normals)
+    local: Float64Array = np.einsum("nij,ni->nj", shapes.axes, normals)
     axis = np.abs(local).argmax(axis=1)
     is_high = local.max(axis=1) >= -local.min(axis=1)
     of_box = np.array([LOW_X, LOW_Y, LOW_Z])[axis] + is_high
@@ -31,7 +31,7 @@ def faces_at(shapes: Shapes, normals: FloatArray, slack: float = WALL_SLACK) -> 
     rise = np.arctan2(local[:, 2], np.hypot(local[:, 0], local[:, 1]))
     wall = np.arctan2(radius - radius_top, 2 * half_length)
     is_cap = np.pi / 2 - np.abs(rise) <= np.abs(rise - wall)
-    is_cap &= shapes.caps & (np.where(rise > 0, radius_top, radius) > 0)
+    is_cap &= shapes.caps & (np.where(rise > 0, radius_top > 0, radius > 0))
     past_wall = rise - (np.pi / 2 - _top_arcs(shapes.extents))
     has_balls = where_kind(shapes.codes, lambda kind: kind.has_balls)
     is_end = np.where(has_balls, np.abs(past_wall) > slack, is_cap)

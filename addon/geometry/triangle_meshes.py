@@ -54,7 +54,8 @@ def pack_triangles(
         low[:, chunk] = np.minimum(np.minimum(a, b), c)
         high[:, chunk] = np.maximum(np.maximum(a, b), c)
         normals = np.cross(b - a, c - a, axis=0)
-        lengths = np.sqrt(np.einsum("in,in->n", normals, normals))
+        x, y, z = normals
+        lengths = np.sqrt(x * x + y * y + z * z)
         records[chunk, 3, :3] = (normals / np.where(lengths > 0, lengths, np.inf)).T
         records[chunk, :, 3] = 0, 0, 0, TRIANGLE
     return low, high

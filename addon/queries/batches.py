@@ -1,5 +1,7 @@
 """Cuts the arguments of a query into the flat chunks that the traversal takes."""
 
+import struct
+from contextlib import suppress
 from math import inf
 
 import numpy as np
@@ -14,6 +16,7 @@ from ..jit import threads
 
 BATCH_NAMES = ("origins", "directions", "min_distance", "max_distance")
 SINGLE_NAMES = ("origin", "direction", "min_distance", "max_distance")
+SEQUENCES = (tuple, list)
 ROW_SHAPES = ((3,), (3,), (), ())
 
 
@@ -60,6 +63,12 @@ def checked_points(batch: Batch, part: slice) -> tuple[Float64Array, Float64Arra
 
 
 def single_ray(*given: ArrayLike) -> Rays:
+    origin, direction, *interval = given
+    if isinstance(origin, SEQUENCES) and isinstance(direction, SEQUENCES) and len(origin) == 3:
+        with suppress(struct.error):  # The slower way names the fault.
+            flat = np.empty(8)
+            struct.pack_into("8d", flat.data, 0, *origin, *direction, *interval)
+            return Rays(flat[:3], flat[3:6], flat[6:7], flat[7:])
     return Rays(*map(_one_row, SINGLE_NAMES, given, ROW_SHAPES))
 
 

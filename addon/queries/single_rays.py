@@ -11,7 +11,7 @@ from .batches import SINGLE_NAMES, check_rays
 from .contents.accelerators import Accelerator, InstanceAccelerator, accelerate
 from .contents.bodies import Bodies
 from .contents.prototypes import ShapePrototype
-from .search import QUERY_OF_MODE, Search, flat_rows, joined
+from .search import QUERY_OF_MODE, Search, joined
 
 # A prototype with this many leaves may change before it gets another ray, as in an animation. So
 # its first rays each get a BVH of only what is near them. Together they cost about one whole build.
@@ -24,7 +24,9 @@ def cast_one(search: Search, rays: Rays, mode: int) -> Results:
         check_rays(rays, SINGLE_NAMES, 0)
         return joined(search.all_hits(mode, rays, 0))[1]
     found = new_results(1)
-    search.cast(QUERY_OF_MODE[mode], rays, flat_rows(found, slice(None)), 0, SINGLE_NAMES)
+    hit, distance, position, normal, backface, index = found
+    flat = Results(hit, distance, position[0], normal[0], backface, index)
+    search.cast(QUERY_OF_MODE[mode], rays, flat, 0, SINGLE_NAMES)
     return found
 
 

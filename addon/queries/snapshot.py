@@ -180,9 +180,18 @@ class Snapshot:
         return Filters(self.owners.passed(include, exclude), flags)
 
     def _search(self, job_size: int, filters: Filters) -> Search:
-        cost = RAYS_A_LEAF * len(self) + RAYS_A_REFERENCE * len(self.bodies.catalog.references)
-        is_worth_flattening = job_size >= cost + RAYS_A_BUILD and len(self) <= MOST_FLATTENED
-        return filters.search(self.flat if is_worth_flattening else self.accelerator, job_size)
+        return filters.search(
+            self.flat if job_size >= self._flattening_cost else self.accelerator, job_size
+        )
+
+    @cached_property
+    def _flattening_cost(self) -> float:
+        """In rays. It is endless if the answers would change, as a turned shape's last bits do."""
+        catalog, of_shapes = self.bodies.catalog, slice(self.bodies.catalog.first_mesh)
+        is_turned = (self.bodies.matrices[of_shapes, :3, :3] != np.eye(3)).any()
+        if len(self) > MOST_FLATTENED or is_turned or catalog.is_group[of_shapes].any():
+            return inf
+        return RAYS_A_LEAF * len(self) + RAYS_A_REFERENCE * len(catalog.references) + RAYS_A_BUILD
 
     def _flags(self, name: str, given: ArrayLike) -> BoolArray:
         """A flag for each index, or for the shapes alone, which leaves the meshes on."""

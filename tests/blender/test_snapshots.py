@@ -9,7 +9,7 @@ import pytest
 
 import analytic_primitives as ap
 from analytic_primitives.addon.blender.queries import owners
-from support.scenes import add, add_cube, instance_collection, pass_through_group
+from support.scenes import add, add_cube, instance_collection, scatter
 
 DOWN = (0, 0, -1)
 
@@ -20,16 +20,6 @@ def ball(x=0, name="Ball"):
 
 def above(*xs):
     return [(x, 0.1, 10) for x in xs]
-
-
-def scatter(holder, source, as_instance):
-    group, start, end = pass_through_group(holder)
-    info, points = map(group.nodes.new, ("GeometryNodeObjectInfo", "GeometryNodeInstanceOnPoints"))
-    info.inputs["Object"].default_value = source
-    info.inputs["As Instance"].default_value = as_instance
-    group.links.new(start.outputs[0], points.inputs["Points"])
-    group.links.new(info.outputs["Geometry"], points.inputs["Instance"])
-    group.links.new(points.outputs[0], end.inputs[0])
 
 
 def modified():

@@ -124,6 +124,18 @@ def test_every_query_agrees_with_a_flat_world(name, each_mode):
         assert_same(world.cast(*rays, mask=flags), flat.cast(*rays, mask=flags), SURFACE)
 
 
+def test_a_long_batch_does_without_instances_only_if_no_answer_changes(compiled):
+    for world, is_flattened in (
+        (instanced(LINEAR["sheared"], has_shapes=False), True),
+        (instanced(LINEAR["sheared"]), False),
+    ):
+        rays = rays_at(world, count=100_000)
+        few, many = world.cast(*(part[:20_000] for part in rays)), world.cast(*rays)
+        assert ("flat" in vars(world)) == is_flattened
+        for name in ("index", *SURFACE):
+            np.testing.assert_array_equal(getattr(many, name)[:20_000], getattr(few, name))
+
+
 @pytest.mark.parametrize("name", ["thin", *FLATTENING])
 def test_flattened_meshes_are_still_hit(name, each_mode):
     world = instanced((LINEAR | FLATTENING)[name], has_shapes=False)

@@ -97,3 +97,60 @@ def pass_through_group(*objects):
     for obj in objects:
         obj.modifiers.new("Test", "NODES").node_group = group
     return group, group.nodes.new("NodeGroupInput"), group.nodes.new("NodeGroupOutput")
+
+
+def scatter(holder, source, as_instance):
+    """Instances an object or a collection on the vertices of another, which keeps no mesh."""
+    group, start, end = pass_through_group(holder)
+    points = group.nodes.new("GeometryNodeInstanceOnPoints")
+    if isinstance(source, bpy.types.Collection):
+        info = group.nodes.new("GeometryNodeCollectionInfo")
+        info.inputs["Separate Children"].default_value = as_instance
+    else:
+        info = group.nodes.new("GeometryNodeObjectInfo")
+        info.inputs["As Instance"].default_value = as_instance
+    info.inputs[0].default_value = source
+    group.links.new(start.outputs[0], points.inputs["Points"])
+    group.links.new(info.outputs[-1], points.inputs["Instance"])
+    group.links.new(points.outputs[0], end.inputs[0])
+
+
+def emit(emitter, source, count=5, size=0.5):
+    """Gives an object still particles, all born in the first frame, that show another."""
+    settings = emitter.modifiers.new("Particles", "PARTICLE_SYSTEM").particle_system.settings
+    settings.count, settings.frame_end, settings.physics_type = count, 1, "NO"
+    settings.render_type, settings.instance_object = "OBJECT", source
+    settings.particle_size = size
+
+
+def link_new(name, data=None, location=(0, 0, 0)):
+    obj = bpy.data.objects.new(name, data)
+    obj.location = location
+    bpy.context.scene.collection.objects.link(obj)
+    return obj
+
+
+def add_points(centers, radii, name="Points"):
+    """A point cloud object. Python cannot resize one on every version, so it is converted."""
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata(centers, [], [])
+    obj = link_new(name, mesh)
+    with bpy.context.temp_override(active_object=obj, selected_editable_objects=[obj]):
+        bpy.ops.object.convert(target="POINTCLOUD")
+    attributes = obj.data.attributes
+    stored = attributes.get("radius") or attributes.new("radius", "FLOAT", "POINT")
+    stored.data.foreach_set("value", radii)
+    obj.data.update_tag()
+    return obj
+
+
+def add_hair(strands, radius, curve_type="POLY", name="Hair"):
+    hair = bpy.data.hair_curves.new(name)
+    hair.add_curves(list(map(len, strands)))
+    points = [part for strand in strands for point in strand for part in point]
+    hair.attributes["position"].data.foreach_set("vector", points)
+    hair.attributes.new("radius", "FLOAT", "POINT").data.foreach_set(
+        "value", [radius] * len(hair.points)
+    )
+    hair.set_types(type=curve_type)
+    return link_new(name, hair)

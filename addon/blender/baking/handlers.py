@@ -118,8 +118,8 @@ def _stale_selection(view_layer: ViewLayer) -> list[Object]:
     )
 
 
-@persistent
-def _after_frame_change(_scene: Scene, depsgraph: Depsgraph) -> None:
+def _after_frame_change(updates: Updates) -> None:
+    depsgraph = updates.depsgraph
     if not _is_ours_to_change(depsgraph):
         return
     _current.difference_update(_animated)
@@ -224,7 +224,6 @@ def _forget() -> None:
 
 HANDLERS = {
     "depsgraph_update_pre": _before_update,
-    "frame_change_post": _after_frame_change,
     "load_post": _after_load,
     "blend_import_post": _after_import,
     "undo_pre": _before_undo,
@@ -237,6 +236,7 @@ HANDLERS = {
 def register() -> None:
     app_handlers.add(HANDLERS, first=True)
     tracking.listeners.append(_after_update)
+    tracking.frame_listeners.append(_after_frame_change)
     app_handlers.run_once_data_is_readable(_start)
 
 
@@ -246,5 +246,6 @@ def unregister() -> None:
     app_handlers.remove(HANDLERS)
     if _after_update in tracking.listeners:
         tracking.listeners.remove(_after_update)
+        tracking.frame_listeners.remove(_after_frame_change)
     app_handlers.cancel_timers(_start, _after_playback, _push_migration)
     _forget()

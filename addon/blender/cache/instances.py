@@ -20,7 +20,15 @@ from ...geometry.limits import MAX_SHAPES
 from ...queries.contents.bodies import runs
 from ..bulk import MatrixRows, matrix_rows, read_attribute
 from ..typed import original, present, uid_of
-from ..visibility import disabling_flag, instancer_flag, shows_itself
+from ..visibility import (
+    INSTANCED_TYPES,
+    disabling_flag,
+    has_its_geometry,
+    instancer_flag,
+    instances_children,
+    is_only_instanced,
+    shows_itself,
+)
 from .roster import Roster
 from .row_content import has_other_nodes
 
@@ -81,6 +89,7 @@ class InstanceStore(Generic[Content]):
     def __init__(self, reader: Reader[Content], roster: Roster) -> None:
         self._reader, self._roster = reader, roster
         self._known: dict[int, Instanced[Content]] = {}  # by the id of an object or a collection
+        self._reading: set[int] = set()  # An object that comes to instance itself stops there.
         self.by_instancer: dict[int, Instanced[Content]] = {}
 
     def forget(
@@ -112,6 +121,9 @@ class InstanceStore(Generic[Content]):
             elif found.is_walked:
                 self.by_instancer[uid] = walked[evaluated] = Instanced()
                 walked[evaluated].watch(found)
+            elif is_only_instanced(evaluated):
+                self.by_instancer[uid] = Instanced([p for p in found.pieces if p.source != uid])
+                self.by_instancer[uid].watch(found)
             else:
                 self.by_instancer[uid] = found
         if walked:
@@ -126,18 +138,15 @@ class InstanceStore(Generic[Content]):
             return None
         uid = uid_of(obj)
         if uid not in self._known:
-            self._known[uid] = Instanced()  # Should it come to instance itself, that shows nothing.
             self._known[uid] = self._of_instances(obj.evaluated_geometry(), obj)
         return self._known[uid]
 
     def _of_emitter(self, obj: Object) -> Instanced[Content]:
         """No pieces, but whether there may be any, and what to watch."""
         settings = [present(system.settings) for system in obj.particle_systems]
-        children = original(obj).children if obj.instance_type != "NONE" else ()
-        objects = [*children, *(item.instance_object for item in settings)]
-        parts = [
-            self._of_source(o.evaluated_get(self._depsgraph)) for o in objects if o and o != obj
-        ]
+        children = original(obj).children_recursive if instances_children(obj) else ()
+        parts = [self._of_source(o.evaluated_get(self._depsgraph), True) for o in children]
+        parts += [self._of_source(o) for item in settings if (o := item.instance_object)]
         parts += [self._of_collection(c) for item in settings if (c := item.instance_collection)]
         if has_other_nodes(obj):
             parts.append(self._of_instances(obj.evaluated_geometry(), obj))
@@ -146,24 +155,32 @@ class InstanceStore(Generic[Content]):
             found.watch(part)
         return found
 
-    def _of_source(self, obj: Object) -> Instanced[Content]:
+    def _of_source(self, obj: Object, is_for_parent: bool = False) -> Instanced[Content]:
         """An object and what it instances."""
-        uid = uid_of(obj)
+        uid, is_disabled = uid_of(obj), getattr(obj, disabling_flag(self._depsgraph))
         found: Instanced[Content] = Instanced(sources={uid})
         self._roster.remember(uid, obj)
-        if not obj.is_evaluated:
+        if uid in self._reading or not has_its_geometry(obj):
+            found.is_walked = obj.is_evaluated
             return found
-        if shows_itself(obj, instancer_flag(self._depsgraph)):
+        self._reading.add(uid)
+        is_shown = not (is_disabled and obj.type in INSTANCED_TYPES)
+        if is_shown and shows_itself(obj, instancer_flag(self._depsgraph)):
             found.pieces += (_one(content, uid) for content in self._reader.read_object(obj))
-        if not getattr(obj, disabling_flag(self._depsgraph)) and (inner := self._of_instancer(obj)):
+        if not is_disabled and (inner := self._of_instancer(obj)):
             found.watch(inner)
             found.pieces += (_rendered_if(not obj.hide_render, piece) for piece in inner.pieces)
+        self._reading.remove(uid)
+        if obj.parent and not is_for_parent:
+            found.sources.add(uid_of(obj.parent))
+            self._roster.remember(uid_of(obj.parent), obj.parent)
+            if is_only_instanced(obj):
+                found.pieces = [piece for piece in found.pieces if piece.source != uid]
         return found
 
     def _of_collection(self, collection: Collection) -> Instanced[Content]:
         uid = uid_of(collection)
         if uid not in self._known:
-            self._known[uid] = Instanced()
             found: Instanced[Content] = Instanced()
             found.collections[uid] = _state_of(collection, self._depsgraph)
             found.sources = set(map(uid_of, collection.all_objects))

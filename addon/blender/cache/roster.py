@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 from bpy.types import Collection, Depsgraph, LayerCollection, Material, Mesh, Object, Scene
 
+from ..tools.hierarchy import lineage
 from ..typed import original, present, uid_of
 from ..visibility import (
     background_scenes,
     disabling_flag,
     enabled_objects,
     instancer_flag,
+    instances_children,
     objects_where,
 )
 from .updates import Updates
@@ -63,7 +65,9 @@ class Roster:
         # When anything is linked or unlinked, Blender says that every object's shading has changed.
         is_doubtful = has_scene and not has_material
         for block, uid in shaded:
-            if not (is_doubtful and self._settings.get(uid) == _settings_of(block)):
+            # Particles and instanced children do come and go with no other sign.
+            is_emitter = block.is_instancer and block.instance_type != "COLLECTION"
+            if is_emitter or not (is_doubtful and self._settings.get(uid) == _settings_of(block)):
                 self._note(block, uid, False)
 
     def note_reshaped(self, session_ids: set[int]) -> None:
@@ -86,8 +90,8 @@ class Roster:
     def _note(self, evaluated: Object, uid: int, is_reshaped: bool) -> None:
         self._changed[uid] = is_reshaped or self._changed.get(uid, False)
         # Nothing else tells that an instancer of its children has a new one.
-        if (parent := evaluated.parent) and parent.instance_type in ("VERTS", "FACES"):
-            self._changed.setdefault(uid_of(parent), False)
+        for ancestor in filter(instances_children, lineage(evaluated.parent)):
+            self._changed.setdefault(uid_of(ancestor), False)
 
     def _rescan(self, depsgraph: Depsgraph) -> set[int]:
         """Updates name neither deleted objects nor hidden ones. Returns those that are gone."""

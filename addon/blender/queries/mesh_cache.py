@@ -23,13 +23,16 @@ from ..objects.description import describe, describe_object
 from ..set_upkeep.curve_objects import TEMPORARY_PROPERTY
 from ..sets.element_rows import is_set
 from ..typed import mesh_data, original, present, uid_of
-from ..visibility import instancer_flag, shows_itself
+from ..visibility import (
+    GEOMETRY_TYPES,
+    INSTANCED_TYPES,
+    instancer_flag,
+    is_only_instanced,
+    shows_itself,
+)
 from .ordinary_geometry import is_plain, read_hair, read_mesh, read_points
 from .owners import OWNER
 from .placed import NOTHING_PLACED, Instances, Placed, joined, place_instances
-
-# The types of object that can evaluate to a mesh, to points or to hair.
-GEOMETRY_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD", "VOLUME")
 
 _revisions = count(1)
 
@@ -92,7 +95,8 @@ class MeshCache:
             is_rearranged |= self._shown.pop(uid, None) is not None
         for uid, obj in objects.items():
             self.roster.remember(uid, obj)
-            own = self.read_object(obj) if shows_itself(obj, flag) else ()
+            is_hidden = obj.type in INSTANCED_TYPES and is_only_instanced(obj)
+            own = self.read_object(obj) if shows_itself(obj, flag) and not is_hidden else ()
             now = _Shown(own, *self._instances_of(uid, earlier.get(uid)))
             if not (now.own or now.instances):
                 is_rearranged |= self._shown.pop(uid, None) is not None

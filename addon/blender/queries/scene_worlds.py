@@ -153,7 +153,7 @@ class SceneWorlds:
 
 
 def scene_worlds(depsgraph: Depsgraph | None) -> SceneWorlds:
-    if not isinstance(depsgraph, Depsgraph | None):
+    if not (depsgraph is None or isinstance(depsgraph, Depsgraph)):
         raise ValueError(f"depsgraph must be a Depsgraph, not {type(depsgraph).__name__}")
     return kept(SceneWorlds, depsgraph or current_depsgraph())
 

@@ -11,7 +11,13 @@ from ...geometry.arrays import BoolArray, RecordArray
 from ..cache.rows import placers
 from ..queries.filters import ObjectFilter, is_among
 from ..typed import present
-from ..visibility import objects_through, objects_where, shows_itself
+from ..visibility import (
+    instances_children,
+    is_only_instanced,
+    objects_through,
+    objects_where,
+    shows_itself,
+)
 
 # By type of modifier: the viewport's setting and the render's.
 DETAIL = {
@@ -45,10 +51,8 @@ def render_filter(
     emitters = [
         o for o in objects_where(flag, False) if not shows_itself(o.evaluated_get(depsgraph), flag)
     ]
-    parents = [
-        o for o in objects_where("is_instancer", True) if o.instance_type in ("VERTS", "FACES")
-    ]
-    children = [obj for obj in bpy.data.objects if obj.parent in parents] if parents else []
+    has_parents = any(map(instances_children, objects_where("is_instancer", True)))
+    children = filter(is_only_instanced, bpy.data.objects if has_parents else ())
     unseen = {obj.session_uid for obj in objects_where("visible_camera", False)}
     return RenderFilter(
         exclude=excluded | (unseen - spared),

@@ -2,8 +2,8 @@
 
 from bpy.types import Object, Scene
 
-from ..queries.mesh_cache import GEOMETRY_TYPES
 from ..tools.hierarchy import lineage
+from ..visibility import GEOMETRY_TYPES
 
 
 def carrier_of(sensor: Object, given: Object | str, scene: Scene) -> Object:

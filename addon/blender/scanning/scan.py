@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from ...geometry.arrays import Float64Array
 from ...queries.spatial_queries import SpatialQueries
 from ..queries.filters import ObjectFilter, with_children
-from ..queries.mesh_cache import GEOMETRY_TYPES
 from ..queries.scene_worlds import scene_snapshot
 from ..tools import vectors
 from ..tools.colliders import colliders
 from ..tools.context import Context, current_context
 from ..typed import present, uid_of
+from ..visibility import GEOMETRY_TYPES
 from .as_rendered import render_detail, render_filter, rendered_objects
 from .carrier import carrier_of
 from .labels import Labels

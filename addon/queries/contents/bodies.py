@@ -169,8 +169,10 @@ class Bodies:
     def placements(self, located: Located) -> Float64Array:
         """(N, 4, 4), from each index's prototype to world space."""
         matrices = np.concatenate([self.matrices, np.eye(4)[None]], dtype=np.float64)[located.top]
-        for _, group, rows in self._groups(located.top):
-            matrices[rows] = matrices[rows] @ group.matrices[located.member[rows]]
+        for number, group, rows in self._groups(located.top):
+            outer, inner = self.matrices[number], group.matrices[located.member[rows]]
+            # Summed in the traversal's order, to get its roundings.
+            matrices[rows] = sum(outer[:, k, None] * inner[:, None, k] for k in range(4))
         return matrices
 
     def instance_keys(self, located: Located) -> Int64Array:

@@ -27,6 +27,7 @@ class AnalyticHit(PropertyGroup):
     element: Annotated[
         int, IntProperty(name="Element", description="The row in a set, or -1", default=-1)
     ]
+    part: Annotated[str, StringProperty(name="Part", description="Of the shape, such as SIDE")]
     distance: Annotated[
         float, FloatProperty(name="Distance", unit="LENGTH", default=inf, precision=4)
     ]
@@ -53,6 +54,7 @@ def publish(operator: Operator, context: Context, hit: "Hit | None") -> None:
         return
     result.hit, result.object_name, result.backface = True, hit.object.name, hit.backface
     result.distance, result.position, result.normal = hit.distance, hit.position, hit.normal
+    result.part = hit.part
     if hit.element is not None:
         result.element = hit.element
     if hit.instancer:

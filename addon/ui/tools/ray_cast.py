@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import inf
 from typing import TYPE_CHECKING, Annotated
 
-from bpy.props import FloatProperty, FloatVectorProperty
+from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty
 from bpy.types import Event
 
 from ...blender.tools.context import Context
@@ -51,6 +51,9 @@ class ANALYTIC_OT_ray_cast(BaseOperator):
             name="Max Distance", unit="LENGTH", default=inf, soft_min=0, options={"SKIP_SAVE"}
         ),
     ]
+    meshes: Annotated[
+        bool, BoolProperty(name="Meshes", description="Also hit ordinary meshes, points and hair")
+    ]
 
     def invoke(self, context: Context, _event: Event) -> Outcome:
         if not self.properties.is_property_set("origin"):
@@ -61,4 +64,5 @@ class ANALYTIC_OT_ray_cast(BaseOperator):
         from ...blender.queries.scene_rays import ray_cast
 
         direction = [part if abs(part) < LARGEST_FLOAT else part * inf for part in self.direction]
-        publish(self, context, ray_cast(self.origin, direction, max_distance=self.max_distance))
+        hit = ray_cast(self.origin, direction, max_distance=self.max_distance, meshes=self.meshes)
+        publish(self, context, hit)

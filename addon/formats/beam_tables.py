@@ -75,6 +75,9 @@ def _columns(text: str) -> BeamTable | Float64Array:
         if places := _wanted_columns(names):
             rows = enumerate(csv.reader(lines[number + 1 :], delimiter=delimiter), number + 2)
             filled = [(at, row) for at, row in rows if "".join(row).strip()]
+            for at, row in filled:
+                if "".join(row[len(names) :]).strip():
+                    raise ValueError(f"line {at} has more cells than there are columns")
             table = np.array([[_number(row, p, at) for p in places] for at, row in filled])
             table = table.reshape(-1, len(places))
             if len(places) == 3:

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Protocol, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,39 +16,7 @@ from ..geometry.shapes import Shapes
 from ..geometry.surface_maps import faces_at, part_names, uvs_at
 from ..geometry.triangle_meshes import barycentric_weights
 from .contents.bodies import Bodies, Located
-
-Column = NDArray[np.generic]
-
-
-class Owners(Protocol):
-    """What a world's owners, as `Bodies` numbers them, are in a Blender scene."""
-
-    @property
-    def names(self) -> tuple[str, ...]: ...
-
-    @property
-    def attribute_names(self) -> list[str]: ...
-
-    def objects_of(self, owner: int) -> tuple[object, object]:
-        """The object and its instancer."""
-
-    def column(self, name: str, owners: Int64Array) -> Column:
-        """One of the properties of `Rows`, for owners or -1."""
-
-    def attribute(self, name: str, owners: Int64Array, elements: Int64Array) -> Column: ...
-
-    def attributes_of(self, owner: int, element: int) -> dict[str, Column]: ...
-
-    def has_materials(self, owners: Int64Array) -> BoolArray:
-        """Whether each is a shape with any material but the first."""
-
-    def material_indices(self, owners: Int64Array, faces: Int64Array) -> Int64Array:
-        """For the faces of shapes, as the kernels number them."""
-
-    def passed(self, include: object, exclude: object) -> BoolArray:
-        """A flag for each owner."""
-
-    def taken(self, owners: Int64Array) -> Self: ...
+from .contents.owners import Column, Owners
 
 
 @dataclass(eq=False, slots=True)

@@ -26,14 +26,15 @@ from .contents.accelerators import (
     world_triangles,
 )
 from .contents.bodies import Bodies
+from .contents.owners import Owners
 from .contents.prototypes import MeshPrototype, Prototype, ShapeLabels, ShapePrototype, find_closed
-from .results import Owners, Rows
+from .results import Rows
 from .search import Search
 
 # Each is (vertices, triangles).
 Meshes = Iterable[Sequence[ArrayLike]]
 # The folders whose classes and layouts are in a pickled world.
-PICKLED_FOLDERS = ("kinds", "geometry", "bvh", "queries", "blender/queries")
+PICKLED_FOLDERS = ("kinds", "geometry", "bvh", "queries")
 # A ray through instances takes about half as long again. This many pay for a BVH without them.
 RAYS_A_LEAF, RAYS_A_REFERENCE, RAYS_A_BUILD = 16, 500, 50_000
 MOST_FLATTENED = 2**21

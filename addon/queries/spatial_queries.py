@@ -24,7 +24,8 @@ from . import containment
 from .batches import Batch, checked_points, point_batch, ray_batch, single_ray
 from .contents.accelerators import NO_FLAGS
 from .contents.bodies import Bodies
-from .results import Crossings, Hit, Hits, Owners, Passages, named_hit
+from .contents.owners import Owners
+from .results import Crossings, Hit, Hits, Passages, named_hit
 from .search import NO_ROWS, QUERY_OF_MODE, Search, flat_flags, flat_rows, joined
 from .single_rays import along_ray, cast_one
 from .snapshot import Filters, Snapshot

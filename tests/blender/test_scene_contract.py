@@ -10,8 +10,8 @@ from mathutils import Matrix
 
 import analytic_primitives as ap
 from analytic_primitives.addon.blender.cache import scene_cache
-from analytic_primitives.addon.blender.queries import placed
 from analytic_primitives.addon.blender.queries.view import View
+from analytic_primitives.addon.queries.contents import placed
 from support.scenes import (
     EVERY_KIND,
     add,

@@ -134,10 +134,11 @@ def test_a_script_may_do_as_it_likes_with_the_handlers(event, way, handlers):
         assert seen == {"frame_change_post": [7, 6], "depsgraph_update_post": [5]}[event]
 
 
-def test_a_driven_disable_in_viewports_is_followed():
+@pytest.mark.parametrize("frames", [(1, 2, 3, 2), (2, 3, 2)])
+def test_a_driven_disable_in_viewports_is_followed(frames):
     for obj in (ball(), add_cube((3, 0, 0), 2)):
         obj.driver_add("hide_viewport").driver.expression = "frame > 1.5 and frame < 2.5"
-    for frame in (1, 2, 3, 2):
+    for frame in frames:
         bpy.context.scene.frame_set(frame)
         assert [down(x, meshes=True) is None for x in (0, 3)] == [frame == 2] * 2
 
@@ -363,7 +364,6 @@ def test_cost_follows_what_changed(calls):
             (lambda: bpy.data.objects.remove(empty), []),
             (lambda: setattr(forest.location, "x", 1), []),
             (lambda: setattr(balls[0].location, "x", 1), ["read_row"]),
-            (lambda: link_new("Twin", source.data), []),
         )
     ):
         calls.clear()

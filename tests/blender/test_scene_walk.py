@@ -10,7 +10,7 @@ import pytest
 
 import analytic_primitives as ap
 from analytic_primitives.addon.blender.cache import scene_cache
-from analytic_primitives.addon.blender.queries import placed
+from analytic_primitives.addon.queries.contents import placed
 from support.evaluated_scene import evaluated_world
 from support.scenes import add, add_cube, add_points, emit, link_new, scatter
 

@@ -1,14 +1,13 @@
 """`World.from_scene`: ordinary meshes, owners in bulk, filters, and leaving Blender."""
 
 import pickle
-import sys
 
 import bpy
 import numpy as np
 import pytest
 
 import analytic_primitives as ap
-from analytic_primitives.addon.blender.queries import owners
+from analytic_primitives.addon.queries.contents import owners
 from support.scenes import add, add_cube, instance_collection, scatter
 
 DOWN = (0, 0, -1)
@@ -197,9 +196,9 @@ def test_a_snapshot_outlives_its_scene(mixed):
 def test_a_snapshot_keeps_its_names_where_there_is_no_blender(mixed, monkeypatch):
     world, origins = mixed
     sent, zed = pickle.dumps(world), bpy.data.objects["Zed"]
+    assert b".blender." not in sent  # Importing that layer loads Blender.
     with monkeypatch.context() as elsewhere:
-        elsewhere.setattr(owners, "THIS_SESSION", 0)
-        elsewhere.setitem(sys.modules, f"{owners.__package__}.identity", None)
+        elsewhere.setattr(owners, "sessions", {})
         hits = pickle.loads(sent).cast(origins, DOWN)
         assert (hits.object_name[0], hits.object[0], hits[0].object) == ("Zed", None, None)
         with pytest.raises(ValueError, match=r"^include and exclude need"):

@@ -95,6 +95,7 @@ class Roster:
 
     def _rescan(self, depsgraph: Depsgraph) -> set[int]:
         """Updates name neither deleted objects nor hidden ones. Returns those that are gone."""
+        self._disabled = {obj.session_uid for obj in objects_where("hide_viewport", True)}
         shown = self._shown_in(depsgraph) if self._only is None else set(self._only)
         self._changed.update(dict.fromkeys(shown - self.shown, True))
         gone, self.shown, self._has_scanned = self.shown - shown, shown, True

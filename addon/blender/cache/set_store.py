@@ -14,10 +14,10 @@ from ..bulk import point_attribute
 from ..sets import layout
 from ..sets.attributes import shown_attributes
 from ..sets.element_rows import element_rows, is_set
-from ..sets.evaluated import evaluated_set_mesh, is_being_edited
+from ..sets.evaluated import evaluated_set_mesh, is_being_edited, is_rendered_as_curves
 from ..sets.reading import read_elements, read_flags
 from ..sets.writing import edit_mode_flag
-from ..typed import present, uid_of
+from ..typed import mesh_data, original, uid_of
 from .set_partitions import Partitions
 
 # The session id of the object that a set's mesh came from, and which of its meshes it is.
@@ -82,8 +82,15 @@ class SetStore:
 
     def key_of_mesh(self, mesh: Mesh, evaluated: Object, number: int = 0) -> int:
         """The key of the elements of one of an object's meshes, or 0 if it is not a set."""
-        if not is_set(mesh):
-            return 0
+        return self._read(mesh, evaluated, number) if is_set(mesh) else 0
+
+    def key_of_object(self, evaluated: Object) -> int:
+        with evaluated_set_mesh(evaluated) as mesh:
+            if mesh is None and is_rendered_as_curves(evaluated):
+                return self._read(_stored_mesh(evaluated), evaluated, 0)
+            return self._read(mesh, evaluated, 0) if mesh else 0
+
+    def _read(self, mesh: Mesh, evaluated: Object, number: int) -> int:
         source = uid_of(evaluated), number
         if source not in self._fresh:
             found = element_rows(mesh)
@@ -95,14 +102,17 @@ class SetStore:
             selected, hidden = (read_flags(mesh, name, found) for name in names)
             colored, previous = read_elements(mesh, found), self._by_source.get(source)
             colored = colored._replace(attributes=shown_attributes(evaluated, mesh, found))
-            elements = Elements(colored, selected, hidden, present(found.state), source, previous)
+            elements = Elements(
+                colored,
+                selected,
+                hidden,
+                layout.INSTANCED if found.state is None else found.state,
+                source,
+                previous,
+            )
             self._by_source[source] = self.by_key[elements.key] = elements
             self._fresh.add(source)
         return self._by_source[source].key
-
-    def key_of_object(self, evaluated: Object) -> int:
-        with evaluated_set_mesh(evaluated) as mesh:
-            return self.key_of_mesh(mesh, evaluated) if mesh else 0
 
     def of_object(self, obj: Object) -> Elements | None:
         return self._by_source.get((obj.session_uid, 0))
@@ -111,3 +121,14 @@ class SetStore:
         self.by_key = {key: self.by_key[key] for key in keys if key}
         self._by_source = {elements.source: elements for elements in self.by_key.values()}
         self._fresh &= self._by_source.keys()
+
+
+def _stored_mesh(evaluated: Object) -> Mesh:
+    """The mesh of a set whose elements are as they are stored."""
+    mesh = mesh_data(original(evaluated)) if evaluated.type == "MESH" else None
+    if not mesh or len(evaluated.modifiers) > 1 or mesh.shape_keys or mesh.animation_data:
+        raise ValueError(
+            f"Cycles has {evaluated.name!r} as curves, so the render's depsgraph lacks it."
+            " Ask the viewport's: give no depsgraph, and turn on Render > Lock Interface"
+        )
+    return mesh

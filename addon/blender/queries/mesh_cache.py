@@ -12,6 +12,8 @@ from bpy.types import ID, Curves, Depsgraph, Mesh, Object, PointCloud
 from ...geometry.arrays import RecordArray
 from ...geometry.triangle_meshes import TriangleMesh
 from ...queries.contents.groups import valid_matrices
+from ...queries.contents.owners import OWNER
+from ...queries.contents.placed import NOTHING_PLACED, Instances, Placed, joined, place_instances
 from ...queries.contents.prototypes import MeshPrototype, Prototype, UnreadMesh
 from ..bulk import MatrixRows, matrix_rows
 from ..cache.instances import Instanced, InstanceStore
@@ -21,7 +23,7 @@ from ..cache.scene_cache import SceneCache
 from ..identity import evaluated_object
 from ..objects.description import describe, describe_object
 from ..set_upkeep.curve_objects import TEMPORARY_PROPERTY
-from ..sets.element_rows import is_set
+from ..sets.evaluated import is_rendered_as_curves
 from ..typed import mesh_data, original, present, uid_of
 from ..visibility import (
     GEOMETRY_TYPES,
@@ -31,8 +33,6 @@ from ..visibility import (
     shows_itself,
 )
 from .ordinary_geometry import is_plain, read_hair, read_mesh, read_points
-from .owners import OWNER
-from .placed import NOTHING_PLACED, Instances, Placed, joined, place_instances
 
 _revisions = count(1)
 
@@ -146,9 +146,9 @@ class MeshCache:
             geometry = obj.evaluated_geometry()
             if obj.type != "MESH" and geometry.mesh:
                 yield _prototype_of(geometry.mesh, obj, before.get(True))
-            # A set may give a render its elements as points and curves.
+            is_ours = self._depsgraph.mode == "RENDER" and is_rendered_as_curves(obj)
             for data in filter(None, (geometry.pointcloud, geometry.curves)):
-                yield None if is_set(geometry.mesh) else _prototype_of(data, obj, before.get(False))
+                yield None if is_ours else _prototype_of(data, obj, before.get(False))
 
     def _read_own_mesh(
         self, obj: Object, uid: int, key: int, before: Prototype | None

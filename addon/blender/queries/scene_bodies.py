@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
+from uuid import uuid4
 
 import numpy as np
 from bpy.types import Depsgraph
@@ -9,18 +10,23 @@ from bpy.types import Depsgraph
 from ...geometry.arrays import BoolArray, Int64Array, RecordArray
 from ...queries.contents.bodies import Bodies, runs
 from ...queries.contents.groups import valid_matrices
+from ...queries.contents.owners import COLORS, OWNER, Column, Owners, Session, sessions
+from ...queries.contents.placed import Instances, Placed, joined, place_instances
 from ...queries.contents.prototypes import Prototype, ShapeLabels, ShapePrototype
-from ...queries.results import Column
 from ..cache.rows import placers, shapes_of
 from ..cache.scene_cache import SceneCache
 from ..cache.set_store import Elements
 from ..cache.updates import Updates
+from ..identity import find_object
 from .filters import ObjectFilter, is_among
 from .mesh_cache import MeshCache
-from .owners import COLORS, OWNER, TableOwners
-from .placed import Instances, Placed, joined, place_instances
 
 Passes = Callable[[RecordArray], BoolArray]
+
+THIS_SESSION = uuid4().int
+sessions[THIS_SESSION] = Session(
+    find_object, lambda rows, *given: ObjectFilter.of(*given).mask(rows)
+)
 
 
 class Caches:
@@ -115,7 +121,7 @@ def scene_bodies(
     return bodies, np.concatenate([_owners(rows), top.owners, *top.member_owners()])
 
 
-def table_owners(table: RecordArray, sources: list[tuple[Caches, Depsgraph]]) -> TableOwners:
+def table_owners(table: RecordArray, sources: list[tuple[Caches, Depsgraph]]) -> Owners:
     attributes: dict[int, Mapping[str, Column]] = {}
     materials: dict[int, Int64Array] = {}
     keys = set(np.unique(table["elements"]).tolist())
@@ -127,7 +133,7 @@ def table_owners(table: RecordArray, sources: list[tuple[Caches, Depsgraph]]) ->
         }
         own = cache.table["object"][cache.table["has_materials"]].tolist() if uids else ()
         materials |= {uid: cache.part_materials(uid, depsgraph) for uid in uids.intersection(own)}
-    return TableOwners(table, attributes, materials)
+    return Owners(table, attributes, materials, THIS_SESSION)
 
 
 def _columns(elements: Elements) -> Mapping[str, Column]:

@@ -12,6 +12,7 @@ from bpy.types import Depsgraph
 from ...bvh.pool import Pool
 from ...geometry.arrays import BoolArray, Int32Array, ObjectArray
 from ...queries.contents.accelerators import Accelerator, accelerate
+from ...queries.contents.owners import Owners, number_objects
 from ...queries.spatial_queries import SpatialQueries
 from ..cache.roster import Roster
 from ..cache.tracking import current_depsgraph, kept, scene_cache_of
@@ -19,7 +20,6 @@ from ..cache.updates import Updates
 from ..visibility import objects_where
 from .filters import EVERYTHING, ObjectFilter, is_among
 from .hidden_objects import Hidden, evaluated_apart, sort_hidden
-from .owners import TableOwners, number_objects
 from .scene_bodies import Caches, Wanted, scene_bodies, table_owners
 
 # Worlds of other filters, and caches of other hidden objects, make way after this many.
@@ -35,7 +35,7 @@ class SceneWorld:
     """It builds its prototypes' BVHs as single rays come to them."""
 
     queries: SpatialQueries
-    owners: TableOwners
+    owners: Owners
     revisions: object
     stamp: int  # that of the last update that it has caught up with
     snapshots: dict[type, SpatialQueries] = field(default_factory=dict)

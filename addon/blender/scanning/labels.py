@@ -5,11 +5,11 @@ import numpy as np
 from bpy.types import Depsgraph, Material, Object, ShaderNodeBsdfPrincipled
 
 from ...geometry.arrays import Float64Array, Int32Array, Int64Array
+from ...queries.contents.owners import COLORS
 from ...queries.results import Hits
 from ...queries.spatial_queries import SpatialQueries
 from ..cache.instances import KEY_MIXER
 from ..identity import find_object
-from ..queries.owners import COLORS, TableOwners
 from ..typed import present
 
 NAMES_PROPERTY = "object_names"
@@ -28,8 +28,7 @@ class Labels:
         self._materials: dict[tuple[int, int], Material | Object] = {}
 
     def start_frame(self, world: SpatialQueries, depsgraph: Depsgraph) -> None:
-        assert isinstance(world.owners, TableOwners)
-        self._owners, self._depsgraph = world.owners, depsgraph
+        self._owners, self._depsgraph = present(world.owners), depsgraph
         self._albedos: dict[Material | Object, float] = {}
         if world.object_names != self._names:
             indices = {obj.name_full: obj.pass_index for obj in bpy.data.objects}

@@ -8,6 +8,7 @@ from bpy.types import Mesh, Object
 from ..typed import mesh_data, nodes_modifiers, original
 from . import layout
 from .element_rows import is_set
+from .nodes.groups import set_input_value
 
 
 @contextmanager
@@ -33,6 +34,12 @@ def elements_mesh(evaluated: Object) -> Iterator[Mesh]:
         if mesh is None:
             raise ValueError(f"{evaluated.name!r} is not shown as a set, so it has no elements")
         yield mesh
+
+
+def is_rendered_as_curves(evaluated: Object) -> bool:
+    """Whether a render has the set as curves, points and parts, and not as elements."""
+    modifier = layout.modifier_of(evaluated, layout.SET_GROUP)
+    return modifier is not None and bool(set_input_value(evaluated, "use_curves"))
 
 
 def is_being_edited(obj: Object) -> bool:

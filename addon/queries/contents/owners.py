@@ -1,23 +1,19 @@
-"""Names what the bodies of a `World` are in the scene. It unpickles where there is no Blender."""
+"""Names what a world's owners are in its scene. It unpickles where there is no Blender."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple
-from uuid import uuid4
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...geometry.arrays import BoolArray, Int32Array, Int64Array, ObjectArray, RecordArray
-from ...queries.contents.bodies import runs
-from ...queries.results import Column
+from .bodies import runs
 
-if TYPE_CHECKING:
-    from bpy.types import Object
+Column = NDArray[np.generic]
 
-# Session ids mean nothing to another Blender.
-THIS_SESSION = uuid4().int
 OWNER = np.dtype(
     [
         ("object", "i8"),  # session ids, with 0 for no instancer
@@ -31,6 +27,17 @@ OWNER = np.dtype(
 COLORS = ".colors"
 
 
+class Session(NamedTuple):
+    """What only the Blender that made a world can do for it."""
+
+    find_object: Callable[[int], object]
+    passed: Callable[[RecordArray, object, object], BoolArray]  # from `include` and `exclude`
+
+
+# By number, for the layer above to fill in. Session ids mean nothing to another Blender.
+sessions: dict[int, Session] = {}
+
+
 class Names(NamedTuple):
     """The objects of some owners, numbered in the order of their names."""
 
@@ -40,12 +47,12 @@ class Names(NamedTuple):
 
 
 @dataclass(eq=False)
-class TableOwners:
+class Owners:
     table: RecordArray  # of OWNER
     set_attributes: dict[int, Mapping[str, Column]]  # by the key of the elements
     part_materials: dict[int, Int64Array]  # by session id
+    session: int
     numbering: Names | None = None  # Single rays do without.
-    session: int = THIS_SESSION
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -55,11 +62,13 @@ class TableOwners:
     def attribute_names(self) -> list[str]:
         return sorted({name for own in self.set_attributes.values() for name in own} - {COLORS})
 
-    def objects_of(self, owner: int) -> tuple[Object | None, Object | None]:
+    def objects_of(self, owner: int) -> tuple[object, object]:
+        """The object and its instancer."""
         uid, instancer, *_ = self.table.item(owner)
         return self._find(uid), self._find(instancer)
 
     def column(self, name: str, owners: Int64Array) -> Column:
+        """One of the properties of `Rows`, for owners or -1."""
         assert self.numbering
         names, uids, ids = self.numbering
         role, _, form = name.partition("_")
@@ -92,29 +101,26 @@ class TableOwners:
         return np.asarray(np.append(self.table["has_materials"], False)[owners])
 
     def material_indices(self, owners: Int64Array, faces: Int64Array) -> Int64Array:
+        """For the faces of primitives, as the kernels number them."""
         indices = np.zeros(len(owners), np.int64)
         for uid, rows in runs(self.table["object"][owners], self.has_materials(owners)):
             indices[rows] = self.part_materials[uid][faces[rows]]
         return indices
 
     def passed(self, include: object, exclude: object) -> BoolArray:
-        if self.session != THIS_SESSION:
+        """A flag for each owner."""
+        if self.session not in sessions:
             raise ValueError("include and exclude need the Blender that made the World; use mask")
-        from .filters import ObjectFilter
+        return sessions[self.session].passed(self.table, include, exclude)
 
-        return ObjectFilter.of(include, exclude).mask(self.table)
-
-    def taken(self, owners: Int64Array) -> TableOwners:
+    def taken(self, owners: Int64Array) -> Owners:
         assert self.numbering
         ids = {role: own[np.append(owners, -1)] for role, own in self.numbering.ids.items()}
         return replace(self, table=self.table[owners], numbering=self.numbering._replace(ids=ids))
 
-    def _find(self, session_uid: int) -> Object | None:
-        if not session_uid or self.session != THIS_SESSION:
-            return None
-        from ..identity import find_object
-
-        return find_object(session_uid)
+    def _find(self, session_uid: int) -> object:
+        session = sessions.get(self.session)
+        return session.find_object(session_uid) if session and session_uid else None
 
 
 def number_objects(table: RecordArray, every_uid: Int32Array, every_name: ObjectArray) -> Names:

@@ -16,9 +16,9 @@ from ...geometry.arrays import (
     IntArray,
     RecordArray,
 )
-from ...queries.contents.groups import InstanceGroup, valid_matrices
-from ...queries.contents.prototypes import Prototype
+from .groups import InstanceGroup, valid_matrices
 from .owners import OWNER
+from .prototypes import Prototype
 
 # Fewer instances than this each stand in the top BVH, and more get one of their own.
 MANY_INSTANCES = 64

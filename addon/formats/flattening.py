@@ -11,7 +11,7 @@ from .scene_graph import (
     LocalShape,
     Matrix4,
     Node,
-    Prototype,
+    PrototypeGraph,
     local_shapes,
     prototypes_of,
     stacked_shapes,
@@ -55,7 +55,7 @@ def as_one_point_set(nodes: list[Node], name: str, time: float) -> Node:
 
 def shape_count(nodes: list[Node]) -> int:
     """How many shapes the nodes show, counted without expanding their prototypes."""
-    counts: dict[Prototype | None, int] = {None: 0}
+    counts: dict[PrototypeGraph | None, int] = {None: 0}
 
     def count(node: Node) -> int:
         if node.point_set:

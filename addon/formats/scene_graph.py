@@ -61,7 +61,7 @@ class Node:
     matrix: TimeSamples[Matrix4]  # to the parent's space
     shape: TimeSamples[Geometry] | None = None
     point_set: TimeSamples[ColoredShapes] | None = None
-    prototype: Prototype | None = None
+    prototype: PrototypeGraph | None = None
     color: TimeSamples[Color] | None = None
     visible: TimeSamples[bool] | None = None  # of what it holds, and not of its children
 
@@ -71,7 +71,7 @@ class Node:
 
 
 @dataclass(eq=False)
-class Prototype:
+class PrototypeGraph:
     """Nodes that other nodes instance: a collection in Blender."""
 
     name: str
@@ -92,7 +92,9 @@ def checked_size(name: str, value: object) -> float:
     return float(value)
 
 
-def prototypes_of(nodes: list[Node], found: dict[Prototype, None] | None = None) -> list[Prototype]:
+def prototypes_of(
+    nodes: list[Node], found: dict[PrototypeGraph, None] | None = None
+) -> list[PrototypeGraph]:
     """Every prototype that the nodes reach, each after those that it instances."""
     found = {} if found is None else found
     for node in nodes:

@@ -6,7 +6,7 @@ import pytest
 from checkout import ROOT
 
 
-@pytest.mark.parametrize("name", ["queries", "sets"])
+@pytest.mark.parametrize("name", ["queries", "scanning", "sets"])
 def test_the_page_runs(capsys, name):
     page = (ROOT / f"docs/{name}.md").read_text(encoding="utf-8")
     code = "\n".join(re.findall(r"```python\n(.*?)```", page, flags=re.S))

@@ -10,10 +10,10 @@ from ...geometry.arguments import require_within_limit
 from ...geometry.arrays import Int64Array, RecordArray
 from ...geometry.limits import MAX_SHAPES
 from ..identity import evaluated_object
-from ..objects.part_materials import part_materials
 from ..objects.stored_format import evaluates_primitives
 from ..visibility import instancer_flag, shows_itself
 from .instances import Instanced, InstanceStore
+from .part_materials import part_materials
 from .roster import Roster
 from .row_content import content_of_mesh, content_of_object
 from .rows import DISPLAY_TYPES, ROW, as_table, placers, read_row, read_rows

@@ -13,7 +13,7 @@ from ...formats.scene_graph import (
     WHITE,
     LocalShape,
     Node,
-    Prototype,
+    PrototypeGraph,
     checked_size,
     is_analytic,
     prototypes_of,
@@ -55,7 +55,7 @@ class ObjectBuilder:
     def __enter__(self) -> Self:
         self._shared = {*bpy.data.node_groups, *bpy.data.materials}
         self._made: list[bpy.types.ID] = []
-        self._collections: dict[Prototype, bpy.types.Collection] = {}
+        self._collections: dict[PrototypeGraph, bpy.types.Collection] = {}
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_details: object) -> None:
@@ -63,7 +63,7 @@ class ObjectBuilder:
             added = {*bpy.data.node_groups, *bpy.data.materials} - self._shared
             bpy.data.batch_remove([*self._made, *added])
 
-    def add_prototype(self, prototype: Prototype) -> None:
+    def add_prototype(self, prototype: PrototypeGraph) -> None:
         collection = self._collections[prototype] = self._keep(
             bpy.data.collections.new(prototype.name)
         )

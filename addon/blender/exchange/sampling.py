@@ -7,7 +7,7 @@ from typing import NamedTuple
 import bpy
 import numpy as np
 
-from ...formats.scene_graph import IDENTITY, Matrix4, Node, Prototype, without_empty_branches
+from ...formats.scene_graph import IDENTITY, Matrix4, Node, PrototypeGraph, without_empty_branches
 from ...formats.time_samples import TimeSamples
 from ...geometry.arrays import Float64Array, IntArray, RecordArray
 from ...geometry.transforms import relative
@@ -93,7 +93,7 @@ class SceneSampler:
         for node, matrix, parent in zip(own, self._matrices, self._parents.tolist(), strict=True):
             node.matrix, node.parent = matrix, own[parent] if parent >= 0 else None
             children.setdefault(node.parent, []).append(node)
-        prototypes = {item: Prototype(item.name, []) for item in set(self._instanced.values())}
+        prototypes = {item: PrototypeGraph(item.name, []) for item in set(self._instanced.values())}
         for (owner, part, _), node in self._nodes.items():
             if not isinstance(owner, int):
                 prototypes[owner].nodes.append(node)

@@ -18,7 +18,7 @@ from ..scene_graph import (
     Z_TO_Y,
     Color,
     Node,
-    Prototype,
+    PrototypeGraph,
     change_space,
     without_empty_branches,
 )
@@ -86,7 +86,7 @@ class StageReader:
         self.timing, self.frame = timing, frame
         self.notes: list[str] = []
         self.skipped: Counter[str] = Counter()
-        self._prototypes: dict[Sdf.Path, Prototype] = {}
+        self._prototypes: dict[Sdf.Path, PrototypeGraph] = {}
         self._open_instancers: set[Sdf.Path] = set()
 
     def nodes_below(self, root: Usd.Prim) -> list[Node]:
@@ -145,12 +145,12 @@ class StageReader:
             self.skipped[prim.GetTypeName()] += 1
         return Inherited(node, color, visible)
 
-    def _prototype_of(self, instance: Usd.Prim) -> Prototype | None:
+    def _prototype_of(self, instance: Usd.Prim) -> PrototypeGraph | None:
         prototype = instance.GetPrototype()
         path = prototype.GetPath()
         if path not in self._prototypes:
             name = instance.GetPrimStack()[-1].name
-            self._prototypes[path] = Prototype(name, self.nodes_below(prototype))
+            self._prototypes[path] = PrototypeGraph(name, self.nodes_below(prototype))
         return self._prototypes[path] if self._prototypes[path].nodes else None
 
     def _fill_from_instancer(self, node: Node, prim: Usd.Prim) -> list[Node]:

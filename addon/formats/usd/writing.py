@@ -16,7 +16,7 @@ from ..scene_graph import (
     Z_TO_Y,
     Matrix4,
     Node,
-    Prototype,
+    PrototypeGraph,
     change_space,
     prototypes_of,
 )
@@ -82,10 +82,10 @@ class LayerWriter:
     def __init__(self, colliders: bool) -> None:
         self.colliders = colliders
         self.notes: dict[str, None] = {}
-        self._prototype_paths: dict[Prototype, Sdf.Path] = {}
+        self._prototype_paths: dict[PrototypeGraph, Sdf.Path] = {}
         self._clashes: Counter[tuple[Sdf.Path, str]] = Counter()
 
-    def add_prototype(self, root: Sdf.PrimSpec, prototype: Prototype) -> None:
+    def add_prototype(self, root: Sdf.PrimSpec, prototype: PrototypeGraph) -> None:
         if not self._prototype_paths:
             self._library = self._child(root, "Prototypes", Sdf.SpecifierClass)
         spec = self._child(self._library, prototype.name, Sdf.SpecifierDef)

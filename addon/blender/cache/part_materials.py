@@ -8,9 +8,9 @@ from ...geometry.shapes import Shapes
 from ...geometry.surface_maps import BOX_PARTS, faces_at
 from ...kernels.shape import OPEN_ENDS
 from ..bulk import read_or_zeros, read_values
+from ..objects import stored_format as stored
+from ..objects.description import describe_object
 from ..typed import mesh_data
-from . import stored_format as stored
-from .description import describe_object
 
 # A stand-in's facets lean off the exact wall by up to this angle, at the fewest segments.
 FACET_SLACK = 0.02

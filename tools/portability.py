@@ -35,6 +35,7 @@ _RULES = {
     "a discard with no return after it": r"\bdiscard\s*;(?!\s*return\b)",
     "a function with no ap_ prefix": r"^" + _TYPE + r"\s+(?!ap_|main\b)\w+\s*\(",
     "a local named like a push constant": _TYPE + r"\s+u_\w+",
+    "a built-in that Blender does not map for Metal": r"\bpackUnorm2x16\b",
     "a reserved word": r"\b(?:" + "|".join(sorted(NOT_PORTABLE)) + r")\b",
 }
 

@@ -1,7 +1,7 @@
 """Adds and removes application handlers and timers."""
 
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 
 import bpy
 
@@ -24,6 +24,19 @@ def remove(handlers: Handlers) -> None:
         listed = getattr(bpy.app.handlers, event)
         if handler in listed:
             listed.remove(handler)
+
+
+@contextmanager
+def silenced(*events: str) -> Iterator[None]:
+    """Nobody's handlers are called for some events."""
+    lists = [(listed := getattr(bpy.app.handlers, event), listed[:]) for event in events]
+    for listed, _ in lists:
+        listed.clear()
+    try:
+        yield
+    finally:
+        for listed, handlers in lists:
+            listed[:] = handlers
 
 
 def is_data_readable() -> bool:

@@ -7,7 +7,7 @@ arrays are full, the trees that are still in use move to new ones. Older worlds 
 from collections.abc import Sequence
 from threading import Lock
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, finalize
 
 import numpy as np
 
@@ -19,6 +19,8 @@ from .trees import Tree
 # New arrays have this much more room than is needed, which spreads the cost of moving.
 ROOM = 1.5
 LEAST_ROOM = 4096
+# The trees also move once the arrays hold this many times what is still in use.
+MOST_WASTE = 4
 
 
 class PoolArrays(NamedTuple):
@@ -32,6 +34,8 @@ class Pool:
         self._lock = Lock()
         # The root and the first record of each tree.
         self._places: WeakKeyDictionary[Tree, tuple[int, int]] = WeakKeyDictionary()
+        self._in_use = 0  # records
+        self._freed: list[int] = []  # those of the trees that have gone since
         self._renew(0, 0)
 
     def hold(self, trees: Sequence[Tree]) -> tuple[PoolArrays, list[tuple[int, int]]]:
@@ -39,9 +43,15 @@ class Pool:
         with self._lock:
             new = [tree for tree in dict.fromkeys(trees) if tree not in self._places]
             nodes, records = _sizes(new)
-            if self._node_count + nodes > len(
-                self._arrays.children
-            ) or self._record_count + records > len(self._arrays.records):
+            for tree in new:
+                finalize(tree, self._freed.append, len(tree.records)).atexit = False
+            self._in_use += records
+            while self._freed:
+                self._in_use -= self._freed.pop()
+            has_nodes = self._node_count + nodes <= len(self._arrays.children)
+            has_records = self._record_count + records <= len(self._arrays.records)
+            is_wasteful = self._record_count > MOST_WASTE * self._in_use + LEAST_ROOM
+            if is_wasteful or not (has_nodes and has_records):
                 new += self._places
                 self._renew(*_sizes(new))
             for tree in new:

@@ -2,6 +2,13 @@
  * premultiplied colour in two words, then the depth's bits and the tag of its nearest sample.
  * The colour is averaged as log2(colour + 1), as Blender does for meshes. */
 
+/* As packUnorm2x16, which Blender does not map for Metal. */
+uint ap_pack_unorm(vec2 parts)
+{
+  uvec2 steps = uvec2(clamp(parts, 0.0, 1.0) * 65535.0 + 0.5);
+  return steps.x | (steps.y << 16u);
+}
+
 void main()
 {
   ivec2 texel = ivec2(gl_GlobalInvocationID.xy);
@@ -25,5 +32,5 @@ void main()
     nearest = is_nearer || gbuffer.w == 0u ? kept.zw : nearest;
   }
   imageStore(u_accumulation, texel,
-             uvec4(packUnorm2x16(color.rg), packUnorm2x16(color.ba), nearest));
+             uvec4(ap_pack_unorm(color.rg), ap_pack_unorm(color.ba), nearest));
 }

@@ -1,5 +1,6 @@
 """What scene queries see, what they say of a hit, and what a change costs them."""
 
+import gc
 import threading
 
 import bpy
@@ -205,6 +206,35 @@ def test_what_include_names_is_hit(make, way):
         ):
             assert (hit.object, hit.distance) == (obj, 10 - frame - scale)
     assert counts == [len(getattr(bpy.data, name)) for name in ("objects", "scenes", "node_groups")]
+
+
+def test_a_handler_can_name_a_disabled_object(handlers):
+    obj, other, seen = ball(), link_new("Other"), []
+    obj.hide_viewport = True
+    handlers.depsgraph_update_post.append(lambda *_: seen.append(down(include=obj).distance))
+    other.location.x = 1
+    bpy.context.view_layer.update()
+    assert seen == [9]
+
+
+def test_a_twin_that_gets_a_modifier_gets_a_mesh_of_its_own():
+    first = add_cube((0, 0, 0))
+    twin = link_new("Twin", first.data, (5, 0, 0))
+    assert down(6, meshes=True) is None
+    twin.modifiers.new("Row", "ARRAY")
+    assert down(6, meshes=True).object == twin and down(1, meshes=True) is None
+
+
+def test_the_memory_of_a_deleted_mesh_is_given_back():
+    add_cube((0, 0, 0))
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=100, y_subdivisions=100)
+    full = ap.World.from_scene(meshes=True).accelerator.tables.records.nbytes
+    bpy.data.objects.remove(bpy.context.object)
+    for step in range(3):
+        bpy.data.objects["Cube"].location.x = step
+        gc.collect()
+        world = ap.World.from_scene(meshes=True)
+    assert world.accelerator.tables.records.nbytes < full / 4
 
 
 def test_a_hidden_instancer_can_be_named_and_meshes_refused():

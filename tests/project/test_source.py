@@ -113,6 +113,7 @@ def test_no_varying_is_a_matrix_or_an_array_and_the_typedefs_have_no_function():
         "  int u_pass = 0;",
         "  vec3 vertex;",
         "  x = saturate(y);",
+        "  word = packUnorm2x16(y);",
     ],
 )
 def test_the_portability_check_finds_each_construct(line):

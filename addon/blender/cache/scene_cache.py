@@ -64,9 +64,9 @@ class SceneCache:
             del self._part_materials[uid]
         touched, flag = {*changed, *gone}, instancer_flag(depsgraph)
         stale = self._instances.forget(depsgraph, touched, touched, changes.is_rescanned)
-        uids = sorted((stale | changed.keys()) & self.roster.shown)
+        uids = sorted((stale | changed) & self.roster.shown)
         objects = {uid: evaluated_object(uid, depsgraph) for uid in uids}
-        rows = {uid: self._read(uid, obj, changed.get(uid), flag) for uid, obj in objects.items()}
+        rows = {uid: self._read(uid, obj, uid in reshaped, flag) for uid, obj in objects.items()}
         for uid in gone:
             self._set_copies(uid, None)
             self._instances.by_instancer.pop(uid, None)
@@ -110,7 +110,7 @@ class SceneCache:
             self._placements = Placements(self.table, self.sets.by_key)
         return self._placements
 
-    def _read(self, uid: int, obj: Object, is_reshaped: bool | None, flag: str) -> bytes | None:
+    def _read(self, uid: int, obj: Object, is_reshaped: bool, flag: str) -> bytes | None:
         self.roster.remember(uid, obj)
         row, content = self._row_of.get(uid), None
         if not shows_itself(obj, flag):

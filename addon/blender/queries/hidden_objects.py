@@ -7,6 +7,7 @@ from typing import NamedTuple
 import bpy
 from bpy.types import Depsgraph
 
+from ..app_handlers import silenced
 from ..identity import find_object
 from ..main_thread import is_main_thread
 from ..nodes.node_groups import add_nodes_modifier
@@ -50,7 +51,8 @@ def evaluated_apart(uids: frozenset[int], depsgraph: Depsgraph) -> Iterator[Deps
             scene, own = present(depsgraph.scene), holder.users_scene[0]
             own.frame_current, own.frame_subframe = scene.frame_current, scene.frame_subframe
             own.render.fps, own.render.fps_base = scene.render.fps, scene.render.fps_base
-            own.view_layers[0].update()
+            with silenced("depsgraph_update_pre", "depsgraph_update_post"):  # One may be asking.
+                own.view_layers[0].update()
             yield present(own.view_layers[0].depsgraph)
     finally:
         bpy.data.node_groups.remove(group)

@@ -32,7 +32,7 @@ from ..visibility import (
     is_only_instanced,
     shows_itself,
 )
-from .ordinary_geometry import is_plain, read_hair, read_mesh, read_points
+from .ordinary_geometry import plain_bounds, read_hair, read_mesh, read_points
 
 _revisions = count(1)
 
@@ -74,7 +74,7 @@ class MeshCache:
         if not (changes := self.roster.take_changes(depsgraph)):
             return
         reshaped, gone, shown = changes.reshaped, changes.gone, self.roster.shown
-        keys = changes.meshes | {self._key_of[uid] for uid in reshaped & self._key_of.keys()}
+        keys = changes.meshes | {self._key_of.pop(uid) for uid in reshaped & self._key_of.keys()}
         self._replaced = {key: self._own.pop(key) for key in keys & self._own.keys()}
         users = (
             {uid for uid, key in self._key_of.items() if key in keys} if self._replaced else set()
@@ -160,11 +160,11 @@ class MeshCache:
             obj.to_mesh_clear()
             return prototype
         mesh = mesh_data(obj)
-        if not (self._is_lazy and mesh.polygons and is_plain(mesh)):
+        corners = plain_bounds(mesh) if self._is_lazy and mesh.polygons else None
+        if corners is None:
             return _prototype_of(mesh, obj, before)
         read = partial(self._read_later, uid if key == uid else mesh_data(original(obj)))
-        size, box = len(mesh.loops) - 2 * len(mesh.polygons), obj.bound_box
-        return UnreadMesh(read, size, np.array([box[0][:], box[6][:]]), before)
+        return UnreadMesh(read, len(mesh.loops) - 2 * len(mesh.polygons), corners, before)
 
     def _read_later(self, holder: int | Mesh) -> TriangleMesh:
         if isinstance(holder, int):

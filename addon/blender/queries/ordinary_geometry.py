@@ -3,12 +3,12 @@
 import numpy as np
 from bpy.types import Curves, Mesh, PointCloud
 
-from ...geometry.arrays import BoolArray, Float32Array
+from ...geometry.arrays import BoolArray, Float32Array, Float64Array
 from ...geometry.constructors import capsule, sphere
 from ...geometry.limits import MAX_MAGNITUDE
 from ...geometry.splines import segments_of
 from ...geometry.triangle_meshes import TriangleMesh
-from ...queries.contents.prototypes import Prototype, ShapeLabels, ShapePrototype
+from ...queries.contents.prototypes import Prototype, ShapeLabels, ShapePrototype, point_bounds
 from ..bulk import point_attribute, read_attribute, read_or_zeros, read_values
 from ..sets.element_rows import is_set
 from ..sets.layout import PART, ROLE
@@ -17,12 +17,13 @@ from ..sets.layout import PART, ROLE
 POINT_RADIUS, HAIR_RADIUS = 0.01, 0.005
 
 
-def is_plain(mesh: Mesh) -> bool:
-    """Whether `read_mesh` would give every triangle of a mesh that has some."""
+def plain_bounds(mesh: Mesh) -> Float64Array | None:
+    """The corners of a mesh's AABB, or None unless `read_mesh` would give all its triangles."""
     attributes = mesh.attributes
     if PART in attributes or ROLE in attributes or is_set(mesh):
-        return False
-    return bool(np.abs(read_attribute(attributes["position"], np.float32)).max() <= MAX_MAGNITUDE)
+        return None
+    corners = point_bounds(read_attribute(attributes["position"], np.float32))
+    return corners if all(abs(part) <= MAX_MAGNITUDE for part in corners.flat) else None
 
 
 def read_mesh(mesh: Mesh) -> TriangleMesh | None:

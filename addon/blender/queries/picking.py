@@ -17,7 +17,7 @@ from ..typed import present
 from .filters import ObjectFilter, Objects
 from .scene_bodies import Wanted
 from .scene_worlds import scene_worlds
-from .view import View, eye_along, has_own_visibility, is_shown_in, xray_alpha
+from .view import View, eye_along, has_own_visibility, is_shown_in, shows_type, xray_alpha
 
 
 def pick(
@@ -92,9 +92,8 @@ class _PixelRay:
         """The first hit on each wanted body of some owners. Most callers take only the nearest."""
 
         def is_seen(hit: Hit) -> bool:
-            return is_shown_in(
-                self.space, self.view_layer, hit.instancer or hit.object
-            ) and is_wanted(hit)
+            is_shown = is_shown_in(self.space, self.view_layer, hit.instancer or hit.object)
+            return is_shown and shows_type(self.space, hit.object) and is_wanted(hit)
 
         queries = self.worlds.world(Wanted(has_meshes, None, self.revealed)).queries
         rays, owners = single_ray(self.origin, self.direction, self.start, stop), owners.copy()

@@ -111,6 +111,10 @@ class SceneWorlds:
             owners.numbering, world.named = known.owners.numbering, known.named
         if sources[-1][1] is not self._depsgraph:
             world.stamp = -1  # Blender tells of no change to what is disabled.
+        # A tool's filter seldom comes again, and its world would keep old geometry alive.
+        self._worlds = {
+            k: w for k, w in self._worlds.items() if not k.filter or w.stamp == self._stamp
+        }
         _keep(self._worlds, wanted, world)
         return world
 

@@ -131,8 +131,12 @@ def is_shown_in(space: SpaceView3D, view_layer: ViewLayer, obj: Object) -> bool:
     if obj.visible_get(view_layer=view_layer, viewport=space):
         return True
     scenes = background_scenes(view_layer.id_data)  # type: ignore[arg-type]
-    is_type_shown = getattr(space, f"show_object_viewport_{obj.type.lower()}", True)
-    return is_type_shown and not space.local_view and any(s in obj.users_scene for s in scenes)
+    is_behind = any(scene in obj.users_scene for scene in scenes)
+    return is_behind and shows_type(space, obj) and not space.local_view
+
+
+def shows_type(space: SpaceView3D, obj: Object) -> bool:
+    return bool(getattr(space, f"show_object_viewport_{obj.type.lower()}", True))
 
 
 def eye_along(context: Context, origin: Float64Array, direction: Float64Array) -> float:

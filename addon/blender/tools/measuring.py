@@ -82,7 +82,7 @@ def read(world: SpatialQueries, start: Float64Array, end: Float64Array) -> Readi
 
 def far_side(hit: Hit, depsgraph: Depsgraph) -> Float64Array:
     """Where a ray straight in from a hit comes out of the same body."""
-    room = 4 * AT_END * float(np.abs(hit.position).max() + hit.distance)
+    room = 4 * AT_END * float(np.abs(hit.position).max() + abs(hit.distance))
     ray = hit.position + room * hit.normal, -hit.normal
     crossings = ray_cast_all(*ray, include=hit.instancer or hit.object, depsgraph=depsgraph)
     for crossing in crossings:

@@ -18,7 +18,11 @@ Figures = dict[str, float]
 
 
 def side_by_side(
-    measure: Callable[[ModuleType, int], Figures], description: str, count: int, rounds: int
+    measure: Callable[[ModuleType, int], Figures],
+    description: str,
+    count: int,
+    rounds: int,
+    against: str = FORMAT_1,
 ) -> tuple[list[list[Figures]], str]:
     """For each round, the figures of now and of before. Then the earlier commit's name.
 
@@ -26,7 +30,7 @@ def side_by_side(
     """
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--count", type=int, default=count)
-    parser.add_argument("--against", default=FORMAT_1)
+    parser.add_argument("--against", default=against)
     parser.add_argument("--root", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.root:

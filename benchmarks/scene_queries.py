@@ -58,19 +58,25 @@ def time_snapshots(cloud: scenes.Scene) -> None:
     )
     sweep = np.stack([np.cos(turn), np.sin(turn), np.tan(rise)], axis=-1).reshape(-1, 3)
     world = ap.World.from_scene(meshes=True)
+    moved = bpy.data.objects[0]
+
+    def after_a_move() -> float:
+        moved.location.x += 0.1
+        bpy.context.view_layer.update()
+        return timing.seconds(lambda: ap.World.from_scene(meshes=True))
+
     jobs: dict[str, Callable[[], object]] = {
-        "`from_scene()`": ap.World.from_scene,
-        "`from_scene(meshes=True)`": lambda: ap.World.from_scene(meshes=True),
-        "The same, with `previous`": lambda: ap.World.from_scene(meshes=True, previous=world),
+        "`from_scene(meshes=True)`, nothing changed": lambda: ap.World.from_scene(meshes=True),
         "A sweep of 64 x 2,048 rays, with `object_id`": lambda: (
             world.cast((0, 0, 0), sweep).object_id
         ),
         "`camera_rays`, 1920 x 1080": lambda: ap.camera_rays(bpy.context.object, 1920, 1080),
     }
-    best = timing.best_of(5, *jobs.values())
+    best = dict(zip(jobs, timing.best_of(5, *jobs.values()), strict=True))
+    best["`from_scene(meshes=True)`, one object moved"] = min(after_a_move() for _ in range(5))
     timing.print_table(
         ["With a floor of 20,000 triangles", "ms"],
-        ([name, f"{1e3 * time:.0f}"] for name, time in zip(jobs, best, strict=True)),
+        ([name, f"{1e3 * time:.3g}"] for name, time in best.items()),
     )
 
 

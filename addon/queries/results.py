@@ -15,7 +15,7 @@ from ..geometry.arrays import BoolArray, Float64Array, Int64Array, ObjectArray
 from ..geometry.shapes import Shapes
 from ..geometry.surface_maps import faces_at, part_names, uvs_at
 from ..geometry.triangle_meshes import barycentric_weights
-from .contents.bodies import Bodies, Located
+from .contents.bodies import NO_BODIES, Bodies, Located
 from .contents.owners import Column, Owners
 
 
@@ -28,13 +28,13 @@ class Hit:
     normal: Float64Array  # outward, of unit length
     backface: bool  # the surface was met from within
     index: int  # of the shape or the triangle in its World
-    object: Any  # This layer cannot name the type of Blender's objects.
-    instancer: Any  # the object that places `object` here, if this is an instance
-    element: int | None  # the row in a set
-    face: int | None  # the polygon of an ordinary mesh
-    owner: int = field(repr=False)
-    bodies: Bodies = field(repr=False)
-    owners: Owners | None = field(repr=False)
+    object: Any = None  # This layer cannot name the type of Blender's objects.
+    instancer: Any = None  # the object that places `object` here, if this is an instance
+    element: int | None = None  # the row in a set
+    face: int | None = None  # the polygon of an ordinary mesh
+    owner: int = field(default=-1, repr=False)
+    bodies: Bodies = field(default=NO_BODIES, repr=False)
+    owners: Owners | None = field(default=None, repr=False)
 
     @property
     def body(self) -> int:

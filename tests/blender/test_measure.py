@@ -37,6 +37,13 @@ def test_every_body_is_listed_and_followed(tmp_path):
     assert stretches() == []
 
 
+def test_the_total_counts_an_overlap_once():
+    add(ap.sphere((0, 0, 0), 1)), add_cube((1, 0, 0), 2), add(ap.sphere((5, 0, 0), 0.5))
+    bpy.ops.analytic.measure(start=(-2, 0, 0), end=(9, 0, 0))
+    reading = bpy.context.scene.analytic_measures[0].read()
+    assert (sum(body.length for body in reading.bodies), reading.total) == pytest.approx((5, 4))
+
+
 def test_ends_on_surfaces_count_only_what_is_between_them():
     for x in (0.1, 1.1, 2.1):
         add(ap.box((x, 0, 0), 1), f"At {x}")

@@ -66,9 +66,6 @@ def test_the_vlp_32c_preset_is_its_calibration_file(lidar):
 @pytest.mark.parametrize("name", PRESETS)
 def test_a_preset_brings_its_steps_and_its_range(name, lidar):
     preset = PRESETS[name]
-    bpy.ops.analytic.scan(
-        sensor="Lidar", channels=1, steps=7, max_distance=1
-    )  # Blender remembers these.
     bpy.data.objects["Sky"].scale = (0.099 * preset.max_distance,) * 3
     bpy.ops.analytic.scan(sensor="Lidar", preset=name)
     assert len(active().data.vertices) == len(preset.elevations) * preset.steps

@@ -272,9 +272,13 @@ def test_a_random_walk_of_edits_never_makes_the_scene_cache_stale(tmp_path):
                 ), step
                 fullest = max(fullest, len(kept))
             if step % 1000 == 0:
+                # The cache of an emptied scene holds only what has leaked.
+                bpy.data.batch_remove([*bpy.data.objects, *bpy.data.collections])
+                assert not len(scene_cache_of(bpy.context.evaluated_depsgraph_get()).table)
                 gc.collect()
                 traces = tracemalloc.take_snapshot().filter_traces(only_ours).traces
                 memory.append(sum(trace.size for trace in traces))
+                bpy.ops.ed.undo_push(message="empty"), bpy.ops.ed.undo()
     finally:
         tracemalloc.stop()
     assert fullest >= 8

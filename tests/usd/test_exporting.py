@@ -35,7 +35,7 @@ def test_blenders_importer_puts_each_shape_where_we_draw_it(path, options):
         points = np.array([obj.matrix_world @ vertex.co for vertex in obj.data.vertices])
         assert_on_surfaces(points, world)
         if name != "infinite_cylinder":  # They also span the whole shape.
-            inverse = np.linalg.inv(world.shapes.axes[0])
+            inverse = np.linalg.inv(world.shapes.with_scale_in_sizes().axes[0])
             np.testing.assert_allclose(
                 np.ptp(points @ inverse.T, axis=0), world.shapes.size[0], 0.1
             )

@@ -108,6 +108,28 @@ def test_the_pick_is_exact_and_works_from_inside(window):
     assert hit.backface and hit.distance == pytest.approx(2)
 
 
+def test_an_orthographic_pick_is_measured_as_a_perspective_one(window):
+    add(ap.sphere((0, 0, 0), 1))
+    for projection in ("PERSP", "ORTHO"):
+        window.look_at((0, 2, 0), (0, -9, 0), projection)
+        yield from window.redraw()
+        with window.context():
+            hit = ap.pick(bpy.context, window.pixel_of((0, 0, 0)))
+        assert hit.distance == pytest.approx(8, abs=1e-2)
+
+
+def test_a_background_scene_is_picked(window):
+    other = bpy.data.scenes.new("Background")
+    ball, cube = add(ap.sphere((0, 0, 0), 1)), add_cube((0.5, -3, 0))
+    for obj in (ball, cube):
+        bpy.context.scene.collection.objects.unlink(obj)
+        other.collection.objects.link(obj)
+    bpy.context.scene.background_set = other
+    window.look_at((0, 0, 0), (0, -9, 0))
+    yield from window.redraw()
+    assert window.pick((-0.5, 0, 0)) == ball.name and window.pick((0.5, 0, 0)) is None
+
+
 def test_the_pick_operator_extends_cancels_and_passes_unselectable_objects(window):
     add(ap.sphere((-1.5, 0, 0), 1), "Left").select_set(True)
     add(ap.sphere((1.5, 0, 0), 1), "Right")

@@ -10,7 +10,7 @@ from window_driver import EXTENSION
 
 import analytic_primitives as ap
 from support.rigs import add_figure
-from support.scenes import add, add_cube
+from support.scenes import add, add_camera, add_cube
 from support.sets import select_only
 from support.surfaces import furthest_outside
 from support.tools import (
@@ -236,6 +236,25 @@ def test_measure_draws_thicknesses_that_follow_a_move(window):
     yield from window.whole_screenshot("measure")
     ball.location.z = 0.8
     assert length_shown((yield from window.screenshot())) == pytest.approx(1.2, abs=0.1)
+
+
+def test_scan_takes_a_model_from_its_dialog_and_remembers_it_for_lidars(window):
+    add_floor(1000)
+    camera = add_camera((0, -5, 5), (0, 0, 0))
+    select_only(add_empty("Lidar", (0, 0, 1)))
+    bpy.context.scene.render.resolution_percentage = 1
+    yield from begin(window)
+    counts = []
+    for options in ({"preset": "VLP_16"}, {}, {"sensor": camera.name}):
+        with window.context():
+            bpy.ops.analytic.scan("INVOKE_DEFAULT", True, **options)
+        yield from window.whole_screenshot(f"scan dialog {len(counts)}")
+        yield from window.press("RET")
+        while window.window.modal_operators:
+            yield
+        counts.append(len(active().data.vertices))
+    assert counts == [8 * 1800, 8 * 1800, 19 * 10]
+    bpy.context.window_manager.operator_properties_last("analytic.scan").preset = "CUSTOM"
 
 
 def test_scan_runs_from_its_dialog_and_cancels(window):

@@ -108,14 +108,19 @@ class InstanceStore(Generic[Content]):
             if has_collections and not item.is_stale:
                 item.is_stale = any(now.get(c) != state for c, state in item.collections.items())
         self._known = {uid: item for uid, item in self._known.items() if not item.is_stale}
+        if has_collections:
+            items = self.by_instancer.values()
+            used = set(self.by_instancer).union(*(i.sources.union(i.collections) for i in items))
+            self._known = {uid: item for uid, item in self._known.items() if uid in used}
         return {uid for uid, item in self.by_instancer.items() if item.is_stale}
 
-    def read(self, depsgraph: Depsgraph, objects: dict[int, Object]) -> None:
+    def read(self, depsgraph: Depsgraph, objects: dict[int, Object], reshaped: set[int]) -> None:
         """Brings `by_instancer` up to date for some evaluated objects."""
         self._depsgraph = depsgraph
         walked: dict[Object, Instanced[Content]] = {}
         for uid, evaluated in objects.items():
-            found = self._of_instancer(evaluated)
+            may_instance = uid in reshaped or uid in self.by_instancer or evaluated.is_instancer
+            found = self._of_instancer(evaluated) if may_instance else None
             if found is None:
                 self.by_instancer.pop(uid, None)
             elif found.is_walked:

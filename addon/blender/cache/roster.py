@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import bpy
 from bpy.types import Depsgraph, LayerCollection, Object
 
 from ..typed import original, present
@@ -70,8 +71,9 @@ class Roster:
         gone = self._rescan(depsgraph) if self._needs_rescan else set()
         changes = Changes(self._changed, self._reshaped, gone, self._meshes, self._needs_rescan)
         self._changed, self._reshaped, self._meshes, self._needs_rescan = set(), set(), set(), False
-        for uid in gone:
-            self._settings.pop(uid, None)
+        if changes.is_rescanned and len(self._settings) > len(bpy.data.objects):
+            alive = {obj.session_uid for obj in bpy.data.objects}
+            self._settings = {uid: self._settings[uid] for uid in alive & self._settings.keys()}
         return changes
 
     def _rescan(self, depsgraph: Depsgraph) -> set[int]:
@@ -85,27 +87,17 @@ class Roster:
 
     def _shown_in(self, depsgraph: Depsgraph) -> set[int]:
         scene, layer = present(depsgraph.scene), present(depsgraph.view_layer)
-        originals, is_viewport = (
-            list(map(original, depsgraph.objects)),
-            depsgraph.mode == "VIEWPORT",
-        )
-        shown = {obj.session_uid for obj in originals}
-        asked = (
-            originals if is_viewport and _has_closed_eye(present(layer.layer_collection)) else []
-        )
-        unlisted = [
-            obj
-            for obj in objects_where(instancer_flag(depsgraph), False)
-            if obj.session_uid not in shown
-        ]
-        if unlisted:
+        listed = list(map(original, depsgraph.objects))
+        shown, unlisted = {obj.session_uid for obj in listed}, []
+        if hiding_themselves := objects_where(instancer_flag(depsgraph), False):
             flag = disabling_flag(depsgraph)
-            enabled = enabled_objects(scene, layer, flag)
-            for obj in unlisted:
-                if obj.session_uid in enabled and not getattr(obj.evaluated_get(depsgraph), flag):
-                    shown.add(obj.session_uid)
-                    asked = [*asked, obj] if is_viewport else asked
-        self.closed = {obj.session_uid for obj in asked if not obj.visible_get(view_layer=layer)}
+            enabled = enabled_objects(scene, layer, flag) - shown
+            candidates = (obj for obj in hiding_themselves if obj.session_uid in enabled)
+            unlisted = [o for o in candidates if not getattr(o.evaluated_get(depsgraph), flag)]
+            shown.update(obj.session_uid for obj in unlisted)
+        asked = unlisted + listed if _has_closed_eye(present(layer.layer_collection)) else unlisted
+        if depsgraph.mode == "VIEWPORT":
+            self.closed = {o.session_uid for o in asked if not o.visible_get(view_layer=layer)}
         for other in background_scenes(scene) if self.closed else ():
             self.closed -= {obj.session_uid for obj in other.objects}
         return shown
@@ -113,7 +105,7 @@ class Roster:
 
 def _settings_of(obj: Object) -> tuple[object, ...]:
     """All that caches read of an object which can change with no update but of its shading."""
-    return obj.color[:], obj.name, obj.show_in_front, obj.hide_render, obj.visible_camera  # type: ignore[index]
+    return obj.color[:], obj.name, obj.show_in_front, obj.hide_render  # type: ignore[index]
 
 
 def _has_closed_eye(layer_collection: LayerCollection) -> bool:

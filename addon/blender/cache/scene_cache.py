@@ -71,7 +71,7 @@ class SceneCache:
             self._set_copies(uid, None)
             self._instances.by_instancer.pop(uid, None)
 
-        self._instances.read(depsgraph, objects)
+        self._instances.read(depsgraph, objects, reshaped)
         instanced = self._instances.by_instancer
         instances = {
             uid: _instance_rows(uid, objects.get(uid), instanced.get(uid))

@@ -87,7 +87,7 @@ class MeshCache:
         objects = {
             uid: evaluated_object(uid, depsgraph) for uid in sorted((stale | changed) & shown)
         }
-        self._instances.read(depsgraph, objects)
+        self._instances.read(depsgraph, objects, reshaped)
 
         is_rearranged, moved, flag = False, [], instancer_flag(depsgraph)
         for uid in gone:

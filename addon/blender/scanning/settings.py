@@ -52,6 +52,7 @@ class ScanSettings:
             raise ValueError(f"preset must be one of {', '.join(PRESETS)}, not {self.preset!r}")
         preset, share = PRESETS.get(self.preset), scene.render.resolution_percentage / 100
         has_beams = preset or self.beam_file or not (self.elevations is self.directions is None)
+        preset = None if self.pattern == "CAMERA" else preset
         start = scene.frame_current if self.frame_start is None else self.frame_start
         defaults = {
             "width": max(int(scene.render.resolution_x * share), 1),

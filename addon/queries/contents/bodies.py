@@ -253,3 +253,6 @@ def runs(numbers: IntArray, is_wanted: BoolArray) -> Iterator[tuple[int, Int64Ar
     ends = [*(np.flatnonzero(np.diff(wanted)) + 1).tolist(), len(rows)]
     for start, end in zip([0, *ends], ends, strict=False):
         yield int(wanted[start]), rows[start:end]
+
+
+NO_BODIES = Bodies(ShapePrototype(NO_SHAPES), [])

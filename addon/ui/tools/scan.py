@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from dataclasses import fields
+from functools import partial
 from math import inf, radians
 from time import perf_counter
 from typing import Annotated
@@ -17,13 +18,13 @@ from ..bases import Outcome
 from ..events import NAVIGATION
 from ..properties import colliders_property
 from ..selection import show_added
-from ..wording import show_keys
+from ..wording import format_length, show_keys
 
 SECONDS_A_TURN = 0.1
 UNSAVED = {"SKIP_SAVE"}
 PATH_OPTIONS = {"PATH_SUPPORTS_BLEND_RELATIVE"}
 # A LiDAR model has its own, unless they are given.
-OF_MODEL = ("steps", "max_distance")
+OF_MODEL = {"steps": "Steps", "max_distance": "Max"}
 
 
 def _count(name: str, description: str, default: int, saved: bool = True) -> object:
@@ -88,7 +89,6 @@ class ANALYTIC_OT_scan(BaseOperator):
                     for name, preset in PRESETS.items()
                 ),
             ],
-            options=UNSAVED,
         ),
     ]
     beam_file: Annotated[
@@ -98,7 +98,7 @@ class ANALYTIC_OT_scan(BaseOperator):
             description="A Velodyne .yml, an Ouster .json, a .csv of elevation and azimuth in"
             " degrees, or any directions as a .csv of x, y and z or a .npy",
             subtype="FILE_PATH",
-            options=UNSAVED | PATH_OPTIONS,
+            options=PATH_OPTIONS,
         ),
     ]
     channels: Annotated[
@@ -196,9 +196,14 @@ class ANALYTIC_OT_scan(BaseOperator):
             for name in group.split():
                 if is_custom or name not in OF_MODEL or self._is_given(name):
                     column.prop(self, name)
-        row = layout.row()
-        row.active = self.ignore_carrier
-        row.prop_search(self, "carrier", context.scene, "objects")
+                else:
+                    row = column.split(factor=0.4)
+                    row.alignment = "RIGHT"
+                    row.label(text=OF_MODEL[name])
+                    row.row().label(text=self._of_model(context, name))
+        column = layout.column()
+        column.active = self.ignore_carrier
+        column.prop_search(self, "carrier", context.scene, "objects")
 
     def run(self, context: Context) -> Outcome:
         from ...blender.scanning.outputs import Clouds, Files
@@ -235,6 +240,10 @@ class ANALYTIC_OT_scan(BaseOperator):
 
     def _open_dialog(self, context: Context) -> Outcome:
         sensor = self._sensor(context)
+        if sensor.type == "CAMERA" and not any(
+            map(self._is_given, ("pattern", "preset", "beam_file"))
+        ):
+            self.pattern = "CAMERA"  # The last scan's beams are remembered too.
         filled = self._settings().filled_in(sensor, context.scene)
         self.sensor = sensor.name
         for name in ("pattern", "width", "height", "frame_start", "frame_end"):
@@ -269,16 +278,21 @@ class ANALYTIC_OT_scan(BaseOperator):
         self.report({"INFO"}, f"Scanned {self._count:,} points{note}")
         return False
 
+    def _of_model(self, context: Context, name: str) -> str:
+        preset, scale = PRESETS[self.preset], context.scene.unit_settings.scale_length
+        if name == "steps":
+            return f"{preset.steps:,}"
+        return format_length(context, preset.max_distance / scale)
+
     def _is_given(self, name: str) -> bool:
         """Not merely remembered from the last scan."""
-        return bool(self.properties.is_property_set(name, ghost=False))
+        return bool(self.properties.is_property_set(name))
 
     def _settings(self) -> ScanSettings:
         names = {field.name for field in fields(ScanSettings)} & type(self).__annotations__.keys()
-        given = {
-            name: getattr(self, name) for name in names if self.properties.is_property_set(name)
-        }
-        if self.preset != CUSTOM:
+        is_held = partial(self.properties.is_property_set, ghost=False)  # given or remembered
+        given = {name: getattr(self, name) for name in filter(is_held, names)}
+        if self.preset != CUSTOM and given.get("pattern") != "CAMERA":
             given = {
                 n: value for n, value in given.items() if n not in OF_MODEL or self._is_given(n)
             }

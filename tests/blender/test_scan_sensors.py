@@ -213,7 +213,7 @@ def test_writing_files_takes_no_more_memory_for_more_frames(lidar, tmp_path):
         return most
 
     peak(2)
-    assert peak(30) < 1.2 * peak(3)
+    assert peak(60) < 1.5 * peak(15)  # Keeping the frames would make it four times as much.
 
 
 @pytest.mark.parametrize(

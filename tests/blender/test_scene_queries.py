@@ -20,6 +20,7 @@ from support.scenes import (
     add_cube,
     add_hair,
     add_points,
+    convert,
     emit,
     instance_collection,
     link_new,
@@ -280,8 +281,7 @@ def test_hair_follows_the_curve_that_blender_evaluates(curve_type, is_cyclic):
             for handle, point in zip(handles.data, hair.data.points, strict=True):
                 handle.vector = point.position + Vector((step, step, 0))
     world = ap.World.from_scene(meshes=True)
-    with bpy.context.temp_override(active_object=hair, selected_editable_objects=[hair]):
-        bpy.ops.object.convert(target="MESH")
+    convert(hair, "MESH")
     on_curve = np.array([vertex.co for vertex in hair.data.vertices])
     gaps = world.closest(on_curve).distance + 0.01
     assert (

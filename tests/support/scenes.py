@@ -130,13 +130,20 @@ def link_new(name, data=None, location=(0, 0, 0)):
     return obj
 
 
+def convert(obj, target):
+    bpy.context.view_layer.update()
+    for other in bpy.context.view_layer.objects:
+        other.select_set(other == obj)
+    bpy.context.view_layer.objects.active = obj
+    bpy.ops.object.convert(target=target)
+
+
 def add_points(centers, radii, name="Points"):
     """A point cloud object. Python cannot resize one on every version, so it is converted."""
     mesh = bpy.data.meshes.new(name)
     mesh.from_pydata(centers, [], [])
     obj = link_new(name, mesh)
-    with bpy.context.temp_override(active_object=obj, selected_editable_objects=[obj]):
-        bpy.ops.object.convert(target="POINTCLOUD")
+    convert(obj, "POINTCLOUD")
     attributes = obj.data.attributes
     stored = attributes.get("radius") or attributes.new("radius", "FLOAT", "POINT")
     stored.data.foreach_set("value", radii)

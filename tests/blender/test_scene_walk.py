@@ -14,7 +14,8 @@ from analytic_primitives.addon.queries.contents import placed
 from support.evaluated_scene import evaluated_world
 from support.scenes import add, add_cube, add_points, emit, link_new, scatter
 
-SEEDS = range(int(os.environ.get("WALK_SEEDS", "4")))
+# In 6 and 17, particles show a primitive before Blender has evaluated its modifier.
+SEEDS = sorted({*range(int(os.environ.get("WALK_SEEDS", "4"))), 6, 17})
 STEPS, MOST_OBJECTS, MOST_INDICES = 400, 12, 20_000
 EDITS = {}
 

@@ -19,7 +19,7 @@ from ...geometry.arrays import Float32Array, Int64Array
 from ...geometry.limits import MAX_SHAPES
 from ...queries.contents.bodies import runs
 from ..bulk import MatrixRows, matrix_rows, read_attribute
-from ..typed import original, present, uid_of
+from ..typed import mesh_data, original, present, uid_of
 from ..visibility import (
     INSTANCED_TYPES,
     disabling_flag,
@@ -256,8 +256,12 @@ class InstanceStore(Generic[Content]):
     def _contents(self, source: Object, data: ID | None, is_simple: bool) -> list[Content]:
         if not is_simple:
             return list(self._reader.read_data(data, source)) if data else []
-        is_shown = shows_itself(source, instancer_flag(self._depsgraph))
-        return list(self._reader.read_object(source)) if is_shown else []
+        if not shows_itself(source, instancer_flag(self._depsgraph)):
+            return []
+        if has_its_geometry(source):
+            return list(self._reader.read_object(source))
+        # Blender shows the mesh before its modifiers, and later evaluates them with no update.
+        return list(self._reader.read_data(mesh_data(source), source))
 
 
 class _Listed(NamedTuple, Generic[Content]):

@@ -1,5 +1,6 @@
 """Each scene tool, driven by the mouse and the keyboard."""
 
+import runpy
 from importlib import import_module
 
 import bmesh
@@ -238,6 +239,12 @@ def test_measure_draws_thicknesses_that_follow_a_move(window):
     assert length_shown((yield from window.screenshot())) == pytest.approx(1.2, abs=0.1)
 
 
+def forget_last_scan():
+    remembered = bpy.context.window_manager.operator_properties_last("analytic.scan")
+    for name in ("preset", "steps", "max_distance"):
+        remembered.property_unset(name)
+
+
 def test_scan_takes_a_model_from_its_dialog_and_remembers_it_for_lidars(window):
     add_floor(1000)
     camera = add_camera((0, -5, 5), (0, 0, 0))
@@ -254,7 +261,30 @@ def test_scan_takes_a_model_from_its_dialog_and_remembers_it_for_lidars(window):
             yield
         counts.append(len(active().data.vertices))
     assert counts == [8 * 1800, 8 * 1800, 19 * 10]
-    bpy.context.window_manager.operator_properties_last("analytic.scan").preset = "CUSTOM"
+    forget_last_scan()
+
+
+@pytest.mark.parametrize(("model", "count"), [("VLP_16", 8 * 1800), ("CUSTOM", 2 * 2048)])
+def test_a_preset_saved_from_scans_dialog_gives_the_same_scan(window, model, count):
+    add_floor(1000)
+    select_only(add_empty("Lidar", (0, 0, 1)))
+    forget_last_scan()
+    yield from begin(window)
+    with window.context():
+        bpy.ops.analytic.scan("INVOKE_DEFAULT", True, preset="CUSTOM", channels=4)
+    yield from window.redraw()
+    with window.context():
+        bpy.context.active_operator.preset = model
+        bpy.ops.wm.operator_preset_add(name=model, operator="ANALYTIC_OT_scan")
+        bpy.context.active_operator.preset = "OS1_64"
+        folder = bpy.utils.user_resource("SCRIPTS", path="presets/operator/analytic.scan")
+        runpy.run_path(f"{folder}/{model}.py")
+    yield from window.whole_screenshot(f"scan preset {model}")
+    yield from window.press("RET")
+    while window.window.modal_operators:
+        yield
+    assert len(active().data.vertices) == count
+    forget_last_scan()
 
 
 def test_scan_runs_from_its_dialog_and_cancels(window):

@@ -18,13 +18,23 @@ from ..bases import Outcome
 from ..events import NAVIGATION
 from ..properties import colliders_property
 from ..selection import show_added
-from ..wording import format_length, show_keys
+from ..wording import show_keys
 
 SECONDS_A_TURN = 0.1
 UNSAVED = {"SKIP_SAVE"}
 PATH_OPTIONS = {"PATH_SUPPORTS_BLEND_RELATIVE"}
 # A LiDAR model has its own, unless they are given.
-OF_MODEL = {"steps": "Steps", "max_distance": "Max"}
+OF_MODEL = ("steps", "max_distance")
+# Blender shows the largest float as inf. A saved preset could not read a true one back.
+NO_END = 3.4028234663852886e38
+
+
+def _follow_model(options: "ANALYTIC_OT_scan", context: Context) -> None:
+    """In the dialog, a model fills in its fields."""
+    if options.show_progress and (model := PRESETS.get(options.preset)):
+        reach = model.max_distance / context.scene.unit_settings.scale_length
+        options.steps = model.steps
+        options.max_distance = reach if options.pattern == "LIDAR" else NO_END
 
 
 def _count(name: str, description: str, default: int, saved: bool = True) -> object:
@@ -72,6 +82,7 @@ class ANALYTIC_OT_scan(BaseOperator):
                 ("LIDAR", "LiDAR", "A fan of channels that spins about the sensor's Z axis"),
             ],
             options=UNSAVED,
+            update=_follow_model,
         ),
     ]
     width: Annotated[int, _count("Width", "In pixels. By default the render's", 1920, saved=False)]
@@ -89,6 +100,7 @@ class ANALYTIC_OT_scan(BaseOperator):
                     for name, preset in PRESETS.items()
                 ),
             ],
+            update=_follow_model,
         ),
     ]
     beam_file: Annotated[
@@ -109,7 +121,7 @@ class ANALYTIC_OT_scan(BaseOperator):
     elevation_max: Annotated[float, _elevation("Max", ELEVATION)]
     min_distance: Annotated[float, FloatProperty(name="Distance Min", unit="LENGTH", soft_min=0)]
     max_distance: Annotated[
-        float, FloatProperty(name="Max", unit="LENGTH", soft_min=0, default=inf)
+        float, FloatProperty(name="Max", unit="LENGTH", soft_min=0, default=NO_END)
     ]
     range_noise: Annotated[
         float,
@@ -175,10 +187,9 @@ class ANALYTIC_OT_scan(BaseOperator):
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop_search(self, "sensor", context.scene, "objects")
         layout.row().prop(self, "pattern", expand=True)
-        is_custom = self.pattern == "CAMERA" or self.preset == CUSTOM
         if self.pattern == "CAMERA":
             rays = ["width height"]
-        elif is_custom:
+        elif self.preset == CUSTOM:
             even = ["channels steps", "elevation_min elevation_max"]
             rays = ["preset", "beam_file", *(["steps"] if self.beam_file else even)]
         else:
@@ -194,13 +205,7 @@ class ANALYTIC_OT_scan(BaseOperator):
         ):
             column = layout.column(align=True)
             for name in group.split():
-                if is_custom or name not in OF_MODEL or self._is_given(name):
-                    column.prop(self, name)
-                else:
-                    row = column.split(factor=0.4)
-                    row.alignment = "RIGHT"
-                    row.label(text=OF_MODEL[name])
-                    row.row().label(text=self._of_model(context, name))
+                column.prop(self, name)
         column = layout.column()
         column.active = self.ignore_carrier
         column.prop_search(self, "carrier", context.scene, "objects")
@@ -246,7 +251,7 @@ class ANALYTIC_OT_scan(BaseOperator):
             self.pattern = "CAMERA"  # The last scan's beams are remembered too.
         filled = self._settings().filled_in(sensor, context.scene)
         self.sensor = sensor.name
-        for name in ("pattern", "width", "height", "frame_start", "frame_end"):
+        for name in ("pattern", "width", "height", "frame_start", "frame_end", *OF_MODEL):
             setattr(self, name, getattr(filled, name))
         self.show_progress = True
         return context.window_manager.invoke_props_dialog(
@@ -278,12 +283,6 @@ class ANALYTIC_OT_scan(BaseOperator):
         self.report({"INFO"}, f"Scanned {self._count:,} points{note}")
         return False
 
-    def _of_model(self, context: Context, name: str) -> str:
-        preset, scale = PRESETS[self.preset], context.scene.unit_settings.scale_length
-        if name == "steps":
-            return f"{preset.steps:,}"
-        return format_length(context, preset.max_distance / scale)
-
     def _is_given(self, name: str) -> bool:
         """Not merely remembered from the last scan."""
         return bool(self.properties.is_property_set(name))
@@ -292,7 +291,7 @@ class ANALYTIC_OT_scan(BaseOperator):
         names = {field.name for field in fields(ScanSettings)} & type(self).__annotations__.keys()
         is_held = partial(self.properties.is_property_set, ghost=False)  # given or remembered
         given = {name: getattr(self, name) for name in filter(is_held, names)}
-        if self.preset != CUSTOM and given.get("pattern") != "CAMERA":
+        if self.preset != CUSTOM:
             given = {
                 n: value for n, value in given.items() if n not in OF_MODEL or self._is_given(n)
             }

@@ -186,8 +186,8 @@ def parent(draw, obj):
 def delete(_draw, obj):
     if len(bpy.data.objects) > MOST_OBJECTS // 2:
         bpy.data.objects.remove(obj)
-        # Blender 4.5 leaves nodes' instances of it dangling, and crashes on its own list of them.
-        for holder in bpy.data.objects if bpy.app.version < (5, 0, 0) else ():
+        # Blender 4.5 and 5.2.2 leave nodes' instances of it dangling, and crash on their own list.
+        for holder in bpy.data.objects if bpy.app.version <= (5, 2, 2) else ():
             if "Test" in holder.modifiers:
                 holder.update_tag()
 

@@ -7,6 +7,7 @@ from typing import NamedTuple, cast
 import bpy
 import numpy as np
 from bpy.types import Camera, Depsgraph, Object
+from numpy.typing import ArrayLike
 
 from ...formats.beam_tables import BeamTable, read_beams
 from ...geometry import arguments
@@ -73,7 +74,7 @@ def sensor_of(obj: Object, settings: ScanSettings) -> CameraSensor | LidarSensor
     return (CameraSensor if settings.pattern == "CAMERA" else LidarSensor)(obj, settings)
 
 
-def _beams_of(settings: ScanSettings) -> BeamTable | Float64Array:
+def _beams_of(settings: ScanSettings) -> BeamTable | ArrayLike:
     preset = PRESETS.get(settings.preset)
     given = [preset, settings.beam_file or None, settings.elevations, settings.directions]
     if sum(item is not None for item in given) > 1:
@@ -83,7 +84,7 @@ def _beams_of(settings: ScanSettings) -> BeamTable | Float64Array:
     if settings.beam_file:
         return read_beams(Path(bpy.path.abspath(str(settings.beam_file))).expanduser())
     if settings.directions is not None:
-        return np.asarray(arguments.rows("directions", settings.directions, (3,)), float)
+        return settings.directions
     if settings.elevations is not None:
         return BeamTable(settings.elevations, settings.azimuth_offsets)  # type: ignore[arg-type]
     low, high, count = settings.elevation_min, settings.elevation_max, settings.whole("channels", 1)
@@ -111,7 +112,7 @@ def _spun(table: BeamTable, steps: int) -> Float64Array:
     return np.stack(np.broadcast_arrays(*components), axis=2).reshape(-1, 3)
 
 
-def _units(given: Float64Array) -> Float64Array:
+def _units(given: ArrayLike) -> Float64Array:
     directions = np.asarray(arguments.rows("directions", given, (3,)), float)
     if not len(directions):
         raise ValueError("there must be at least one direction")

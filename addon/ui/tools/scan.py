@@ -26,7 +26,7 @@ PATH_OPTIONS = {"PATH_SUPPORTS_BLEND_RELATIVE"}
 # A LiDAR model has its own, unless they are given.
 OF_MODEL = ("steps", "max_distance")
 # Blender shows the largest float as inf. A saved preset could not read a true one back.
-NO_END = 3.4028234663852886e38
+LARGEST_FLOAT = 3.4028234663852886e38
 
 
 def _follow_model(options: "ANALYTIC_OT_scan", context: Context) -> None:
@@ -34,7 +34,7 @@ def _follow_model(options: "ANALYTIC_OT_scan", context: Context) -> None:
     if options.show_progress and (model := PRESETS.get(options.preset)):
         reach = model.max_distance / context.scene.unit_settings.scale_length
         options.steps = model.steps
-        options.max_distance = reach if options.pattern == "LIDAR" else NO_END
+        options.max_distance = reach if options.pattern == "LIDAR" else LARGEST_FLOAT
 
 
 def _count(name: str, description: str, default: int, saved: bool = True) -> object:
@@ -121,7 +121,7 @@ class ANALYTIC_OT_scan(BaseOperator):
     elevation_max: Annotated[float, _elevation("Max", ELEVATION)]
     min_distance: Annotated[float, FloatProperty(name="Distance Min", unit="LENGTH", soft_min=0)]
     max_distance: Annotated[
-        float, FloatProperty(name="Max", unit="LENGTH", soft_min=0, default=NO_END)
+        float, FloatProperty(name="Max", unit="LENGTH", soft_min=0, default=LARGEST_FLOAT)
     ]
     range_noise: Annotated[
         float,
